@@ -1,0 +1,55 @@
+package postgres
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// clusterDir is PostgreSQL's own data directory. It lies one level down so that it
+// can belong to another account while the folder that the user named stays as it is.
+func (s *Server) clusterDir() string { return filepath.Join(s.dir, "pgdata") }
+
+// ensureCluster creates the cluster on first use. It is built under another name, so
+// an interrupted initdb never passes for a database.
+func (s *Server) ensureCluster(ctx context.Context) error {
+	if _, err := os.Stat(s.clusterDir()); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	s.log.Info("creating a new database", "data", s.dir)
+	draft := s.clusterDir() + ".new"
+	if err := os.RemoveAll(draft); err != nil {
+		return err
+	}
+	if err := makeServerDir(draft); err != nil {
+		return err
+	}
+	if err := s.initdb(ctx, draft); err != nil {
+		return errors.Join(fmt.Errorf("create a database in %s: %w", s.dir, err), os.RemoveAll(draft))
+	}
+	return os.Rename(draft, s.clusterDir())
+}
+
+func (s *Server) initdb(ctx context.Context, dir string) error {
+	// The built-in locale knows Unicode, and is the same on every system.
+	args := append(s.address.authentication(), "--username=postgres", "--encoding=UTF8",
+		"--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8")
+	var output bytes.Buffer
+	initdb, err := s.spawn(ctx, "initdb", dir, &output, args...)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+		return errors.Join(context.Cause(ctx), initdb.shutDown(fastShutdown))
+	case <-initdb.exited:
+	}
+	if initdb.err != nil {
+		return fmt.Errorf("initdb: %w\n%s", initdb.err, bytes.TrimSpace(output.Bytes()))
+	}
+	return nil
+}

@@ -1,0 +1,5 @@
+package postgres
+
+import "syscall"
+
+func stopWithParent(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = fastShutdown }
