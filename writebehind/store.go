@@ -1,0 +1,42 @@
+package writebehind
+
+import (
+	"context"
+	"errors"
+)
+
+// Store does the work W and gives the answers A. Commit, Load and Abandon return
+// one Outcome per work, in order, or an error for the whole batch. They are
+// called concurrently, and may be given the same work again after any failure.
+type Store[W, A any] interface {
+	// Commit applies a batch in order. When a set must retry, every later set that
+	// shares a key with it, or with another that is held back, gets ErrBehind.
+	Commit(ctx context.Context, batch []W) ([]Outcome[A], error)
+	// Load is Commit for sets of the kind Load.
+	Load(ctx context.Context, batch []W) ([]Outcome[A], error)
+	// Abandon records "busy", or finds the first answer, for transfers that were
+	// taken out of the queue. It runs on a save worker and holds no keys.
+	Abandon(ctx context.Context, batch []W) ([]Outcome[A], error)
+	// Merge combines two saves of one key, and gives the size of the result. It
+	// must not change its arguments. It runs under the queue's lock, so it must be
+	// quick and must not call the queue.
+	Merge(waiting, arriving W) (merged W, bytes int, ok bool)
+}
+
+// Outcome is what became of one set of a batch.
+type Outcome[A any] struct {
+	// Answer is final, whether it says "committed" or "refused".
+	Answer A
+	// Retry, when not nil, says that the set is not done and must be tried again.
+	Retry error
+	// Stuck, with Retry, is the key at fault, or 0.
+	Stuck Key
+}
+
+var (
+	// ErrBehind, as an Outcome's Retry, says that the set was not tried only because
+	// an earlier one of the batch must retry. It does not count as an attempt.
+	ErrBehind = errors.New("behind a set that must retry")
+	// ErrUnavailable, wrapped in a batch's error, says that the database is away.
+	ErrUnavailable = errors.New("the database is unavailable")
+)

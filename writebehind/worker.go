@@ -1,0 +1,106 @@
+package writebehind
+
+import (
+	"context"
+	"fmt"
+)
+
+// work is a worker's life. Like every method here but run and ring, it is entered
+// with the lock held.
+func (q *Queue[W, A]) work(ctx context.Context, p pool) {
+	defer q.mu.Unlock()
+	var spare []reply[W, A]
+	for !q.over() {
+		batch := q.seq.take(p)
+		if batch == nil {
+			q.idle[p].Wait()
+			continue
+		}
+		q.wake() // another worker, for what did not fit
+
+		q.mu.Unlock()
+		outcomes, err := q.run(ctx, batch)
+		q.mu.Lock()
+
+		if q.gaveUp {
+			return
+		}
+		q.replies = q.seq.settle(q.replies, batch, outcomes, err, q.now())
+		q.setTimer()
+		q.wake()
+		spare = q.deliver(spare)
+	}
+}
+
+// run calls the store. Nothing changes a running job's work, so it needs no lock.
+func (q *Queue[W, A]) run(ctx context.Context, batch []*job[W, A]) (outcomes []Outcome[A], err error) {
+	works := make([]W, len(batch))
+	for i, j := range batch {
+		works[i] = j.work
+	}
+	call, began := batch[0].call(), q.now()
+	switch call {
+	case loadCall:
+		outcomes, err = q.store.Load(ctx, works)
+	case abandonCall:
+		outcomes, err = q.store.Abandon(ctx, works)
+	default:
+		outcomes, err = q.store.Commit(ctx, works)
+	}
+	if err == nil && len(outcomes) != len(works) {
+		err = fmt.Errorf("the store gave %d outcomes for %d sets", len(outcomes), len(works))
+	}
+	q.observe(Batch{Load: call == loadCall, Sets: len(works), Took: q.now() - began, Err: err})
+	return outcomes, err
+}
+
+// deliver sends the replies that are due, unless another worker is at it and will
+// send these too. Taking turns keeps a key's answers in order. It swaps the queue's
+// buffer with an empty one, and returns an empty one for next time.
+func (q *Queue[W, A]) deliver(spare []reply[W, A]) []reply[W, A] {
+	for !q.delivering && len(q.replies) > 0 {
+		due := q.replies
+		q.replies, q.delivering = spare, true
+		q.mu.Unlock()
+		for _, r := range due {
+			r.deliver()
+		}
+		clear(due)
+		q.mu.Lock()
+		spare, q.delivering = due[:0], false
+	}
+	return spare
+}
+
+// over reports whether the workers should return.
+func (q *Queue[W, A]) over() bool { return q.gaveUp || q.closed && q.seq.jobs == 0 }
+
+func (q *Queue[W, A]) wake() {
+	for p := range pools {
+		if q.over() {
+			q.idle[p].Broadcast()
+		} else if q.seq.next(p) != nil {
+			q.idle[p].Signal()
+		}
+	}
+}
+
+func (q *Queue[W, A]) wakeUnlessHeld() {
+	if q.holds == 0 || q.closed {
+		q.wake()
+	}
+}
+
+func (q *Queue[W, A]) setTimer() {
+	if at, ok := q.seq.alarm(); ok && !q.over() {
+		q.timer.Reset(at - q.now())
+	}
+}
+
+func (q *Queue[W, A]) ring() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.seq.advance(q.now())
+	q.setTimer()
+	q.wake()
+}
