@@ -34,7 +34,7 @@ func Load(file string) (Config, error) {
 	source.SetConfigType("yaml")
 	err := source.ReadInConfig()
 	if invalid, ok := errors.AsType[viper.ConfigParseError](err); ok {
-		return Config{}, fmt.Errorf("%s is not YAML of the form \"key: value\": %s",
+		return Config{}, fmt.Errorf("%s must be YAML, with \"key: value\" lines and plain spaces (no tabs or no-break spaces): %s",
 			file, quotedInput.ReplaceAllString(invalid.Unwrap().Error(), ""))
 	}
 	if err != nil && (!optional || !errors.Is(err, fs.ErrNotExist)) {

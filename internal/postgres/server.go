@@ -180,7 +180,7 @@ func (s *Server) awaitConnections(ctx context.Context) error {
 			return fmt.Errorf("wait for PostgreSQL: %w", context.Cause(ctx))
 		case <-s.postmaster.exited:
 			output, err := os.ReadFile(s.logFile())
-			return errors.Join(fmt.Errorf("PostgreSQL stopped while starting:\n%s", bytes.TrimSpace(output)), err)
+			return errors.Join(fmt.Errorf("PostgreSQL could not start on the data in %s:\n%s", s.clusterDir(), bytes.TrimSpace(output)), err)
 		}
 	}
 }
