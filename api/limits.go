@@ -1,0 +1,24 @@
+package api
+
+// The limits of the protocol. Sizes are in bytes.
+const (
+	MaxRequestSize = 16 << 20 // one request
+	MaxFrameSize   = 17 << 20 // one message on the wire
+	MaxFrameCount  = 4096     // requests in one message of the stream
+
+	MaxLabelSize      = 128     // a definition, slot, currency, zone, rank or other identifier
+	MaxTextSize       = 8 << 10 // a note, message or reason
+	MaxPropertiesSize = 16 << 10
+	MaxBlobSize       = 64 << 10 // a body's or pet's data, or a bitset
+	MaxComponentSize  = 1 << 20
+
+	MaxItems        = 10_000 // of one key
+	MaxDepth        = 8      // an item that is in no container is at depth 1
+	MaxCurrencies   = 256    // of one key
+	MaxComponents   = 256    // of one key
+	MaxEntries      = 1024   // in any other map or list of a character
+	MaxEntitlements = 10_000
+	MaxMoves        = 256
+	MaxGuildMembers = 10_000
+	MaxIDBlock      = 1_000_000
+)
