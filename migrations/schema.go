@@ -1,0 +1,50 @@
+// Package migrations holds each schema's history and applies it with gormigrate.
+//
+// A migration is a numbered SQL file in its schema's folder. It never refers to the models,
+// and once released it is never edited.
+package migrations
+
+import (
+	"embed"
+	"io/fs"
+	"path"
+	"strings"
+
+	"github.com/go-gormigrate/gormigrate/v2"
+	"gorm.io/gorm"
+)
+
+//go:embed */*.sql
+var files embed.FS
+
+// A Schema is a PostgreSQL schema and the migrations that build it, oldest first.
+type Schema struct {
+	Name       string
+	Migrations []*gormigrate.Migration
+}
+
+// BuiltIn returns the schemas of nexus itself, in the order that `nexus migrate` applies them.
+// No schema refers to another, so any order works.
+func BuiltIn() []Schema {
+	return []Schema{embedded("account"), embedded("realm"), embedded("ops")}
+}
+
+func embedded(name string) Schema {
+	schema := Schema{Name: name}
+	paths, _ := fs.Glob(files, name+"/*.sql") // fails only on a malformed pattern
+	for _, file := range paths {
+		schema.Migrations = append(schema.Migrations, &gormigrate.Migration{
+			ID: strings.TrimSuffix(path.Base(file), ".sql"),
+			Migrate: func(tx *gorm.DB) error {
+				ddl, err := files.ReadFile(file)
+				if err != nil {
+					return err
+				}
+				return tx.Exec(string(ddl)).Error
+			},
+		})
+	}
+	return schema
+}
+
+func (s Schema) history() string { return s.Name + ".migrations" }

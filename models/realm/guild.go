@@ -1,0 +1,18 @@
+package realm
+
+// A Guild's bank is the items and balances of its key.
+type Guild struct {
+	ID   int64 `gorm:"primaryKey;autoIncrement:false"`
+	Name string
+}
+
+func (Guild) TableName() string { return "realm.guilds" }
+
+// A GuildMember puts a character in at most one guild.
+type GuildMember struct {
+	CharacterID int64 `gorm:"primaryKey;autoIncrement:false"`
+	GuildID     int64
+	Rank        string
+}
+
+func (GuildMember) TableName() string { return "realm.guild_members" }

@@ -1,0 +1,73 @@
+package realm
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/lib/pq"
+)
+
+// A Kind says what a key stands for.
+type Kind string
+
+// The kinds of key. An account's row is in its own schema.
+const (
+	KindCharacter Kind = "character"
+	KindDeleted   Kind = "deleted character"
+	KindGuild     Kind = "guild"
+	KindPlot      Kind = "plot"
+	KindParcel    Kind = "parcel"
+	KindWorld     Kind = "world"
+	KindAccount   Kind = "account"
+)
+
+// A Key is the row that every write to a key locks. Balances are kept here because most saves
+// change one, and this row is written anyway.
+type Key struct {
+	ID              int64 `gorm:"primaryKey;autoIncrement:false"`
+	AccountID       int64 // of a character
+	HostID          int64 // of the claim, or 0
+	Epoch           int64
+	Version         int64
+	TransferVersion int64
+	OnlineAccount   int64 `gorm:"default:null"` // unique, so that an account has one character online
+	ReservedFor     int64
+	ReservedUntil   *time.Time
+	ItemCount       int32
+	Kind            Kind
+	Currencies      pq.StringArray `gorm:"type:text[]"`
+	Amounts         pq.Int64Array  `gorm:"type:bigint[]"`
+}
+
+func (Key) TableName() string { return "realm.keys" }
+
+// A World names a key that belongs to no character.
+type World struct {
+	ID   int64 `gorm:"primaryKey;autoIncrement:false"`
+	Name string
+}
+
+func (World) TableName() string { return "realm.worlds" }
+
+// A Receipt is an operation's first answer.
+type Receipt struct {
+	ID          uuid.UUID `gorm:"type:uuid"`
+	Fingerprint int64
+	Answer      []byte
+}
+
+func (Receipt) TableName() string { return "realm.receipts" }
+
+// A Counter only ever rises.
+type Counter struct {
+	Name  string `gorm:"primaryKey"`
+	Value int64
+}
+
+// The counters.
+const (
+	NextID         = "next_id"
+	ReceiptHorizon = "receipt_horizon" // in Unix milliseconds; older receipts may be gone
+)
+
+func (Counter) TableName() string { return "realm.counters" }

@@ -1,0 +1,142 @@
+// Package repo opens the database, runs units of work, classifies their errors and hands out ids.
+// The packages below it hold the SQL, one for each kind of transaction.
+package repo
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"golang.org/x/sync/semaphore"
+	"gorm.io/driver/postgres"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+)
+
+// The pool holds one connection for each worker, plus this reserve. Each share has its own
+// gate, so a flood of sign-ons can starve neither the workers nor a pulse.
+const (
+	directConnections = 6
+	urgentConnections = 3
+	probeConnections  = 1
+	// Reserve is how many connections the pool holds beyond the workers'.
+	Reserve = directConnections + urgentConnections + probeConnections
+)
+
+const connectTimeout = 3 * time.Second
+
+// DB is a connection pool to one database.
+type DB struct {
+	orm     *gorm.DB
+	pool    *sql.DB
+	gate    *semaphore.Weighted // nil for workers, whose number is their limit
+	urgent  *semaphore.Weighted
+	contact *contact
+}
+
+// Open connects to PostgreSQL 18 or later, with a pool sized for this many workers.
+func Open(ctx context.Context, connectionString string, workers int) (*DB, error) {
+	config, err := pgx.ParseConfig(connectionString)
+	if err != nil {
+		// The parser's own message quotes the string, and cannot always find the password in it.
+		return nil, errors.New("the connection string is malformed: write it as postgres://user:password@host:5432/database")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = connectTimeout
+	}
+	if config.ValidateConnect == nil {
+		// Of several hosts, this finds the primary.
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
+	if config.RuntimeParams["application_name"] == "" {
+		config.RuntimeParams["application_name"] = "nexus"
+	}
+
+	pool := stdlib.OpenDB(*config)
+	pool.SetMaxOpenConns(workers + Reserve)
+	pool.SetMaxIdleConns(workers + Reserve)
+	orm, err := gorm.Open(postgres.New(postgres.Config{Conn: pool}), &gorm.Config{
+		Logger:                 logger.Discard, // GORM's logger prints bound values
+		SkipDefaultTransaction: true,
+		DisableAutomaticPing:   true,
+	})
+	if err == nil {
+		err = checkServer(orm.WithContext(ctx))
+	}
+	if err != nil {
+		return nil, errors.Join(err, pool.Close())
+	}
+	return &DB{
+		orm: orm, pool: pool, contact: newContact(),
+		gate:   semaphore.NewWeighted(directConnections),
+		urgent: semaphore.NewWeighted(urgentConnections),
+	}, nil
+}
+
+func checkServer(db *gorm.DB) error {
+	var server struct {
+		Version  int
+		ICU      bool
+		Encoding string
+	}
+	err := db.Raw(`SELECT current_setting('server_version_num')::int AS version,
+		EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i') AS icu,
+		current_setting('server_encoding') AS encoding`).Scan(&server).Error
+	switch {
+	case err != nil:
+		return fmt.Errorf("connect to PostgreSQL: %w", err)
+	case server.Version < 18_0000:
+		return fmt.Errorf("the server is PostgreSQL %d: upgrade it to 18 or later", server.Version/1_0000)
+	case !server.ICU:
+		return errors.New("this PostgreSQL has no ICU collations, which names need: use a build with ICU")
+	case server.Encoding != "UTF8":
+		return fmt.Errorf("the database's encoding is %s: create it with ENCODING 'UTF8'", server.Encoding)
+	}
+	return nil
+}
+
+// Close closes the pool.
+func (db *DB) Close() error { return db.pool.Close() }
+
+// Gorm returns the bare pool, with no gate, timeout or retry. It is for migrations and maintenance.
+func (db *DB) Gorm(ctx context.Context) *gorm.DB { return db.orm.WithContext(ctx) }
+
+// Urgent returns the pool's share for what must not wait behind other calls: pulses and id blocks.
+func (db *DB) Urgent() *DB { return db.behind(db.urgent) }
+
+// Workers returns the pool's share for the queue's workers.
+func (db *DB) Workers() *DB { return db.behind(nil) }
+
+func (db *DB) behind(gate *semaphore.Weighted) *DB {
+	share := *db
+	share.gate = gate
+	return &share
+}
+
+// pin runs work on one connection, and classifies its error.
+func (db *DB) pin(ctx context.Context, work func(*sql.Conn) error) error {
+	if db.gate != nil {
+		if err := db.gate.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer db.gate.Release(1)
+	}
+	conn, err := db.pool.Conn(ctx)
+	if err == nil {
+		defer func() { _ = conn.Close() }() // fails only if the connection is already gone
+		err = work(conn)
+	}
+	err = classify(err)
+	if CodeOf(err) == Unavailable {
+		db.contact.broke()
+		if conn != nil {
+			discard(conn)
+		}
+	}
+	return err
+}

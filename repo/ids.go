@@ -1,0 +1,76 @@
+package repo
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/nexus/nexus/models/realm"
+)
+
+// TakeIDs reserves count ids and returns the first.
+//
+// The counter is a row, not a sequence: a row's update is durable once confirmed, while a bare
+// nextval can repeat after a crash, and a row steps by any size without DDL.
+func (db *DB) TakeIDs(ctx context.Context, count int64) (first int64, err error) {
+	err = db.Urgent().Transact(ctx, func(tx Tx) error {
+		return tx.Raw(`UPDATE realm.counters SET value = value + ? WHERE name = ? RETURNING OLD.value`, count, realm.NextID).
+			Row().Scan(&first)
+	})
+	if err != nil {
+		return 0, fmt.Errorf("take a block of ids: %w", err)
+	}
+	return first, nil
+}
+
+// IDs hands out ids from memory, and takes the next block in the background once under half is left.
+type IDs struct {
+	db   *DB
+	size int64
+
+	mu        sync.Mutex
+	next, end int64
+	refill    chan block // nil unless a block is on its way
+}
+
+type block struct {
+	first int64
+	err   error
+}
+
+// NewIDs takes the first block.
+func NewIDs(ctx context.Context, db *DB, size int) (*IDs, error) {
+	first, err := db.TakeIDs(ctx, int64(size))
+	if err != nil {
+		return nil, err
+	}
+	return &IDs{db: db, size: int64(size), next: first, end: first + int64(size)}, nil
+}
+
+// Next returns an id that was never returned before. It waits only if the next block is late.
+func (ids *IDs) Next(ctx context.Context) (int64, error) {
+	ids.mu.Lock()
+	defer ids.mu.Unlock()
+	if ids.refill == nil && 2*(ids.end-ids.next) < ids.size {
+		refill := make(chan block, 1)
+		ids.refill = refill
+		go func() {
+			first, err := ids.db.TakeIDs(context.WithoutCancel(ctx), ids.size)
+			refill <- block{first, err}
+		}()
+	}
+	if ids.next == ids.end {
+		select {
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		case taken := <-ids.refill:
+			ids.refill = nil
+			if taken.err != nil {
+				return 0, taken.err
+			}
+			ids.next, ids.end = taken.first, taken.first+ids.size
+		}
+	}
+	ids.next++
+	return ids.next - 1, nil
+}
