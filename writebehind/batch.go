@@ -62,11 +62,11 @@ func (s *sequencer[W, A]) take(p pool) []*job[W, A] {
 	ready := &s.ready[first.call()]
 
 	batch := make([]*job[W, A], 0, min(limit, s.jobs))
-	room := max(s.MaxBatchBytes, first.bytes)
+	room := s.MaxBatchBytes
 	for len(batch) < limit {
 		j := ready.first()
 		// Suspects keep to themselves, so that they cannot fail the innocent again.
-		if j == nil || j.bytes > room || j.batchLimit != first.batchLimit {
+		if j == nil || j != first && j.bytes > room || j.batchLimit != first.batchLimit {
 			break
 		}
 		j.leaveHeap()

@@ -34,9 +34,9 @@ type Outcome[A any] struct {
 }
 
 var (
-	// ErrBehind, as an Outcome's Retry, says that the set was not tried only because
+	// ErrBehind is the Retry of a set that was not tried only because
 	// an earlier one of the batch must retry. It does not count as an attempt.
 	ErrBehind = errors.New("behind a set that must retry")
-	// ErrUnavailable, wrapped in a batch's error, says that the database is away.
+	// ErrUnavailable is wrapped in a batch's error when the database is away.
 	ErrUnavailable = errors.New("the database is unavailable")
 )
