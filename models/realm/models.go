@@ -11,5 +11,6 @@ func Models() []schema.Tabler {
 		Counter{}, Host{}, Notice{}, Key{}, Receipt{}, Item{}, Component{}, World{},
 		Character{}, SkillGroup{}, Pet{}, AbilityBar{}, Unlock{},
 		Guild{}, GuildMember{}, Plot{}, Parcel{}, LedgerEntry{},
+		Scene{}, SceneMember{},
 	}
 }
