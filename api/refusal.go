@@ -18,6 +18,11 @@ func RefuseKey(code Code, key int64, format string, args ...any) *Refusal {
 	return &Refusal{Code: code, Key: key, Message: fmt.Sprintf(format, args...)}
 }
 
+// HostEnded refuses a request whose host is unknown or has ended.
+func HostEnded() *Refusal {
+	return Refuse(Code_HOST_ENDED, "host", "has ended or was never registered: register again")
+}
+
 // In puts the refusal's field inside the given one. A nil refusal stays nil.
 func (r *Refusal) In(field string) *Refusal {
 	switch {
@@ -36,6 +41,14 @@ func (r *Refusal) At(list string, index int) *Refusal {
 		return nil
 	}
 	return r.In(fmt.Sprintf("%s[%d]", list, index))
+}
+
+// About names the key at fault, unless the refusal already has one.
+func (r *Refusal) About(key int64) *Refusal {
+	if r != nil && r.Key == 0 {
+		r.Key = key
+	}
+	return r
 }
 
 // Err returns the refusal as an error that is nil when the refusal is.

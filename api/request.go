@@ -14,8 +14,11 @@ type Operation interface {
 
 // Operation returns the request's body if it leaves a receipt. Saves and loads give nil.
 func (r *Request) Operation() Operation {
-	if r.GetSave() != nil || r.GetLoad() != nil {
+	switch r := r.Request.(type) { // the busiest kinds skip reflection
+	case *Request_Save, *Request_Load:
 		return nil
+	case *Request_Transfer:
+		return r.Transfer
 	}
 	message := r.ProtoReflect()
 	field := message.WhichOneof(message.Descriptor().Oneofs().Get(0))

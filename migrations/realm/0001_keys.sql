@@ -12,7 +12,8 @@ CREATE TABLE realm.hosts (
     address    text        NOT NULL,
     population integer     NOT NULL,
     started_at timestamptz NOT NULL,
-    lapses_at  timestamptz NOT NULL
+    lapses_at  timestamptz NOT NULL,
+    ended      boolean     NOT NULL DEFAULT false
 ) WITH (fillfactor = 50);
 
 CREATE TABLE realm.notices (

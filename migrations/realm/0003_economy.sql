@@ -1,5 +1,6 @@
+-- Key rows are written last in a transaction, so references to them are checked at its end.
 CREATE TABLE realm.guilds (
-    id   bigint PRIMARY KEY REFERENCES realm.keys ON DELETE CASCADE,
+    id   bigint PRIMARY KEY REFERENCES realm.keys ON DELETE CASCADE INITIALLY DEFERRED,
     name text COLLATE realm.nocase NOT NULL UNIQUE
 );
 
@@ -11,7 +12,7 @@ CREATE TABLE realm.guild_members (
 CREATE INDEX ON realm.guild_members (guild_id);
 
 CREATE TABLE realm.plots (
-    id       bigint PRIMARY KEY REFERENCES realm.keys ON DELETE CASCADE,
+    id       bigint PRIMARY KEY REFERENCES realm.keys ON DELETE CASCADE INITIALLY DEFERRED,
     address  text COLLATE "C" NOT NULL UNIQUE,
     owner_id bigint           NOT NULL REFERENCES realm.keys
 );

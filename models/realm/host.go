@@ -10,6 +10,7 @@ type Host struct {
 	Population int32
 	StartedAt  time.Time
 	LapsesAt   time.Time
+	Ended      bool // it has lapsed for good, and its claims are free at once
 }
 
 func (Host) TableName() string { return "realm.hosts" }
