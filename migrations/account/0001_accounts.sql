@@ -31,3 +31,10 @@ CREATE TABLE account.wallets (
     amounts      bigint[] CHECK (0 <= ALL (amounts)),
     entitlements text[]
 );
+
+-- Decoy credentials are derived from this, so they are the same on every node and after a restart.
+CREATE TABLE account.secrets (
+    name  text PRIMARY KEY,
+    value bytea NOT NULL
+);
+INSERT INTO account.secrets VALUES ('decoy', uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()));

@@ -2,6 +2,8 @@
 package account
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/lib/pq"
@@ -10,23 +12,49 @@ import (
 
 // Models lists every model of the schema.
 func Models() []schema.Tabler {
-	return []schema.Tabler{Account{}, Suspension{}, Wallet{}}
+	return []schema.Tabler{Account{}, Suspension{}, Wallet{}, Secret{}}
 }
 
 // An Account is one person. It has an email, a username or both.
 type Account struct {
-	ID        int64
-	Email     string `gorm:"default:null"`
-	Username  string `gorm:"default:null"`
-	Scheme    string
-	Salt      []byte
-	Verifier  []byte
-	Role      string
+	ID       int64
+	Email    string `gorm:"default:null"`
+	Username string `gorm:"default:null"`
+	Credential
+	Role      Role
 	Locked    bool
 	CreatedAt time.Time
 }
 
 func (Account) TableName() string { return "account.accounts" }
+
+// Login returns the name that an account is known by.
+func (a Account) Login() string { return cmp.Or(a.Username, a.Email) }
+
+// A Credential is what a password is checked against. One with no scheme matches no password.
+type Credential struct {
+	Scheme   string
+	Salt     []byte
+	Verifier []byte
+}
+
+// A Role says which commands an account may run.
+type Role string
+
+// The roles. Each may do all that the one before it may.
+const (
+	Regular       Role = "Regular"
+	GameMaster    Role = "GameMaster"
+	Administrator Role = "Administrator"
+)
+
+// Roles lists the roles, least trusted first.
+func Roles() []Role { return []Role{Regular, GameMaster, Administrator} }
+
+// AtLeast reports whether a role may do all that another may.
+func (r Role) AtLeast(other Role) bool {
+	return slices.Index(Roles(), r) >= slices.Index(Roles(), other)
+}
 
 // A Suspension bars an account from StartsAt until EndsAt, or for ever.
 type Suspension struct {
@@ -49,3 +77,11 @@ type Wallet struct {
 }
 
 func (Wallet) TableName() string { return "account.wallets" }
+
+// A Secret is made once, with its database.
+type Secret struct {
+	Name  string `gorm:"primaryKey"`
+	Value []byte
+}
+
+func (Secret) TableName() string { return "account.secrets" }

@@ -1,0 +1,86 @@
+package auth
+
+import (
+	"context"
+	"strings"
+
+	"connectrpc.com/connect/v2"
+)
+
+type callerKey struct{}
+
+// Caller returns the key of a call that passed the guard.
+func Caller(ctx context.Context) *Key {
+	key, _ := ctx.Value(callerKey{}).(*Key)
+	return key
+}
+
+// Intercept is a connect.ServerInterceptor. It admits a call whose "Authorization: Bearer KEY"
+// has the scope for it, and ends a stream whose key is revoked.
+func (g *Guard) Intercept(next connect.ServerFunc) connect.ServerFunc {
+	return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) error {
+		key, err := g.admit(ctx, spec.Procedure)
+		if err != nil {
+			return err
+		}
+		ctx = context.WithValue(ctx, callerKey{}, key)
+		if spec.StreamType == connect.StreamTypeUnary {
+			return next(ctx, spec, stream)
+		}
+
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(key.live, cancel)()
+		err = next(ctx, spec, revocable{stream, key})
+		if key.live.Err() != nil {
+			return revoked()
+		}
+		return err
+	}
+}
+
+func (g *Guard) admit(ctx context.Context, procedure string) (*Key, error) {
+	info, _ := connect.CallInfoForServerContext(ctx)
+	kind, secret, _ := strings.Cut(info.RequestHeader().Get("Authorization"), " ")
+	if !strings.EqualFold(kind, "Bearer") || secret == "" {
+		return nil, connect.NewError(connect.CodeUnauthenticated,
+			`send an API key as "Authorization: Bearer KEY"; make one with "nexus key create"`)
+	}
+	key, err := g.find(ctx, secret)
+	scope, listed := scopeOf(procedure)
+	switch {
+	case err != nil:
+		return nil, connect.NewError(connect.CodeUnavailable,
+			"this node has not seen the API key, and cannot reach the database to check it").WithCause(err)
+	case key == nil:
+		return nil, connect.NewError(connect.CodeUnauthenticated, "the API key is unknown or revoked")
+	case !listed:
+		return nil, connect.Errorf(connect.CodePermissionDenied, "no scope allows %s", procedure)
+	case scope != anyScope && !key.Has(scope):
+		return nil, connect.Errorf(connect.CodePermissionDenied, "the key %q lacks the scope %q", key.Name, scope)
+	}
+	return key, nil
+}
+
+func revoked() error { return connect.NewError(connect.CodeUnauthenticated, "the API key was revoked") }
+
+// revocable is a stream whose Receive gives up when its key is revoked. The transport's own heeds
+// no context, so a silent caller could otherwise keep its stream for ever.
+type revocable struct {
+	connect.ServerStream
+	key *Key
+}
+
+func (s revocable) Receive(message any) error {
+	if s.key.live.Err() != nil {
+		return revoked()
+	}
+	received := make(chan error, 1)
+	go func() { received <- s.ServerStream.Receive(message) }() // ends with the call, at the latest
+	select {
+	case err := <-received:
+		return err
+	case <-s.key.live.Done():
+		return revoked()
+	}
+}

@@ -1,0 +1,111 @@
+// Package page cuts listings into pages. A cursor is the sort key of the last row that was seen,
+// so a page costs the same wherever it lies, and rows added meanwhile shift nothing.
+package page
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"github.com/nexus/nexus/api"
+)
+
+// The sizes of a page.
+const (
+	DefaultLimit = 50
+	MaxLimit     = 1000
+
+	maxTextSize = 1024 // of a prefix or a cursor
+)
+
+// A Request asks for one page. The zero value asks for the first.
+type Request struct {
+	// Prefix keeps the rows whose name starts with it, in any case.
+	Prefix string
+	// Cursor is the Next of the page before.
+	Cursor string
+	Limit  int
+}
+
+// Of is one page of a listing. Next is empty on the last.
+type Of[T any] struct {
+	Rows []T
+	Next string
+}
+
+// Check refuses a request that no listing could serve.
+func (r Request) Check() error {
+	unfit := func(text string) bool {
+		return len(text) > maxTextSize || !utf8.ValidString(text) || strings.ContainsRune(text, 0)
+	}
+	switch {
+	case r.Limit < 0 || r.Limit > MaxLimit:
+		return api.Refuse(api.Code_INVALID, "limit", "a page holds 1 to %d rows", MaxLimit)
+	case unfit(r.Prefix):
+		return api.Refuse(api.Code_INVALID, "prefix", "must be UTF-8 of at most %d bytes, with no NUL", maxTextSize)
+	case unfit(r.Cursor):
+		return badCursor()
+	}
+	return nil
+}
+
+func badCursor() error {
+	return api.Refuse(api.Code_INVALID, "cursor", "is not one that this listing gave")
+}
+
+// Fetch is how many rows to ask for: one more than the page holds, to learn whether it is the last.
+func (r Request) Fetch() int { return cmp.Or(r.Limit, DefaultLimit) + 1 }
+
+// Cut makes a page of the rows that a query limited to Fetch found.
+func Cut[T any](r Request, rows []T, cursor func(T) string) Of[T] {
+	if len(rows) < r.Fetch() {
+		return Of[T]{Rows: rows}
+	}
+	rows = rows[:r.Fetch()-1]
+	return Of[T]{Rows: rows, Next: cursor(rows[len(rows)-1])}
+}
+
+// ByName pages a query in the order of a unique name, and searches that name.
+func ByName[T any](query *gorm.DB, r Request, column string, name func(T) string) (Of[T], error) {
+	if r.Prefix != "" {
+		query = query.Where(StartsWith(column, r.Prefix))
+	}
+	if r.Cursor != "" {
+		query = query.Where(column+" > ?", r.Cursor)
+	}
+	return find(query.Order(column), r, name)
+}
+
+// NewestFirst pages a query in falling order of id. It leaves the prefix to the caller.
+func NewestFirst[T any](query *gorm.DB, r Request, column string, id func(T) int64) (Of[T], error) {
+	if r.Cursor != "" {
+		last, err := strconv.ParseInt(r.Cursor, 10, 64)
+		if err != nil {
+			return Of[T]{}, badCursor()
+		}
+		query = query.Where(column+" < ?", last)
+	}
+	return find(query.Order(column+" DESC"), r, func(row T) string { return strconv.FormatInt(id(row), 10) })
+}
+
+func find[T any](query *gorm.DB, r Request, cursor func(T) string) (Of[T], error) {
+	if err := r.Check(); err != nil {
+		return Of[T]{}, err
+	}
+	var rows []T
+	err := query.Limit(r.Fetch()).Find(&rows).Error
+	return Cut(r, rows, cursor), err
+}
+
+var wildcards = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+// StartsWith is a prefix search of a column with a nocase collation. The range is there for the index,
+// which LIKE cannot use under that collation; U+FFFF sorts above every character.
+func StartsWith(column, prefix string) clause.Expr {
+	return gorm.Expr("("+column+" >= ? AND "+column+" < ? AND "+column+" LIKE ?)",
+		prefix, prefix+"\uffff", wildcards.Replace(prefix)+"%")
+}
