@@ -28,6 +28,8 @@ var needs = map[string]Scope{
 	api.StateServiceName:   Game,
 	api.HostServiceName:    Game,
 	api.AccountServiceName: SignOn,
+	// Each command checks the role that the scopes stand for, and audits a denial.
+	api.AdminServiceName: anyScope,
 
 	"grpc.reflection.v1.ServerReflection":      anyScope,
 	"grpc.reflection.v1alpha.ServerReflection": anyScope,

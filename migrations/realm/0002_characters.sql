@@ -40,6 +40,7 @@ CREATE UNIQUE INDEX characters_name ON realm.characters (name) WHERE deleted_at 
 -- Racing creates pick the same free slot, so this is what holds an account to its cap.
 CREATE UNIQUE INDEX characters_slot ON realm.characters (account_id, slot) WHERE deleted_at IS NULL;
 CREATE INDEX ON realm.characters (account_id) WHERE deleted_at IS NOT NULL;
+CREATE INDEX ON realm.characters (name, id) WHERE deleted_at IS NOT NULL;
 
 CREATE TABLE realm.skill_groups (
     key_id           bigint           NOT NULL REFERENCES realm.keys ON DELETE CASCADE,

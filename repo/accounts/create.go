@@ -12,7 +12,7 @@ import (
 
 // Create stores an account with an empty wallet, and sets its ID. The role is Regular unless one is given.
 func Create(tx repo.Tx, a *account.Account) error {
-	if err := checkLogins(a); err != nil {
+	if err := CleanLogins(a); err != nil {
 		return err
 	}
 	a.ID, a.Role = 0, cmp.Or(a.Role, account.Regular)

@@ -38,8 +38,8 @@ func cleanLogin(field, login string) (string, error) {
 	return clean, nil
 }
 
-// checkLogins puts a new account's email and username in their stored form.
-func checkLogins(a *account.Account) (err error) {
+// CleanLogins puts a new account's email and username in their stored form.
+func CleanLogins(a *account.Account) (err error) {
 	if a.Login() == "" {
 		return api.Refuse(api.Code_INVALID, "username", "an account needs a username, an email or both")
 	}

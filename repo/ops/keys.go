@@ -22,6 +22,9 @@ func CreateKey(tx repo.Tx, key *ops.APIKey) error {
 
 // RevokeKey revokes a key for good. Revoking it again succeeds.
 func RevokeKey(tx repo.Tx, name string) (key ops.APIKey, err error) {
+	if refusal := api.CheckLabel("name", name); refusal != nil {
+		return key, refusal
+	}
 	err = tx.Raw(`UPDATE ops.api_keys SET revoked_at = coalesce(revoked_at, now()) WHERE name = ? RETURNING *`, name).
 		Scan(&key).Error
 	if err == nil && key.ID == 0 {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -31,26 +30,32 @@ type Request struct {
 	Limit  int
 }
 
+// From reads a request from the API.
+func From(r *api.PageRequest) Request {
+	return Request{Prefix: r.GetPrefix(), Cursor: r.GetCursor(), Limit: int(r.GetLimit())}
+}
+
 // Of is one page of a listing. Next is empty on the last.
 type Of[T any] struct {
 	Rows []T
 	Next string
 }
 
+// Map converts a page's rows.
+func Map[T, U any](p Of[T], convert func(T) U) []U {
+	converted := make([]U, len(p.Rows))
+	for i, row := range p.Rows {
+		converted[i] = convert(row)
+	}
+	return converted
+}
+
 // Check refuses a request that no listing could serve.
 func (r Request) Check() error {
-	unfit := func(text string) bool {
-		return len(text) > maxTextSize || !utf8.ValidString(text) || strings.ContainsRune(text, 0)
-	}
-	switch {
-	case r.Limit < 0 || r.Limit > MaxLimit:
+	if r.Limit < 0 || r.Limit > MaxLimit {
 		return api.Refuse(api.Code_INVALID, "limit", "a page holds 1 to %d rows", MaxLimit)
-	case unfit(r.Prefix):
-		return api.Refuse(api.Code_INVALID, "prefix", "must be UTF-8 of at most %d bytes, with no NUL", maxTextSize)
-	case unfit(r.Cursor):
-		return badCursor()
 	}
-	return nil
+	return cmp.Or(api.CheckText("prefix", r.Prefix, maxTextSize), api.CheckText("cursor", r.Cursor, maxTextSize)).Err()
 }
 
 func badCursor() error {
@@ -78,6 +83,25 @@ func ByName[T any](query *gorm.DB, r Request, column string, name func(T) string
 		query = query.Where(column+" > ?", r.Cursor)
 	}
 	return find(query.Order(column), r, name)
+}
+
+// ByNameAndID is ByName for a name that rows may share.
+func ByNameAndID[T any](query *gorm.DB, r Request, column, idColumn string, key func(T) (string, int64)) (Of[T], error) {
+	if r.Prefix != "" {
+		query = query.Where(StartsWith(column, r.Prefix))
+	}
+	if r.Cursor != "" {
+		digits, name, _ := strings.Cut(r.Cursor, ":")
+		id, err := strconv.ParseInt(digits, 10, 64)
+		if err != nil {
+			return Of[T]{}, badCursor()
+		}
+		query = query.Where("("+column+", "+idColumn+") > (?, ?)", name, id)
+	}
+	return find(query.Order(column+", "+idColumn), r, func(row T) string {
+		name, id := key(row)
+		return strconv.FormatInt(id, 10) + ":" + name
+	})
 }
 
 // NewestFirst pages a query in falling order of id. It leaves the prefix to the caller.

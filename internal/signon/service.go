@@ -1,0 +1,122 @@
+// Package signon is registration and sign-on: the API's AccountService. It bypasses the queue.
+package signon
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/credential"
+	"github.com/nexus/nexus/internal/settings"
+	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/accounts"
+)
+
+// Service implements api.AccountServiceHandler.
+type Service struct {
+	db       *repo.DB
+	hasher   *credential.Hasher
+	throttle *throttle
+}
+
+// New returns the service. A process needs one, since its limits are the process's.
+func New(db *repo.DB) *Service { return &Service{db, credential.NewHasher(), newThrottle()} }
+
+// read fails at once while the database is known to be away, so that sign-ons do not pile up.
+func (s *Service) read(ctx context.Context, work func(*gorm.DB) error) error {
+	if err := s.db.Reachable(); err != nil {
+		return err
+	}
+	return s.db.Read(ctx, work)
+}
+
+// A visitor is a login with all that is needed to judge it.
+type visitor struct {
+	accounts.Entry
+	settings settings.Values
+}
+
+func (s *Service) lookup(ctx context.Context, login string) (v visitor, err error) {
+	err = s.read(ctx, func(db *gorm.DB) (err error) {
+		if v.Entry, err = accounts.Lookup(db, login); err != nil {
+			return err
+		}
+		v.settings, err = settings.Read(db)
+		return err
+	})
+	return v, err
+}
+
+func (v visitor) decoy(shape *api.DecoyShape) (account.Credential, error) {
+	return credential.Decoy(v.Seed, cmp.Or(shape, credential.ShapeOf(v.settings.Of(settings.SignOnScheme))))
+}
+
+// barred lets staff in while sign-on is closed, to check the realm before it opens.
+func (v visitor) barred() *api.Refusal {
+	if v.settings.On(settings.SignOnClosed) && !v.Role.AtLeast(account.GameMaster) {
+		return cmp.Or(v.Barred(), api.Refuse(api.Code_SIGN_ON_CLOSED, "", "%s", v.settings.Of(settings.SignOnMessage)))
+	}
+	return v.Barred()
+}
+
+// GetCredential returns a login's credential, or a decoy.
+func (s *Service) GetCredential(ctx context.Context, r *api.GetCredentialRequest) (*api.GetCredentialResponse, error) {
+	v, err := s.lookup(ctx, r.Login)
+	if err != nil {
+		return nil, err
+	}
+	c, err := v.decoy(r.Decoy) // even when it is not needed, so that both cases cost the same
+	if err != nil {
+		return nil, err
+	}
+	response := new(api.GetCredentialResponse)
+	if v.Scheme != "" {
+		c, response.Account, response.Barred = v.Credential, v.Message(), v.barred()
+	}
+	response.Credential = &api.Credential{Scheme: c.Scheme, Salt: c.Salt, Verifier: c.Verifier}
+	return response, nil
+}
+
+// SignOn checks a password. Only the right one learns that an account is barred.
+func (s *Service) SignOn(ctx context.Context, r *api.SignOnRequest) (*api.Account, error) {
+	v, err := s.prove(ctx, r.Login, r.Password)
+	if err != nil {
+		return nil, err
+	}
+	if refusal := v.barred(); refusal != nil {
+		return nil, refusal
+	}
+	return v.Message(), nil
+}
+
+// prove hashes and throttles an unknown login just as it does a known one.
+func (s *Service) prove(ctx context.Context, login, password string) (visitor, error) {
+	v, err := s.lookup(ctx, login)
+	if err != nil {
+		return v, err
+	}
+	who, against := strconv.FormatInt(v.ID, 10), v.Credential
+	if !credential.Computable(against) {
+		who = string(v.Seed)
+		if against, err = v.decoy(nil); err != nil {
+			return v, err
+		}
+	}
+	if err := s.throttle.charge(who); err != nil {
+		return v, err
+	}
+	right, err := s.hasher.Matches(ctx, against, v.Login(), password)
+	if err == nil && !right {
+		return v, badCredentials()
+	}
+	s.throttle.refund(who)
+	return v, err
+}
+
+func badCredentials() error {
+	return api.Refuse(api.Code_BAD_CREDENTIALS, "", "the login or the password is wrong")
+}

@@ -1,0 +1,58 @@
+package accounts
+
+import (
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/account"
+)
+
+// A Record is an account with the suspensions that are in force or yet to start.
+type Record struct {
+	account.Account
+	Suspensions []account.Suspension `gorm:"serializer:json"`
+	ReadAt      time.Time            // by the database's clock, which suspensions go by
+}
+
+// recordColumns selects a Record from the account a.
+const recordColumns = `a.*, now() AS read_at, (
+	SELECT json_agg(json_build_object('StartsAt', starts_at, 'EndsAt', ends_at, 'Reason', reason, 'ImposedBy', imposed_by)
+		ORDER BY ends_at DESC NULLS FIRST)
+	FROM account.suspensions WHERE account_id = a.id AND (ends_at IS NULL OR ends_at > now())) AS suspensions`
+
+func records(db *gorm.DB) *gorm.DB { return db.Table("account.accounts AS a").Select(recordColumns) }
+
+// Barred says why the account may not play now, or returns nil.
+func (r Record) Barred() *api.Refusal {
+	if r.Locked {
+		return api.RefuseKey(api.Code_ACCOUNT_LOCKED, r.ID, "the account is locked")
+	}
+	for _, s := range r.Suspensions {
+		switch {
+		case s.StartsAt.After(r.ReadAt):
+		case s.EndsAt == nil:
+			return api.RefuseKey(api.Code_ACCOUNT_SUSPENDED, r.ID, "the account is suspended: %s", s.Reason)
+		default:
+			return api.RefuseKey(api.Code_ACCOUNT_SUSPENDED, r.ID, "the account is suspended until %s: %s",
+				s.EndsAt.UTC().Format(time.RFC3339), s.Reason)
+		}
+	}
+	return nil
+}
+
+// Message converts the record, leaving out its salt and verifier.
+func (r Record) Message() *api.Account {
+	message := &api.Account{
+		Id: r.ID, Email: r.Email, Username: r.Username, Role: string(r.Role), Locked: r.Locked,
+		Scheme: r.Scheme, CreatedAt: timestamppb.New(r.CreatedAt),
+	}
+	for _, s := range r.Suspensions {
+		message.Suspensions = append(message.Suspensions, &api.Suspension{
+			StartsAt: timestamppb.New(s.StartsAt), EndsAt: api.OptionalTime(s.EndsAt), Reason: s.Reason, ImposedBy: s.ImposedBy,
+		})
+	}
+	return message
+}

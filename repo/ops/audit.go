@@ -1,0 +1,51 @@
+package ops
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/ops"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/page"
+)
+
+// maxNameLength keeps an actor or a target, in characters, within what an index can hold.
+const maxNameLength = 256
+
+// Audit records an entry. Whatever text a caller sent, it can be stored: bad input must not escape the audit.
+func Audit(tx repo.Tx, entry ops.AuditEntry) error {
+	entry.Actor, entry.Target = storable(entry.Actor, maxNameLength), storable(entry.Target, maxNameLength)
+	details := make(map[string]string, len(entry.Details))
+	for name, value := range entry.Details {
+		details[name] = storable(value, api.MaxTextSize)
+	}
+	entry.Details = details
+	return tx.Create(&entry).Error
+}
+
+func storable(text string, length int) string {
+	return strings.ToValidUTF8(strings.ReplaceAll(fmt.Sprintf("%.*s", length, text), "\x00", "\uFFFD"), "\uFFFD")
+}
+
+// An AuditFilter keeps the entries that match each field that is set.
+type AuditFilter struct {
+	Actor, Action string
+	KeyID         int64
+}
+
+// ListAudit lists entries, newest first. The prefix searches the target.
+func ListAudit(db *gorm.DB, filter AuditFilter, r page.Request) (page.Of[ops.AuditEntry], error) {
+	refusal := cmp.Or(api.CheckText("actor", filter.Actor, api.MaxTextSize), api.CheckText("action", filter.Action, api.MaxTextSize))
+	if refusal != nil {
+		return page.Of[ops.AuditEntry]{}, refusal
+	}
+	query := db.Where(&ops.AuditEntry{Actor: filter.Actor, Action: filter.Action, KeyID: filter.KeyID})
+	if r.Prefix != "" {
+		query = query.Where(page.StartsWith("target", r.Prefix))
+	}
+	return page.NewestFirst(query, r, "id", func(entry ops.AuditEntry) int64 { return entry.ID })
+}

@@ -1,0 +1,50 @@
+package ops
+
+import (
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/ops"
+	"github.com/nexus/nexus/repo"
+)
+
+// ReportLife is how long a node that has gone silent is still listed.
+const ReportLife = time.Minute
+
+// Report stores what a node says of itself, and drops the reports that have outlived their nodes.
+func Report(tx repo.Tx, report *api.NodeReport) error {
+	wire, err := report.MarshalVT()
+	if err != nil {
+		return err
+	}
+	return tx.Exec(`
+		WITH gone AS (
+			DELETE FROM ops.nodes WHERE id IN (
+				SELECT id FROM ops.nodes WHERE id <> @id AND reported_at < now() - make_interval(secs => @life)
+				FOR UPDATE SKIP LOCKED))
+		INSERT INTO ops.nodes (id, report, reported_at) VALUES (@id, @report, now())
+		ON CONFLICT (id) DO UPDATE SET report = excluded.report, reported_at = excluded.reported_at`,
+		map[string]any{"id": report.Id, "report": wire, "life": ReportLife.Seconds()}).Error
+}
+
+// Withdraw removes the report of a node that is stopping.
+func Withdraw(tx repo.Tx, id string) error { return tx.Delete(&ops.Node{}, "id = ?", id).Error }
+
+// Reports returns the latest report of each node.
+func Reports(db *gorm.DB) ([]*api.NodeReport, error) {
+	var nodes []ops.Node
+	err := db.Where("reported_at >= now() - make_interval(secs => ?)", ReportLife.Seconds()).Order("id").Find(&nodes).Error
+	if err != nil {
+		return nil, err
+	}
+	reports := make([]*api.NodeReport, len(nodes))
+	for i, node := range nodes {
+		reports[i] = new(api.NodeReport)
+		if err := reports[i].UnmarshalVT(node.Report); err != nil {
+			return nil, err
+		}
+	}
+	return reports, nil
+}
