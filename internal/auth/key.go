@@ -17,7 +17,13 @@ import (
 // secretPrefix lets secret scanners know a key when they see one.
 const secretPrefix = "nexus_"
 
-var keyName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+var (
+	keyName   = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+	anySecret = regexp.MustCompile(secretPrefix + `[A-Z2-7]{26,}`)
+)
+
+// Redact hides any key's secret in a text.
+func Redact(text string) string { return anySecret.ReplaceAllString(text, secretPrefix+"…") }
 
 // A secret has 128 random bits, so a fast hash is enough.
 type hash = [sha256.Size]byte
@@ -26,7 +32,7 @@ func hashOf(secret string) hash { return sha256.Sum256([]byte(secret)) }
 
 // Issue stores a new key, and returns its secret, which can never be read again.
 func Issue(tx repo.Tx, name string, scopes []Scope) (key opsmodel.APIKey, secret string, err error) {
-	if !keyName.MatchString(name) {
+	if !keyName.MatchString(Redact(name)) {
 		return key, "", api.Refuse(api.Code_INVALID, "name", "must be 1 to 64 letters, digits, dots, dashes or underscores")
 	}
 	unknown := func(scope Scope) bool { return !slices.Contains(Scopes(), scope) }
