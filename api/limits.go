@@ -20,5 +20,7 @@ const (
 	MaxEntitlements = 10_000
 	MaxMoves        = 256
 	MaxGuildMembers = 10_000
+	MaxPartySize    = 256
+	MaxScenePulses  = 100_000
 	MaxIDBlock      = 1_000_000
 )

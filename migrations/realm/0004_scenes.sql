@@ -20,7 +20,6 @@ CREATE INDEX ON realm.scenes (world, name, id);
 CREATE INDEX ON realm.scenes (world, name, type, difficulty, id) WHERE NOT private;
 CREATE INDEX ON realm.scenes (world, name, type) WHERE status <> 'READY';
 CREATE INDEX ON realm.scenes (id) WHERE status = 'PENDING';
-CREATE INDEX ON realm.scenes (character_id);
 CREATE INDEX ON realm.scenes (party_id) WHERE party_id <> 0;
 CREATE INDEX ON realm.scenes (host_id);
 

@@ -1,0 +1,37 @@
+package scenes
+
+import (
+	"context"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo"
+)
+
+// Delete removes a scene. One that is already gone succeeds, with a count of 0.
+func (d *Directory) Delete(ctx context.Context, r *api.DeleteSceneRequest) (*api.DeletedScenes, error) {
+	return transact(ctx, d, deleting(`id = ?`, r.Scene))
+}
+
+// DeleteOfHost removes every scene that a host dequeued.
+func (d *Directory) DeleteOfHost(ctx context.Context, r *api.DeleteHostScenesRequest) (*api.DeletedScenes, error) {
+	if err := check(atLeast("host", r.Host, 1)); err != nil {
+		return nil, err
+	}
+	return once(ctx, d, r, deleting(`host_id = ?`, r.Host))
+}
+
+// DeleteOfWorld removes every scene of a world.
+func (d *Directory) DeleteOfWorld(ctx context.Context, r *api.DeleteWorldScenesRequest) (*api.DeletedScenes, error) {
+	if err := check(label("world", r.World)); err != nil {
+		return nil, err
+	}
+	return once(ctx, d, r, deleting(`world = ?`, r.World))
+}
+
+func deleting(condition string, value any) func(repo.Tx) (*api.DeletedScenes, error) {
+	return func(tx repo.Tx) (*api.DeletedScenes, error) {
+		result := tx.Delete(&realm.Scene{}, condition, value)
+		return &api.DeletedScenes{Count: result.RowsAffected}, result.Error
+	}
+}

@@ -1,0 +1,81 @@
+package scenes
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo"
+)
+
+// ofParty selects the instances that a party owns or that have one of its members on their roster.
+// Both the lookup and the enqueue use it, so a party can see whatever blocks it.
+func ofParty(db *gorm.DB, world, sceneType string, party int64, members []int64) *gorm.DB {
+	return withHosts(db).Where(`s.world = ? AND s.type = ?`, world, sceneType).Where(`s.id = ANY (ARRAY(
+		SELECT scene_id FROM realm.scene_members WHERE character_id = ANY (CAST(? AS bigint[]))
+		UNION ALL SELECT id FROM realm.scenes WHERE party_id = ? AND party_id <> 0))`, &members, party)
+}
+
+// PartyInstances lists the usable instances of a party or of any of its members, newest first.
+func (d *Directory) PartyInstances(ctx context.Context, r *api.ListPartyInstancesRequest) (*api.Scenes, error) {
+	if err := check(label("world", r.World), label("type", r.Type), atLeast("party", r.Party, 0),
+		atMost("members", len(r.Members), api.MaxPartySize)); err != nil {
+		return nil, err
+	}
+	found, err := d.read(ctx, func(db *gorm.DB) *gorm.DB {
+		return ofParty(db, r.World, r.Type, r.Party, roster(r.Members...)).Where(isUsable).Order("s.id DESC").Limit(int(pageSize.most))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &api.Scenes{Scenes: found}, nil
+}
+
+// CharacterInstance finds the newest usable instance of a scene that a character opened.
+func (d *Directory) CharacterInstance(ctx context.Context, r *api.GetCharacterInstanceRequest) (*api.Scene, error) {
+	if err := check(labels(r), atLeast("character", r.Character, 1)); err != nil {
+		return nil, err
+	}
+	found, err := d.read(ctx, func(db *gorm.DB) *gorm.DB {
+		return ofParty(db, r.World, r.Type, 0, []int64{r.Character}).
+			Where(`s.character_id = ? AND s.name = ?`, r.Character, r.Name).Where(isUsable).Order("s.id DESC")
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		return nil, api.Refuse(api.Code_NOT_FOUND, "character", "character %d has no instance of %q", r.Character, r.Name)
+	}
+	return found[0], nil
+}
+
+// SetPrivacy hides an instance from Joinable, or offers it. Ownership is checked under the row's lock.
+func (d *Directory) SetPrivacy(ctx context.Context, r *api.SetScenePrivacyRequest) (*api.Scene, error) {
+	return transact(ctx, d, func(tx repo.Tx) (*api.Scene, error) {
+		scene, err := lock(tx, r.Scene)
+		switch {
+		case err != nil:
+			return nil, err
+		case scene.Party != r.Party:
+			return nil, api.Refuse(api.Code_NOT_YOURS, "party", "scene %d does not belong to party %d", scene.Id, r.Party)
+		case scene.Party == 0 && (scene.Character == 0 || scene.Character != r.Character):
+			return nil, api.Refuse(api.Code_NOT_YOURS, "character", "scene %d was not opened by character %d", scene.Id, r.Character)
+		}
+		return update(tx, scene.Id, map[string]any{"private": r.Private})
+	})
+}
+
+// Leave takes a character off an instance's roster. One that is not on it succeeds.
+func (d *Directory) Leave(ctx context.Context, r *api.LeaveInstanceRequest) (*api.Scene, error) {
+	if err := check(atLeast("character", r.Character, 1)); err != nil {
+		return nil, err
+	}
+	return transact(ctx, d, func(tx repo.Tx) (*api.Scene, error) {
+		if err := tx.Delete(&realm.SceneMember{}, `scene_id = ? AND character_id = ?`, r.Scene, r.Character).Error; err != nil {
+			return nil, err
+		}
+		return get(tx.DB, r.Scene)
+	})
+}

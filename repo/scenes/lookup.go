@@ -1,0 +1,80 @@
+package scenes
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+)
+
+// Get returns a scene in any status.
+func (d *Directory) Get(ctx context.Context, r *api.GetSceneRequest) (scene *api.Scene, err error) {
+	err = d.db.Read(ctx, func(db *gorm.DB) (err error) {
+		scene, err = get(db, r.Scene)
+		return err
+	})
+	return scene, err
+}
+
+// List pages through the scenes of one world or of all, in any status.
+func (d *Directory) List(ctx context.Context, r *api.ListScenesRequest) (*api.Scenes, error) {
+	if err := check(optionalLabel("world", r.World)); err != nil {
+		return nil, err
+	}
+	return d.page(ctx, r.After, pageSize.of(r.Limit), func(query *gorm.DB) *gorm.DB { return inWorld(query, r.World) })
+}
+
+// Available pages through the ready copies of a scene that have room.
+func (d *Directory) Available(ctx context.Context, r *api.ListAvailableScenesRequest) (*api.Scenes, error) {
+	if err := check(label("world", r.World), label("name", r.Name), atLeast("capacity", r.Capacity, 1)); err != nil {
+		return nil, err
+	}
+	return d.page(ctx, r.After, pageSize.of(r.Limit), func(query *gorm.DB) *gorm.DB {
+		return withRoom(query, r.World, r.Name, r.Capacity).Where(`s.status = 'READY'`)
+	})
+}
+
+// Joinable pages through the public instances of a dungeon that have room. It includes those
+// that are not yet ready, since that is just when a straggler looks for the group.
+func (d *Directory) Joinable(ctx context.Context, r *api.ListJoinableInstancesRequest) (*api.Scenes, error) {
+	if err := check(labels(r), atLeast("difficulty", r.Difficulty, 0), atLeast("capacity", r.Capacity, 1)); err != nil {
+		return nil, err
+	}
+	return d.page(ctx, r.After, joinableSize.of(r.Limit), func(query *gorm.DB) *gorm.DB {
+		return withRoom(query, r.World, r.Name, r.Capacity).Where(`s.type = ? AND s.difficulty = ? AND NOT s.private`, r.Type, r.Difficulty)
+	})
+}
+
+func withRoom(query *gorm.DB, world, name string, capacity int32) *gorm.DB {
+	return query.Where(`s.world = ? AND s.name = ? AND s.population < ?`, world, name, capacity).Where(isUsable)
+}
+
+// inWorld narrows a query to a world, if one is named.
+func inWorld(query *gorm.DB, world string) *gorm.DB {
+	if world == "" {
+		return query
+	}
+	return query.Where(`s.world = ?`, world)
+}
+
+func (d *Directory) page(ctx context.Context, after int64, size int, narrow func(*gorm.DB) *gorm.DB) (*api.Scenes, error) {
+	found, err := d.read(ctx, func(db *gorm.DB) *gorm.DB {
+		return narrow(withHosts(db)).Where(`s.id > ?`, after).Order("s.id").Limit(size + 1)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(found) > size {
+		return &api.Scenes{Scenes: found[:size], Next: found[size-1].Id}, nil
+	}
+	return &api.Scenes{Scenes: found}, nil
+}
+
+func (d *Directory) read(ctx context.Context, query func(*gorm.DB) *gorm.DB) (found []*api.Scene, err error) {
+	err = d.db.Read(ctx, func(db *gorm.DB) (err error) {
+		found, err = find(query(db))
+		return err
+	})
+	return found, err
+}

@@ -1,0 +1,69 @@
+package scenes
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm/clause"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/repo"
+)
+
+// What each reaper takes, given an age in seconds.
+const (
+	ago          = `statement_timestamp() - make_interval(secs => ?)`
+	staleHost    = `s.host_id <> 0 AND (h.lapses_at > ` + ago + `) IS NOT TRUE`
+	staleUnready = `s.status <> 'READY' AND s.created_at < ` + ago
+)
+
+// ReapLapsed removes a world's scenes whose host has ended, or lapsed longer ago than the given age.
+// It removes none until this node has had a full lease of contact with the database.
+func (d *Directory) ReapLapsed(ctx context.Context, r *api.ReapScenesRequest) (*api.DeletedScenes, error) {
+	if err := checkReap(r); err != nil {
+		return nil, err
+	}
+	return d.reapLapsed(ctx, r.World, r.OlderThan.AsDuration(), r.Limit)
+}
+
+// ReapUnready removes a world's pending, loading and failed scenes that are older than the given age.
+func (d *Directory) ReapUnready(ctx context.Context, r *api.ReapScenesRequest) (*api.DeletedScenes, error) {
+	if err := checkReap(r); err != nil {
+		return nil, err
+	}
+	return d.reap(ctx, staleUnready, r.World, r.OlderThan.AsDuration(), r.Limit)
+}
+
+// Sweep runs both reapers once over every world, and returns how many scenes they removed.
+func (d *Directory) Sweep(ctx context.Context, loadTimeout time.Duration) (int64, error) {
+	lapsed, err := d.reapLapsed(ctx, "", 0, sweepSize.most)
+	if err != nil {
+		return 0, err
+	}
+	unready, err := d.reap(ctx, staleUnready, "", loadTimeout, sweepSize.most)
+	return lapsed.Count + unready.GetCount(), err
+}
+
+func checkReap(r *api.ReapScenesRequest) error {
+	const century = 100 * 365 * 24 * time.Hour
+	if age := r.OlderThan.AsDuration(); !r.OlderThan.IsValid() || age < 0 || age > century {
+		return api.Refuse(api.Code_INVALID, "older_than", "must be set, to between zero and a century")
+	}
+	return check(label("world", r.World))
+}
+
+func (d *Directory) reapLapsed(ctx context.Context, world string, age time.Duration, limit int32) (*api.DeletedScenes, error) {
+	if !d.trustsLapses() {
+		return &api.DeletedScenes{}, nil
+	}
+	return d.reap(ctx, staleHost, world, age, limit)
+}
+
+// reap skips locked rows, so that the sweeps of several nodes share the work and wait for nobody.
+func (d *Directory) reap(ctx context.Context, stale, world string, age time.Duration, limit int32) (*api.DeletedScenes, error) {
+	return transact(ctx, d, func(tx repo.Tx) (*api.DeletedScenes, error) {
+		doomed := inWorld(withHosts(tx.DB), world).Select("s.id").Where(stale, age.Seconds()).Limit(sweepSize.of(limit)).
+			Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate, Table: clause.Table{Name: "s"}, Options: clause.LockingOptionsSkipLocked})
+		return deleting(`id = ANY (ARRAY(?))`, doomed)(tx)
+	})
+}
