@@ -1,6 +1,7 @@
 package migrations
 
 import (
+	"database/sql"
 	"fmt"
 
 	"github.com/go-gormigrate/gormigrate/v2"
@@ -26,7 +27,7 @@ func (s Schema) Apply(db *gorm.DB) ([]string, error) {
 			}
 		}
 		return gormigrate.New(tx, &gormigrate.Options{TableName: s.history()}, s.Migrations).Migrate()
-	})
+	}, &sql.TxOptions{Isolation: sql.LevelReadCommitted}) // so that a turn sees what the last one did
 	if err != nil {
 		return nil, fmt.Errorf("migrate %s: %w", s.Name, err)
 	}
