@@ -13,6 +13,9 @@ import (
 // The counter is a row, not a sequence: a row's update is durable once confirmed, while a bare
 // nextval can repeat after a crash, and a row steps by any size without DDL.
 func (db *DB) TakeIDs(ctx context.Context, count int64) (first int64, err error) {
+	if count < 1 { // it would wind the counter back
+		return 0, fmt.Errorf("take a block of ids: its size must be at least 1, not %d", count)
+	}
 	err = db.Urgent().Transact(ctx, func(tx Tx) error {
 		return tx.Raw(`UPDATE realm.counters SET value = value + ? WHERE name = ? RETURNING OLD.value`, count, realm.NextID).
 			Row().Scan(&first)
@@ -65,6 +68,9 @@ func (ids *IDs) Next(ctx context.Context) (int64, error) {
 			return 0, ctx.Err()
 		case taken := <-ids.refill:
 			ids.refill = nil
+			if taken.err != nil { // perhaps in an outage that is long over
+				taken.first, taken.err = ids.db.TakeIDs(ctx, ids.size)
+			}
 			if taken.err != nil {
 				return 0, taken.err
 			}

@@ -35,7 +35,8 @@ type Tx struct {
 	conn *sql.Conn
 }
 
-// Transact runs work in a transaction, and commits it if work returns nil.
+// Transact runs work in a transaction, and commits it if work returns nil. Whatever the server's
+// default, it is READ COMMITTED, so a statement that follows a lock sees what the last holder wrote.
 //
 // A transient failure runs the whole of work again, with backoff, so work must keep nothing from an
 // earlier attempt. If the reply to COMMIT is lost it is not run again: the code is OutcomeUnknown.
@@ -52,7 +53,7 @@ func (db *DB) TransactOnce(ctx context.Context, work func(tx Tx) error) error {
 		// reports success. Its statements do heed ctx.
 		lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), attemptTimeout)
 		defer cancel()
-		tx := db.on(lasting, conn).Begin()
+		tx := db.on(lasting, conn).Begin(&sql.TxOptions{Isolation: sql.LevelReadCommitted})
 		if tx.Error != nil {
 			return tx.Error
 		}
@@ -79,7 +80,7 @@ func commitError(err error) error {
 // Nest runs work behind a savepoint, so that its error undoes only its own writes.
 // It is never retried: a transient failure must reach Transact, which starts over.
 func (tx Tx) Nest(work func(tx Tx) error) error {
-	return tx.Transaction(func(nested *gorm.DB) error { return work(Tx{nested, tx.conn}) })
+	return classify(tx.Transaction(func(nested *gorm.DB) error { return work(Tx{nested, tx.conn}) }))
 }
 
 // Send runs a batch of statements in one round trip.

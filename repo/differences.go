@@ -1,0 +1,137 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/migrator"
+	"gorm.io/gorm/schema"
+)
+
+// A Difference is one way in which a table is not what its model says.
+type Difference struct {
+	Table   string
+	Column  string // "" if it concerns the whole table
+	Problem string
+}
+
+func (d Difference) String() string {
+	if d.Column == "" {
+		return d.Table + " " + d.Problem
+	}
+	return d.Table + "." + d.Column + " " + d.Problem
+}
+
+// A column is what the catalog says of one.
+type column struct {
+	Name       string
+	Type       string
+	NotNull    bool
+	HasDefault bool
+	PrimaryKey bool
+}
+
+// Differences compares GORM models with their tables, and returns every difference in columns,
+// types, primary keys, nullability and generated values. It changes nothing.
+func (db *DB) Differences(ctx context.Context, models ...schema.Tabler) (differences []Difference, err error) {
+	err = db.Read(ctx, func(db *gorm.DB) error {
+		differences = nil
+		for _, model := range models {
+			parsed := &gorm.Statement{DB: db}
+			if err := parsed.Parse(model); err != nil {
+				return fmt.Errorf("read the model of %s: %w", model.TableName(), err)
+			}
+			var columns []column
+			err := db.Raw(`SELECT attname AS name, format_type(atttypid, NULL) AS type, attnotnull AS not_null,
+					atthasdef OR attidentity <> '' AS has_default, coalesce(attnum = ANY (conkey), false) AS primary_key
+				FROM pg_attribute LEFT JOIN pg_constraint ON conrelid = attrelid AND contype = 'p'
+				WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
+				parsed.Quote(model.TableName())).Scan(&columns).Error
+			if err != nil {
+				return err
+			}
+			found, err := compareTable(db, parsed.Schema, columns)
+			if err != nil {
+				return err
+			}
+			differences = append(differences, found...)
+		}
+		return nil
+	})
+	return differences, err
+}
+
+func compareTable(db *gorm.DB, model *schema.Schema, columns []column) (differences []Difference, err error) {
+	if len(columns) == 0 {
+		return []Difference{{model.Table, "", "does not exist"}}, nil
+	}
+	for _, name := range model.DBNames {
+		if !slices.ContainsFunc(columns, func(c column) bool { return c.Name == name }) {
+			differences = append(differences, Difference{model.Table, name, "is in the model but not in the table"})
+		}
+	}
+	for _, column := range columns {
+		field, known := model.FieldsByDBName[column.Name]
+		if !known {
+			differences = append(differences, Difference{model.Table, column.Name, "is in the table but not in the model"})
+			continue
+		}
+		types, err := typesOf(db, field)
+		if err != nil {
+			return nil, fmt.Errorf("read the type of %s.%s: %w", model.Name, field.Name, err)
+		}
+		for _, problem := range compareColumn(field, types, column) {
+			differences = append(differences, Difference{model.Table, column.Name, problem})
+		}
+	}
+	return differences, nil
+}
+
+func compareColumn(field *schema.Field, types []string, column column) (problems []string) {
+	if !slices.Contains(types, column.Type) {
+		problems = append(problems, fmt.Sprintf("is %s, but the model needs %s", column.Type, strings.Join(types, " or ")))
+	}
+	switch {
+	case field.PrimaryKey && !column.PrimaryKey:
+		problems = append(problems, "is in the model's primary key but not in the table's")
+	case !field.PrimaryKey && column.PrimaryKey:
+		problems = append(problems, "is in the table's primary key but not in the model's")
+	}
+	kind := field.FieldType.Kind()
+	writesNull := !field.NotNull && (kind == reflect.Pointer || field.DefaultValue == "null")
+	_, scansItself := reflect.PointerTo(field.FieldType).MethodByName("Scan")
+	switch {
+	case column.NotNull && writesNull:
+		problems = append(problems, "is NOT NULL, but the model may write NULL")
+	case !column.NotNull && !writesNull && kind != reflect.Slice && !scansItself && field.Serializer == nil:
+		problems = append(problems, "allows NULL, which the model cannot hold")
+	}
+	if field.AutoIncrement && !column.HasDefault {
+		problems = append(problems, "has no default, but the model expects the database to number it")
+	}
+	return problems
+}
+
+// typesOf returns the column types that hold every value of a field, as the catalog spells them.
+func typesOf(db *gorm.DB, field *schema.Field) ([]string, error) {
+	if field.DataType == schema.Float { // GORM's own choice is numeric, but a float column is as exact
+		if field.Size == 32 {
+			return []string{"real", "double precision", "numeric"}, nil
+		}
+		return []string{"double precision", "numeric"}, nil
+	}
+	plain := *field
+	plain.AutoIncrement = false // or the answer is bigserial, which is no type
+	declared := db.Dialector.DataTypeOf(&plain)
+	if typed, ok := reflect.New(field.IndirectFieldType).Interface().(migrator.GormDataTypeInterface); ok {
+		declared = cmp.Or(typed.GormDBDataType(db, field), declared)
+	}
+	var name string
+	err := db.Raw(`SELECT coalesce(to_regtype(?)::text, ?)`, declared, declared).Scan(&name).Error
+	return []string{name}, err
+}
