@@ -22,16 +22,7 @@ func (b bound) of(asked int32) int { return int(min(max(cmp.Or(asked, b.unset), 
 // check returns the first refusal.
 func check(refusals ...*api.Refusal) error { return cmp.Or(refusals...).Err() }
 
-func label(field, value string) *api.Refusal {
-	return api.CheckLabel(value).In(field)
-}
-
-func optionalLabel(field, value string) *api.Refusal {
-	if value == "" {
-		return nil
-	}
-	return label(field, value)
-}
+func optionalWorld(world string) *api.Refusal { return api.CheckText("world", world, api.MaxLabelSize) }
 
 // A kind is a request that says which scene it means.
 type kind interface {
@@ -41,7 +32,7 @@ type kind interface {
 }
 
 func labels(of kind) *api.Refusal {
-	return cmp.Or(label("world", of.GetWorld()), label("name", of.GetName()), label("type", of.GetType()))
+	return cmp.Or(api.CheckLabel("world", of.GetWorld()), api.CheckLabel("name", of.GetName()), api.CheckLabel("type", of.GetType()))
 }
 
 func atLeast[N int32 | int64](field string, value, least N) *api.Refusal {

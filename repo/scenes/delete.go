@@ -23,7 +23,7 @@ func (d *Directory) DeleteOfHost(ctx context.Context, r *api.DeleteHostScenesReq
 
 // DeleteOfWorld removes every scene of a world.
 func (d *Directory) DeleteOfWorld(ctx context.Context, r *api.DeleteWorldScenesRequest) (*api.DeletedScenes, error) {
-	if err := check(label("world", r.World)); err != nil {
+	if err := check(api.CheckLabel("world", r.World)); err != nil {
 		return nil, err
 	}
 	return once(ctx, d, r, deleting(`world = ?`, r.World))

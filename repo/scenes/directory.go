@@ -46,23 +46,19 @@ func once[A any, M interface {
 	*A
 	proto.Message
 }](ctx context.Context, d *Directory, operation api.Operation, work func(repo.Tx) (*A, error)) (*A, error) {
-	var refusal *api.Refusal
-	answer, err := transact(ctx, d, func(tx repo.Tx) (*A, error) {
-		answer := new(A)
-		err := receipts.Once(tx, operation, M(answer), func(tx repo.Tx) error {
-			first, err := work(tx)
-			if err == nil {
-				proto.Merge(M(answer), M(first))
-			}
-			return err
-		})
-		if refusal = api.RefusalOf(err); refusal != nil {
-			return nil, nil // its receipt must commit
+	if operation.GetOperation() == "" { // the caller will not resend
+		return transact(ctx, d, work)
+	}
+	answer := new(A)
+	err := receipts.Once(ctx, d.db, operation, M(answer), func(tx repo.Tx) error {
+		first, err := work(tx)
+		if err == nil {
+			proto.Merge(M(answer), M(first))
 		}
-		return answer, err
+		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return answer, refusal.Err()
+	return answer, nil
 }

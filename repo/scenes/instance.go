@@ -20,7 +20,7 @@ func ofParty(db *gorm.DB, world, sceneType string, party int64, members []int64)
 
 // PartyInstances lists the usable instances of a party or of any of its members, newest first.
 func (d *Directory) PartyInstances(ctx context.Context, r *api.ListPartyInstancesRequest) (*api.Scenes, error) {
-	if err := check(label("world", r.World), label("type", r.Type), atLeast("party", r.Party, 0),
+	if err := check(api.CheckLabel("world", r.World), api.CheckLabel("type", r.Type), atLeast("party", r.Party, 0),
 		atMost("members", len(r.Members), api.MaxPartySize)); err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ func (d *Directory) Get(ctx context.Context, r *api.GetSceneRequest) (scene *api
 
 // List pages through the scenes of one world or of all, in any status.
 func (d *Directory) List(ctx context.Context, r *api.ListScenesRequest) (*api.Scenes, error) {
-	if err := check(optionalLabel("world", r.World)); err != nil {
+	if err := check(optionalWorld(r.World)); err != nil {
 		return nil, err
 	}
 	return d.page(ctx, r.After, pageSize.of(r.Limit), func(query *gorm.DB) *gorm.DB { return inWorld(query, r.World) })
@@ -27,7 +27,7 @@ func (d *Directory) List(ctx context.Context, r *api.ListScenesRequest) (*api.Sc
 
 // Available pages through the ready copies of a scene that have room.
 func (d *Directory) Available(ctx context.Context, r *api.ListAvailableScenesRequest) (*api.Scenes, error) {
-	if err := check(label("world", r.World), label("name", r.Name), atLeast("capacity", r.Capacity, 1)); err != nil {
+	if err := check(api.CheckLabel("world", r.World), api.CheckLabel("name", r.Name), atLeast("capacity", r.Capacity, 1)); err != nil {
 		return nil, err
 	}
 	return d.page(ctx, r.After, pageSize.of(r.Limit), func(query *gorm.DB) *gorm.DB {

@@ -13,7 +13,7 @@ import (
 // What each reaper takes, given an age in seconds.
 const (
 	ago          = `statement_timestamp() - make_interval(secs => ?)`
-	staleHost    = `s.host_id <> 0 AND (h.lapses_at > ` + ago + `) IS NOT TRUE`
+	staleHost    = `s.host_id <> 0 AND (NOT h.ended AND h.lapses_at > ` + ago + `) IS NOT TRUE`
 	staleUnready = `s.status <> 'READY' AND s.created_at < ` + ago
 )
 
@@ -49,7 +49,7 @@ func checkReap(r *api.ReapScenesRequest) error {
 	if age := r.OlderThan.AsDuration(); !r.OlderThan.IsValid() || age < 0 || age > century {
 		return api.Refuse(api.Code_INVALID, "older_than", "must be set, to between zero and a century")
 	}
-	return check(label("world", r.World))
+	return check(api.CheckLabel("world", r.World))
 }
 
 func (d *Directory) reapLapsed(ctx context.Context, world string, age time.Duration, limit int32) (*api.DeletedScenes, error) {

@@ -13,7 +13,7 @@ import (
 // Dequeue gives the oldest pending scene to a host to load. The scene records the host at once,
 // so that it goes with that host if the load never ends.
 func (d *Directory) Dequeue(ctx context.Context, r *api.DequeueSceneRequest) (*api.Scene, error) {
-	if err := check(atLeast("host", r.Host, 1), optionalLabel("world", r.World)); err != nil {
+	if err := check(atLeast("host", r.Host, 1), optionalWorld(r.World)); err != nil {
 		return nil, err
 	}
 	return once(ctx, d, r, func(tx repo.Tx) (*api.Scene, error) {
@@ -35,12 +35,12 @@ func (d *Directory) Dequeue(ctx context.Context, r *api.DequeueSceneRequest) (*a
 
 func requireAlive(tx repo.Tx, host int64) error {
 	var alive []bool
-	err := tx.Raw(`SELECT lapses_at > statement_timestamp() FROM realm.hosts WHERE id = ?`, host).Scan(&alive).Error
+	err := tx.Raw(`SELECT lapses_at > statement_timestamp() FROM realm.hosts WHERE id = ? AND NOT ended`, host).Scan(&alive).Error
 	switch {
 	case err != nil:
 		return err
 	case len(alive) == 0:
-		return api.Refuse(api.Code_HOST_ENDED, "host", "host %d has ended, or never registered", host)
+		return api.HostEnded()
 	case !alive[0]:
 		return api.Refuse(api.Code_NO_PENDING_SCENE, "host", "host %d has lapsed, and gets no scene until it pulses", host)
 	}
