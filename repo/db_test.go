@@ -23,7 +23,7 @@ func TestOpenRefusesAServerThatCannotKeepThePromises(t *testing.T) {
 	for want, spoil := range map[string]string{
 		"PostgreSQL 17: upgrade": olderVersion,
 		"no ICU collations":      `DELETE FROM pg_collation WHERE collprovider = 'i'`,
-		"encoding is SQL_ASCII":  `UPDATE pg_database SET encoding = 0, datcollate = 'C', datctype = 'C' WHERE datname = 'THIS'`,
+		"encoding is SQL_ASCII":  `UPDATE pg_database SET encoding = 0, datlocale = 'C', datcollate = 'C', datctype = 'C' WHERE datname = 'THIS'`,
 		"read only":              `ALTER DATABASE THIS SET default_transaction_read_only = on`,
 	} {
 		t.Run(want, func(t *testing.T) {

@@ -38,17 +38,16 @@ func (d *Directory) CharacterInstance(ctx context.Context, r *api.GetCharacterIn
 	if err := check(labels(r), atLeast("character", r.Character, 1)); err != nil {
 		return nil, err
 	}
-	found, err := d.read(ctx, func(db *gorm.DB) *gorm.DB {
-		return ofParty(db, r.World, r.Type, 0, []int64{r.Character}).
-			Where(`s.character_id = ? AND s.name = ?`, r.Character, r.Name).Where(isUsable).Order("s.id DESC")
-	})
+	held, err := d.PartyInstances(ctx, &api.ListPartyInstancesRequest{World: r.World, Type: r.Type, Members: []int64{r.Character}})
 	if err != nil {
 		return nil, err
 	}
-	if len(found) == 0 {
-		return nil, api.Refuse(api.Code_NOT_FOUND, "character", "character %d has no instance of %q", r.Character, r.Name)
+	for _, scene := range held.Scenes {
+		if scene.Character == r.Character && scene.Name == r.Name {
+			return scene, nil
+		}
 	}
-	return found[0], nil
+	return nil, api.Refuse(api.Code_NOT_FOUND, "character", "character %d has no instance of %q", r.Character, r.Name)
 }
 
 // SetPrivacy hides an instance from Joinable, or offers it. Ownership is checked under the row's lock.
