@@ -1,0 +1,63 @@
+package client
+
+import (
+	"context"
+	"errors"
+
+	"connectrpc.com/connect/v2"
+
+	"github.com/nexus/nexus/api"
+)
+
+// A unary is one attempt at a plain call. It must be safe to repeat.
+type unary[T any] func(context.Context, *connect.Client) (T, error)
+
+// call tries one node after another until it has an answer or a refusal, or ctx ends.
+// It shows each failure to persist, which says whether to go on.
+func call[T any](ctx context.Context, n *nodes, attempt unary[T], persist func(error) bool) (T, error) {
+	for pause := newBackoff(); ; {
+		at := n.current.Load()
+		limited, cancel := context.WithTimeout(ctx, n.options.Timeout)
+		answer, err := attempt(limited, at.calls)
+		cancel()
+		if err == nil || ctx.Err() != nil {
+			return answer, err
+		}
+		if refusal := api.RefusalOf(err); refusal != nil && connect.CodeOf(err) != connect.CodeUnauthenticated {
+			return answer, refusal
+		}
+		err = n.failed(at, err)
+		if !persist(err) {
+			return answer, err
+		}
+		if !sleep(ctx, pause.NextBackOff()) {
+			return answer, errors.Join(ctx.Err(), err)
+		}
+	}
+}
+
+func always(error) bool { return true }
+
+func unlessKeyRejected(err error) bool { return !errors.Is(err, ErrKeyRejected) }
+
+// ask makes a plain call in the background. During a later Poll, answered turns its answer into
+// an event, or into nil for none. A refusal becomes Refused. Calls are in no order among
+// themselves, and whatever attempt reads must be a copy that the game cannot change.
+func ask[T any](h *Host, attempt unary[T], answered func(Ticket, T) Event) Ticket {
+	op := &operation{}
+	if !h.admit(op) {
+		return Ticket{op}
+	}
+	h.background.Go(func() {
+		answer, err := call(h.alive, h.nodes, attempt, always)
+		if refusal := api.RefusalOf(err); refusal != nil {
+			h.refuse(op, refusal)
+		} else if err == nil {
+			h.inbox.run(func() {
+				h.finish(op)
+				h.emit(answered(Ticket{op}, answer))
+			})
+		}
+	})
+	return Ticket{op}
+}

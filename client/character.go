@@ -1,0 +1,33 @@
+package client
+
+import "github.com/nexus/nexus/api"
+
+// Load reads any key without claiming it, such as an account for its wallet. The answer is [Loaded].
+func (h *Host) Load(key int64) Ticket {
+	request := &api.LoadRequest{Key: key}
+	return h.submit(&api.Request{Request: &api.Request_Load{Load: request}})
+}
+
+// CreateCharacter makes a character with a starting state, which may be nil. The answer is [Created].
+func (h *Host) CreateCharacter(account int64, name string, start *api.Data) Ticket {
+	request := &api.CreateCharacterRequest{Operation: newOperationID(), Account: account, Name: name, Data: start.CloneVT()}
+	return h.submit(&api.Request{Request: &api.Request_CreateCharacter{CreateCharacter: request}})
+}
+
+// ListCharacters asks for what a selection screen needs. The answer is [Listed].
+func (h *Host) ListCharacters(account int64) Ticket {
+	request := &api.ListCharactersRequest{Account: account}
+	return h.submit(&api.Request{Request: &api.Request_ListCharacters{ListCharacters: request}})
+}
+
+// RenameCharacter changes a character's name. The answer is [Done].
+func (h *Host) RenameCharacter(character int64, name string) Ticket {
+	request := &api.RenameCharacterRequest{Operation: newOperationID(), Character: character, Name: name}
+	return h.submit(&api.Request{Request: &api.Request_RenameCharacter{RenameCharacter: request}})
+}
+
+// DeleteCharacter deletes a character and frees its name. The answer is [Done].
+func (h *Host) DeleteCharacter(character int64) Ticket {
+	request := &api.DeleteCharacterRequest{Operation: newOperationID(), Character: character}
+	return h.submit(&api.Request{Request: &api.Request_DeleteCharacter{DeleteCharacter: request}})
+}

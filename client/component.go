@@ -1,0 +1,72 @@
+package client
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/nexus/nexus/api"
+)
+
+// Components are a key's blobs by name. Deleting one from the map deletes it from the key.
+type Components map[string]*api.Component
+
+// Bytes returns a copy of a component's exact bytes, and the game's format version for them.
+func (cs Components) Bytes(name string) (data []byte, version uint32, ok bool) {
+	component, ok := cs[name]
+	return slices.Clone(component.GetData()), component.GetVersion(), ok
+}
+
+// SetBytes keeps a copy of data, byte for byte.
+func (cs Components) SetBytes(name string, version uint32, data []byte) {
+	cs[name] = &api.Component{Version: version, Data: slices.Clone(data)}
+}
+
+// A Component describes one of the game's JSON components. Declare it once, and use it on a claim's
+// components or a snapshot's.
+type Component[T any] struct {
+	Name string
+	// Version is the game's format version, stored beside each value.
+	Version uint32
+	// Upgrade reads a value that an older version stored. Without it, such a value is an error.
+	Upgrade func(version uint32, stored []byte) (T, error)
+}
+
+// Get returns the value, or the zero value if there is none. A value from a newer version is an
+// error, so that an old game server cannot quietly drop the fields that it does not know.
+func (c Component[T]) Get(from Components) (value T, err error) {
+	stored, ok := from[c.Name]
+	switch version := stored.GetVersion(); {
+	case !ok:
+	case version == c.Version:
+		err = json.Unmarshal([]byte(stored.GetJson()), &value)
+	case version < c.Version && c.Upgrade != nil:
+		value, err = c.Upgrade(version, []byte(stored.GetJson()))
+	default:
+		err = fmt.Errorf("it has version %d, and this program reads version %d", version, c.Version)
+	}
+	if err != nil {
+		return value, fmt.Errorf("read the component %q: %w", c.Name, err)
+	}
+	return value, nil
+}
+
+// Set replaces the value.
+func (c Component[T]) Set(in Components, value T) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return fmt.Errorf("write the component %q: %w", c.Name, err)
+	}
+	in[c.Name] = &api.Component{Version: c.Version, Json: string(text)}
+	return nil
+}
+
+// Update reads the value, lets change edit it, and sets it.
+func (c Component[T]) Update(in Components, change func(*T)) error {
+	value, err := c.Get(in)
+	if err != nil {
+		return err
+	}
+	change(&value)
+	return c.Set(in, value)
+}

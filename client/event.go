@@ -1,0 +1,107 @@
+package client
+
+import (
+	"time"
+
+	"github.com/nexus/nexus/api"
+)
+
+// An Event is an answer or a piece of news. Every request that is not cancelled gets exactly one
+// event with its ticket: Refused, or the one that its method names.
+type Event interface{ event() }
+
+type (
+	// Claimed hands the game a key's live state.
+	Claimed struct {
+		Ticket Ticket
+		Claim  *Claim
+	}
+	// Saved says that a save is durable. An autosave has the zero Ticket.
+	Saved struct {
+		Ticket Ticket
+		Claim  *Claim
+		// Took is the time from asking until the answer was polled.
+		Took time.Duration
+	}
+	// Released says that a logout or a handoff is durable, and the claim is over.
+	Released struct {
+		Ticket Ticket
+		Claim  *Claim
+	}
+	// Transferred says that a transfer is durable. The claims already show it.
+	Transferred struct {
+		Ticket Ticket
+		// Effects say what changed on each claim, such as which items arrived.
+		Effects []*api.Effect
+	}
+	// Loaded is a key as it is stored. Changing it changes nothing in nexus.
+	Loaded struct {
+		Ticket   Ticket
+		Snapshot *api.Snapshot
+	}
+	// Listed is one page of a listing.
+	Listed struct {
+		Ticket Ticket
+		List   []*api.Snapshot
+	}
+	// Created names a new character, guild or plot.
+	Created struct {
+		Ticket Ticket
+		Key    int64
+	}
+	// Done says that a request with nothing to report is durable.
+	Done struct {
+		Ticket Ticket
+	}
+	// Refused says that a request changed nothing, unless its code is EXPIRED, which leaves that
+	// unknown. What was unsaved stays so, and what a transfer set aside is back.
+	Refused struct {
+		Ticket  Ticket
+		Refusal *api.Refusal
+		// Claim is set for a save or a logout.
+		Claim *Claim
+	}
+	// Lost says that a claim is over, and that its unsaved changes are gone. Stop playing it.
+	Lost struct {
+		Claim  *Claim
+		Reason *api.Refusal
+	}
+	// Kicked asks the game to log a character out.
+	Kicked struct {
+		Claim  *Claim
+		Reason string
+	}
+	// ParcelWaiting says that a character has something to collect.
+	ParcelWaiting struct {
+		Claim *Claim
+		// Parcel is 0 for those that came before the claim.
+		Parcel int64
+	}
+	// Registered says that nexus ended the host, which now has a new id and may claim again.
+	Registered struct {
+		Host int64
+	}
+	// Unreachable says that pulses fail. Work is kept, and sent when they succeed again, which
+	// they never will if Err is [ErrKeyRejected].
+	Unreachable struct {
+		Err error
+	}
+	// Reachable follows Unreachable when a pulse succeeds.
+	Reachable struct{}
+)
+
+func (Claimed) event()       {}
+func (Saved) event()         {}
+func (Released) event()      {}
+func (Transferred) event()   {}
+func (Loaded) event()        {}
+func (Listed) event()        {}
+func (Created) event()       {}
+func (Done) event()          {}
+func (Refused) event()       {}
+func (Lost) event()          {}
+func (Kicked) event()        {}
+func (ParcelWaiting) event() {}
+func (Registered) event()    {}
+func (Unreachable) event()   {}
+func (Reachable) event()     {}

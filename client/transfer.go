@@ -1,0 +1,81 @@
+package client
+
+import (
+	"slices"
+
+	"github.com/nexus/nexus/api"
+)
+
+// Transfer makes all the moves or none, together with the unsaved state of each claim that they
+// touch. The answer is [Transferred].
+//
+// What it takes from a claim is set aside at once, and the slots that it fills are reserved. What
+// it brings appears when the answer is polled. Until then the later work of those claims waits.
+func (h *Host) Transfer(moves ...Move) Ticket {
+	request := &api.TransferRequest{Operation: newOperationID(), Moves: make([]*api.Move, len(moves))}
+	for i, move := range moves {
+		request.Moves[i] = orEmpty(move.wire)
+	}
+	op := &operation{request: &api.Request{Request: &api.Request_Transfer{Transfer: request}}, size: request.SizeVT()}
+	if !h.admit(op) {
+		return Ticket{op}
+	}
+	if len(moves) > api.MaxMoves {
+		h.refuse(op, api.Refuse(api.Code_TOO_MANY_MOVES, "moves", "there are %d, and the limit is %d", len(moves), api.MaxMoves))
+		return Ticket{op}
+	}
+	reserved := &reservation{host: h}
+	keys := make([]int64, 0, 8)
+	for i, move := range moves {
+		refusal := move.check(h)
+		if refusal == nil {
+			refusal = reserved.add(move.wire)
+		}
+		if refusal != nil {
+			reserved.release()
+			h.refuse(op, refusal.At("moves", i))
+			return Ticket{op}
+		}
+		if send := move.wire.GetSendParcel(); send != nil {
+			keys = append(keys, send.Sender) // Mail does not touch its recipient.
+		} else {
+			keys = move.wire.AppendKeys(keys)
+		}
+	}
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
+	for _, key := range keys {
+		if c := h.Claimed(key); c != nil {
+			op.claims = append(op.claims, c)
+		}
+	}
+	op.reserved = reserved
+	h.enqueue(op, keys)
+	return Ticket{op}
+}
+
+// check refuses a move whose handles are stale. Its ids alone would name an offline character,
+// or a later claim that the game did not mean.
+func (m Move) check(h *Host) *api.Refusal {
+	for _, named := range m.named {
+		switch c := named.claim; {
+		case named.item != nil && named.item.holder == nil:
+			return api.Refuse(api.Code_NOT_YOURS, "", "the item %d is gone", named.id)
+		case c == nil:
+		case c.host != h:
+			return api.RefuseKey(api.Code_CLAIMED, c.key, "another host has claimed %d: send a parcel", c.key)
+		case !c.Held():
+			return c.over()
+		case named.item != nil && named.id == 0:
+			return outOfIDs()
+		}
+	}
+	if send := m.wire.GetSendParcel(); send != nil && send.Parcel == 0 {
+		return outOfIDs()
+	}
+	return nil
+}
+
+func outOfIDs() *api.Refusal {
+	return api.Refuse(api.Code_BUSY, "", "the item or parcel has no id, and the host has none left until nexus is back")
+}
