@@ -45,6 +45,11 @@ hosts:
   # frees players sooner after a crash; a longer one rides out longer stalls.
   lease: 15s
 
+scenes:
+  # The age at which a scene that is still pending or loading, or has failed, is removed
+  # (at least 1s).
+  load_timeout: 5m
+
 characters:
   # How many characters one account may have (1 to 1000000).
   slots: 8

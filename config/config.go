@@ -21,6 +21,7 @@ type Config struct {
 	LogLevel       slog.Level
 	Persistence    Persistence
 	Hosts          Hosts
+	Scenes         Scenes
 	Characters     Characters
 }
 
@@ -52,6 +53,12 @@ type Hosts struct {
 	Lease time.Duration
 }
 
+// Scenes configures the scene directory.
+type Scenes struct {
+	// LoadTimeout is the age at which a scene that is not ready is removed.
+	LoadTimeout time.Duration
+}
+
 // Characters holds the rules for creating and naming characters.
 type Characters struct {
 	// Slots is how many characters one account may have.
@@ -80,6 +87,7 @@ func (c *Config) knobs() []knob {
 		bind("persistence.ledger_retention", &c.Persistence.LedgerRetention, 90*24*time.Hour, atLeast(0)),
 
 		bind("hosts.lease", &c.Hosts.Lease, 15*time.Second, atLeast(200*time.Millisecond)),
+		bind("scenes.load_timeout", &c.Scenes.LoadTimeout, 5*time.Minute, atLeast(time.Second)),
 
 		bind("characters.slots", &c.Characters.Slots, 8, between(1, 1_000_000)),
 		bind("characters.name_min_length", &c.Characters.NameMinLength, 2, between(1, 64)),

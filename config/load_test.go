@@ -47,7 +47,7 @@ func TestEveryKeyReachesItsFieldFromTheFileAndFromTheEnvironment(t *testing.T) {
 		"persistence.connection_string": "dbname=realm",
 		"persistence.save_workers":      "3", "persistence.load_workers": "4", "persistence.id_block_size": "1000000",
 		"persistence.drain_timeout": "6s", "persistence.receipt_retention": "1m", "persistence.ledger_retention": "0",
-		"hosts.lease":      "200ms",
+		"hosts.lease": "200ms", "scenes.load_timeout": "1s",
 		"characters.slots": "7", "characters.name_spaces": "false",
 		"characters.name_min_length": "9", "characters.name_max_length": "64",
 	}
@@ -59,6 +59,7 @@ func TestEveryKeyReachesItsFieldFromTheFileAndFromTheEnvironment(t *testing.T) {
 			DrainTimeout: 6 * time.Second, ReceiptRetention: time.Minute, LedgerRetention: 0,
 		},
 		Hosts:      Hosts{Lease: 200 * time.Millisecond},
+		Scenes:     Scenes{LoadTimeout: time.Second},
 		Characters: Characters{Slots: 7, NameMinLength: 9, NameMaxLength: 64, NameSpaces: false},
 	}
 

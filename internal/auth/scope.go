@@ -27,6 +27,7 @@ func Scopes() []Scope { return []Scope{Game, SignOn, Moderate, Admin} }
 var needs = map[string]Scope{
 	api.StateServiceName:   Game,
 	api.HostServiceName:    Game,
+	api.SceneServiceName:   Game,
 	api.AccountServiceName: SignOn,
 	// Each command checks the role that the scopes stand for, and audits a denial.
 	api.AdminServiceName: anyScope,

@@ -30,7 +30,7 @@ func BenchmarkLookup(b *testing.B) {
 	}{
 		{"one", 1, func(r *realm, n int64) int { return int(r.get(n).Id / n) }},
 		{"world", 100, func(r *realm, n int64) int {
-			return len(r.ids(r.List(r.ctx, &api.ListScenesRequest{World: world, After: n})))
+			return len(r.ids(r.ListScenes(r.ctx, &api.ListScenesRequest{World: world, After: n})))
 		}},
 		{"available", 10, func(r *realm, n int64) int { return len(r.available(fmt.Sprint("dungeon ", n))) }},
 		{"joinable", 10, func(r *realm, n int64) int { return len(r.joinable(fmt.Sprint("dungeon ", n), 0)) }},
@@ -61,7 +61,7 @@ func BenchmarkPulseOfAThousandScenes(b *testing.B) {
 	r := crowded(b, 100_000)
 	request, updates := &api.PulseScenesRequest{Pulses: pulses(r.fill("", 0)[:1000])}, r.countUpdates()
 	for b.Loop() {
-		_, err := r.PulseBatch(r.ctx, request)
+		_, err := r.PulseScenes(r.ctx, request)
 		require.NoError(b, err)
 	}
 	b.ReportMetric(float64(updates())/float64(b.N), "statements/op")

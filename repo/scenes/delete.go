@@ -8,21 +8,21 @@ import (
 	"github.com/nexus/nexus/repo"
 )
 
-// Delete removes a scene. One that is already gone succeeds, with a count of 0.
-func (d *Directory) Delete(ctx context.Context, r *api.DeleteSceneRequest) (*api.DeletedScenes, error) {
+// DeleteScene removes a scene. One that is already gone succeeds, with a count of 0.
+func (d *Directory) DeleteScene(ctx context.Context, r *api.DeleteSceneRequest) (*api.DeletedScenes, error) {
 	return transact(ctx, d, deleting(`id = ?`, r.Scene))
 }
 
-// DeleteOfHost removes every scene that a host dequeued.
-func (d *Directory) DeleteOfHost(ctx context.Context, r *api.DeleteHostScenesRequest) (*api.DeletedScenes, error) {
+// DeleteHostScenes removes every scene that a host dequeued.
+func (d *Directory) DeleteHostScenes(ctx context.Context, r *api.DeleteHostScenesRequest) (*api.DeletedScenes, error) {
 	if err := check(atLeast("host", r.Host, 1)); err != nil {
 		return nil, err
 	}
 	return once(ctx, d, r, deleting(`host_id = ?`, r.Host))
 }
 
-// DeleteOfWorld removes every scene of a world.
-func (d *Directory) DeleteOfWorld(ctx context.Context, r *api.DeleteWorldScenesRequest) (*api.DeletedScenes, error) {
+// DeleteWorldScenes removes every scene of a world.
+func (d *Directory) DeleteWorldScenes(ctx context.Context, r *api.DeleteWorldScenesRequest) (*api.DeletedScenes, error) {
 	if err := check(api.CheckLabel("world", r.World)); err != nil {
 		return nil, err
 	}

@@ -17,7 +17,8 @@ import (
 // host is dead, and this node has not been in contact with the database for long enough to tell.
 var ErrSettling = errors.New("waiting to see whether a lapsed host returns")
 
-// A Directory holds no state of its own, so any number of them can share a database.
+// A Directory does the work of api.SceneService. It holds no state of its own, so any number of
+// them can share a database.
 type Directory struct {
 	db    *repo.DB
 	lease time.Duration

@@ -11,8 +11,8 @@ import (
 	"github.com/nexus/nexus/repo"
 )
 
-// Enqueue asks for a scene to be loaded, whatever else exists.
-func (d *Directory) Enqueue(ctx context.Context, r *api.EnqueueSceneRequest) (*api.Scene, error) {
+// EnqueueScene asks for a scene to be loaded, whatever else exists.
+func (d *Directory) EnqueueScene(ctx context.Context, r *api.EnqueueSceneRequest) (*api.Scene, error) {
 	if err := check(labels(r), atLeast("character", r.Character, 0)); err != nil {
 		return nil, err
 	}
@@ -21,9 +21,9 @@ func (d *Directory) Enqueue(ctx context.Context, r *api.EnqueueSceneRequest) (*a
 	})
 }
 
-// EnqueueUnderLimit asks for a scene unless enough loads of it are under way. Ready copies do not
+// EnqueueSceneUnderLimit asks for a scene unless enough loads of it are under way. Ready copies do not
 // count: that one is running says nothing of whether another is needed.
-func (d *Directory) EnqueueUnderLimit(ctx context.Context, r *api.EnqueueSceneUnderLimitRequest) (*api.Scene, error) {
+func (d *Directory) EnqueueSceneUnderLimit(ctx context.Context, r *api.EnqueueSceneUnderLimitRequest) (*api.Scene, error) {
 	if err := check(labels(r)); err != nil {
 		return nil, err
 	}
@@ -43,8 +43,8 @@ func (d *Directory) EnqueueUnderLimit(ctx context.Context, r *api.EnqueueSceneUn
 	})
 }
 
-// EnqueueForParty asks for an instance unless PartyInstances shows one, of any dungeon.
-func (d *Directory) EnqueueForParty(ctx context.Context, r *api.EnqueuePartySceneRequest) (*api.Scene, error) {
+// EnqueuePartyScene asks for an instance unless ListPartyInstances shows one, of any dungeon.
+func (d *Directory) EnqueuePartyScene(ctx context.Context, r *api.EnqueuePartySceneRequest) (*api.Scene, error) {
 	if err := check(labels(r), atLeast("character", r.Character, 1), atLeast("party", r.Party, 0),
 		atLeast("difficulty", r.Difficulty, 0), atMost("members", len(r.Members), api.MaxPartySize)); err != nil {
 		return nil, err

@@ -18,8 +18,8 @@ func ofParty(db *gorm.DB, world, sceneType string, party int64, members []int64)
 		UNION ALL SELECT id FROM realm.scenes WHERE party_id = ? AND party_id <> 0))`, &members, party)
 }
 
-// PartyInstances lists the usable instances of a party or of any of its members, newest first.
-func (d *Directory) PartyInstances(ctx context.Context, r *api.ListPartyInstancesRequest) (*api.Scenes, error) {
+// ListPartyInstances lists the usable instances of a party or of any of its members, newest first.
+func (d *Directory) ListPartyInstances(ctx context.Context, r *api.ListPartyInstancesRequest) (*api.Scenes, error) {
 	if err := check(api.CheckLabel("world", r.World), api.CheckLabel("type", r.Type), atLeast("party", r.Party, 0),
 		atMost("members", len(r.Members), api.MaxPartySize)); err != nil {
 		return nil, err
@@ -33,12 +33,12 @@ func (d *Directory) PartyInstances(ctx context.Context, r *api.ListPartyInstance
 	return &api.Scenes{Scenes: found}, nil
 }
 
-// CharacterInstance finds the newest usable instance of a scene that a character opened.
-func (d *Directory) CharacterInstance(ctx context.Context, r *api.GetCharacterInstanceRequest) (*api.Scene, error) {
+// GetCharacterInstance finds the newest usable instance of a scene that a character opened.
+func (d *Directory) GetCharacterInstance(ctx context.Context, r *api.GetCharacterInstanceRequest) (*api.Scene, error) {
 	if err := check(labels(r), atLeast("character", r.Character, 1)); err != nil {
 		return nil, err
 	}
-	held, err := d.PartyInstances(ctx, &api.ListPartyInstancesRequest{World: r.World, Type: r.Type, Members: []int64{r.Character}})
+	held, err := d.ListPartyInstances(ctx, &api.ListPartyInstancesRequest{World: r.World, Type: r.Type, Members: []int64{r.Character}})
 	if err != nil {
 		return nil, err
 	}
@@ -50,8 +50,8 @@ func (d *Directory) CharacterInstance(ctx context.Context, r *api.GetCharacterIn
 	return nil, api.Refuse(api.Code_NOT_FOUND, "character", "character %d has no instance of %q", r.Character, r.Name)
 }
 
-// SetPrivacy hides an instance from Joinable, or offers it. Ownership is checked under the row's lock.
-func (d *Directory) SetPrivacy(ctx context.Context, r *api.SetScenePrivacyRequest) (*api.Scene, error) {
+// SetScenePrivacy hides an instance from ListJoinableInstances, or offers it. Ownership is checked under the row's lock.
+func (d *Directory) SetScenePrivacy(ctx context.Context, r *api.SetScenePrivacyRequest) (*api.Scene, error) {
 	return transact(ctx, d, func(tx repo.Tx) (*api.Scene, error) {
 		scene, err := lock(tx, r.Scene)
 		switch {
@@ -66,8 +66,8 @@ func (d *Directory) SetPrivacy(ctx context.Context, r *api.SetScenePrivacyReques
 	})
 }
 
-// Leave takes a character off an instance's roster. One that is not on it succeeds.
-func (d *Directory) Leave(ctx context.Context, r *api.LeaveInstanceRequest) (*api.Scene, error) {
+// LeaveInstance takes a character off an instance's roster. One that is not on it succeeds.
+func (d *Directory) LeaveInstance(ctx context.Context, r *api.LeaveInstanceRequest) (*api.Scene, error) {
 	if err := check(atLeast("character", r.Character, 1)); err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/nexus/nexus/api"
 )
 
-// Get returns a scene in any status.
-func (d *Directory) Get(ctx context.Context, r *api.GetSceneRequest) (scene *api.Scene, err error) {
+// GetScene returns a scene in any status.
+func (d *Directory) GetScene(ctx context.Context, r *api.GetSceneRequest) (scene *api.Scene, err error) {
 	err = d.db.Read(ctx, func(db *gorm.DB) (err error) {
 		scene, err = get(db, r.Scene)
 		return err
@@ -17,16 +17,16 @@ func (d *Directory) Get(ctx context.Context, r *api.GetSceneRequest) (scene *api
 	return scene, err
 }
 
-// List pages through the scenes of one world or of all, in any status.
-func (d *Directory) List(ctx context.Context, r *api.ListScenesRequest) (*api.Scenes, error) {
+// ListScenes pages through the scenes of one world or of all, in any status.
+func (d *Directory) ListScenes(ctx context.Context, r *api.ListScenesRequest) (*api.Scenes, error) {
 	if err := check(optionalWorld(r.World)); err != nil {
 		return nil, err
 	}
 	return d.page(ctx, r.After, pageSize.of(r.Limit), func(query *gorm.DB) *gorm.DB { return inWorld(query, r.World) })
 }
 
-// Available pages through the ready copies of a scene that have room.
-func (d *Directory) Available(ctx context.Context, r *api.ListAvailableScenesRequest) (*api.Scenes, error) {
+// ListAvailableScenes pages through the ready copies of a scene that have room.
+func (d *Directory) ListAvailableScenes(ctx context.Context, r *api.ListAvailableScenesRequest) (*api.Scenes, error) {
 	if err := check(api.CheckLabel("world", r.World), api.CheckLabel("name", r.Name), atLeast("capacity", r.Capacity, 1)); err != nil {
 		return nil, err
 	}
@@ -35,9 +35,9 @@ func (d *Directory) Available(ctx context.Context, r *api.ListAvailableScenesReq
 	})
 }
 
-// Joinable pages through the public instances of a dungeon that have room. It includes those
+// ListJoinableInstances pages through the public instances of a dungeon that have room. It includes those
 // that are not yet ready, since that is just when a straggler looks for the group.
-func (d *Directory) Joinable(ctx context.Context, r *api.ListJoinableInstancesRequest) (*api.Scenes, error) {
+func (d *Directory) ListJoinableInstances(ctx context.Context, r *api.ListJoinableInstancesRequest) (*api.Scenes, error) {
 	if err := check(labels(r), atLeast("difficulty", r.Difficulty, 0), atLeast("capacity", r.Capacity, 1)); err != nil {
 		return nil, err
 	}

@@ -9,19 +9,19 @@ import (
 )
 
 func (r *realm) partyInstances(party int64, members ...int64) []int64 {
-	return r.ids(r.PartyInstances(r.ctx, &api.ListPartyInstancesRequest{World: world, Type: group, Party: party, Members: members}))
+	return r.ids(r.ListPartyInstances(r.ctx, &api.ListPartyInstancesRequest{World: world, Type: group, Party: party, Members: members}))
 }
 
 func (r *realm) characterInstance(name string, character int64) (*api.Scene, error) {
-	return r.CharacterInstance(r.ctx, &api.GetCharacterInstanceRequest{World: world, Name: name, Type: group, Character: character})
+	return r.GetCharacterInstance(r.ctx, &api.GetCharacterInstanceRequest{World: world, Name: name, Type: group, Character: character})
 }
 
 func (r *realm) available(name string) []int64 {
-	return r.ids(r.Available(r.ctx, &api.ListAvailableScenesRequest{World: world, Name: name, Capacity: 5}))
+	return r.ids(r.ListAvailableScenes(r.ctx, &api.ListAvailableScenesRequest{World: world, Name: name, Capacity: 5}))
 }
 
 func (r *realm) joinable(name string, limit int32) []int64 {
-	return r.ids(r.Joinable(r.ctx, &api.ListJoinableInstancesRequest{World: world, Name: name, Type: group, Capacity: 5, Limit: limit}))
+	return r.ids(r.ListJoinableInstances(r.ctx, &api.ListJoinableInstancesRequest{World: world, Name: name, Type: group, Capacity: 5, Limit: limit}))
 }
 
 // oneOfEach makes a pending, a loading, a ready and a failed scene.
@@ -36,9 +36,9 @@ func TestAWorldsScenesComeInPagesInEveryStatus(t *testing.T) {
 	r := newRealm(t)
 	r.enqueueElsewhere("plains", 0)
 	ids := r.oneOfEach("plains", 0)
-	first, err := r.List(r.ctx, &api.ListScenesRequest{World: world, Limit: 2})
+	first, err := r.ListScenes(r.ctx, &api.ListScenesRequest{World: world, Limit: 2})
 	require.Equal(t, ids[:2], r.ids(first, err))
-	last, err := r.List(r.ctx, &api.ListScenesRequest{World: world, Limit: 2, After: first.Next})
+	last, err := r.ListScenes(r.ctx, &api.ListScenesRequest{World: world, Limit: 2, After: first.Next})
 	require.Equal(t, ids[2:], r.ids(last, err))
 	require.Zero(t, last.Next)
 }
@@ -47,10 +47,10 @@ func TestAvailableScenesAreReadyAndBelowCapacity(t *testing.T) {
 	r := newRealm(t)
 	r.force(r.enqueueElsewhere("plains", 0), ready)
 	open := r.oneOfEach("plains", 0)[2]
-	r.ok(r.Pulse(r.ctx, &api.ScenePulse{Scene: open, Population: 4}))
+	r.ok(r.PulseScene(r.ctx, &api.ScenePulse{Scene: open, Population: 4}))
 	require.Equal(t, []int64{open}, r.available("plains"))
 	require.Empty(t, r.available("hills"))
-	r.ok(r.Pulse(r.ctx, &api.ScenePulse{Scene: open, Population: 5}))
+	r.ok(r.PulseScene(r.ctx, &api.ScenePulse{Scene: open, Population: 5}))
 	require.Empty(t, r.available("plains"))
 }
 
@@ -97,9 +97,9 @@ func TestJoinableInstancesAre32ByDefaultAndClampedTo1Through128(t *testing.T) {
 
 func TestOnlyItsPartyOrItsUngroupedOpenerSetsAnInstancesPrivacy(t *testing.T) {
 	r := newRealm(t)
-	grouped, solo, zone := r.ok(r.EnqueueForParty(r.ctx, forParty("crypt", 9, 1, 1))).Id, r.enqueue("crypt", 2), r.enqueue("plains", 0)
+	grouped, solo, zone := r.ok(r.EnqueuePartyScene(r.ctx, forParty("crypt", 9, 1, 1))).Id, r.enqueue("crypt", 2), r.enqueue("plains", 0)
 	hide := func(scene, party, character int64) string {
-		return verdict(r.SetPrivacy(r.ctx, &api.SetScenePrivacyRequest{Scene: scene, Party: party, Character: character, Private: true}))
+		return verdict(r.SetScenePrivacy(r.ctx, &api.SetScenePrivacyRequest{Scene: scene, Party: party, Character: character, Private: true}))
 	}
 	require.Equal(t, "NOT_YOURS party", hide(grouped, 8, 1))
 	require.Equal(t, "NOT_YOURS party", hide(grouped, 0, 1), "the opener has left the party")
@@ -110,7 +110,7 @@ func TestOnlyItsPartyOrItsUngroupedOpenerSetsAnInstancesPrivacy(t *testing.T) {
 	require.Equal(t, "ok", hide(grouped, 9, 5))
 	require.Equal(t, "ok", hide(solo, 0, 2))
 	require.Empty(t, r.joinable("crypt", 0))
-	r.ok(r.SetPrivacy(r.ctx, &api.SetScenePrivacyRequest{Scene: solo, Character: 2}))
+	r.ok(r.SetScenePrivacy(r.ctx, &api.SetScenePrivacyRequest{Scene: solo, Character: 2}))
 	require.Equal(t, []int64{solo}, r.joinable("crypt", 0))
 }
 
@@ -141,7 +141,7 @@ func TestAReplacementOnTheSamePortInheritsNeitherScenesNorTheirIDs(t *testing.T)
 	r.host = r.register(dead.Address)
 	require.Empty(t, r.available("plains"))
 
-	r.count(r.Delete(r.ctx, &api.DeleteSceneRequest{Scene: dead.Id}))
+	r.count(r.DeleteScene(r.ctx, &api.DeleteSceneRequest{Scene: dead.Id}))
 	r.enqueue("plains", 0)
 	fresh := r.ok(r.setReady(r.dequeue()))
 	require.Greater(t, fresh.Id, dead.Id)

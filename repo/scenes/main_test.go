@@ -95,24 +95,26 @@ func (r *realm) count(deleted *api.DeletedScenes, err error) int {
 	return int(deleted.Count)
 }
 
-func (r *realm) all() []int64 { return r.ids(r.List(r.ctx, &api.ListScenesRequest{})) }
+func (r *realm) all() []int64 { return r.ids(r.ListScenes(r.ctx, &api.ListScenesRequest{})) }
 
-func (r *realm) get(id int64) *api.Scene { return r.ok(r.Get(r.ctx, &api.GetSceneRequest{Scene: id})) }
+func (r *realm) get(id int64) *api.Scene {
+	return r.ok(r.GetScene(r.ctx, &api.GetSceneRequest{Scene: id}))
+}
 
 func (r *realm) enqueue(name string, character int64) int64 {
-	return r.ok(r.Enqueue(r.ctx, &api.EnqueueSceneRequest{World: world, Name: name, Type: group, Character: character})).Id
+	return r.ok(r.EnqueueScene(r.ctx, &api.EnqueueSceneRequest{World: world, Name: name, Type: group, Character: character})).Id
 }
 
 func (r *realm) enqueueElsewhere(name string, character int64) int64 {
-	return r.ok(r.Enqueue(r.ctx, &api.EnqueueSceneRequest{World: "elsewhere", Name: name, Type: group, Character: character})).Id
+	return r.ok(r.EnqueueScene(r.ctx, &api.EnqueueSceneRequest{World: "elsewhere", Name: name, Type: group, Character: character})).Id
 }
 
 func (r *realm) dequeue() *api.Scene {
-	return r.ok(r.Dequeue(r.ctx, &api.DequeueSceneRequest{Host: r.host}))
+	return r.ok(r.DequeueScene(r.ctx, &api.DequeueSceneRequest{Host: r.host}))
 }
 
 func (r *realm) setReady(scene *api.Scene) (*api.Scene, error) {
-	return r.SetReady(r.ctx, &api.SetSceneReadyRequest{Scene: scene.Id, Host: scene.Host, World: scene.World, Name: scene.Name, Handle: scene.Handle})
+	return r.SetSceneReady(r.ctx, &api.SetSceneReadyRequest{Scene: scene.Id, Host: scene.Host, World: scene.World, Name: scene.Name, Handle: scene.Handle})
 }
 
 // force puts a scene in a status, on the realm's host, by a path that is not under test.

@@ -10,8 +10,8 @@ import (
 	"github.com/nexus/nexus/repo"
 )
 
-// Pulse records a scene's population.
-func (d *Directory) Pulse(ctx context.Context, r *api.ScenePulse) (*api.Scene, error) {
+// PulseScene records a scene's population.
+func (d *Directory) PulseScene(ctx context.Context, r *api.ScenePulse) (*api.Scene, error) {
 	if err := check(atLeast("population", r.Population, 0)); err != nil {
 		return nil, err
 	}
@@ -20,8 +20,8 @@ func (d *Directory) Pulse(ctx context.Context, r *api.ScenePulse) (*api.Scene, e
 	})
 }
 
-// PulseBatch records many populations with one statement for each batch, and says which scenes are gone.
-func (d *Directory) PulseBatch(ctx context.Context, r *api.PulseScenesRequest) (*api.PulseScenesResponse, error) {
+// PulseScenes records many populations with one statement for each batch, and says which scenes are gone.
+func (d *Directory) PulseScenes(ctx context.Context, r *api.PulseScenesRequest) (*api.PulseScenesResponse, error) {
 	if err := check(atMost("pulses", len(r.Pulses), api.MaxScenePulses)); err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func TestFiftyRacersOnTwoNodesGetOnePartyInstance(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRealm(t)
 			require.Equal(t, map[string]int{"ok": 1, hasInstance: 49}, r.race(func(node *scenes.Directory, racer int64) string {
-				return verdict(node.EnqueueForParty(r.ctx, request(racer)))
+				return verdict(node.EnqueuePartyScene(r.ctx, request(racer)))
 			}))
 			require.Len(t, r.all(), 1)
 		})
@@ -54,7 +54,7 @@ func TestFiftyRacersOnTwoNodesGetOnePartyInstance(t *testing.T) {
 func TestFiftyRacersOnTwoNodesNeverPassTheLimit(t *testing.T) {
 	r := newRealm(t)
 	require.Equal(t, map[string]int{"ok": 3, atLimit: 47}, r.race(func(node *scenes.Directory, _ int64) string {
-		return verdict(node.EnqueueUnderLimit(r.ctx, underLimit("plains", 3)))
+		return verdict(node.EnqueueSceneUnderLimit(r.ctx, underLimit("plains", 3)))
 	}))
 	require.Len(t, r.all(), 3)
 }
@@ -66,7 +66,7 @@ func TestFiftyRacersOnTwoNodesNeverDequeueOneSceneTwice(t *testing.T) {
 		want[r.get(r.enqueue(string(rune('a'+name)), 0)).Name] = 1
 	}
 	require.Equal(t, want, r.race(func(node *scenes.Directory, _ int64) string {
-		scene, err := node.Dequeue(r.ctx, &api.DequeueSceneRequest{Operation: operation(), Host: r.host})
+		scene, err := node.DequeueScene(r.ctx, &api.DequeueSceneRequest{Operation: operation(), Host: r.host})
 		if err != nil {
 			return verdict(scene, err)
 		}
@@ -78,7 +78,7 @@ func TestFiftyCopiesOfOneEnqueueMakeOneScene(t *testing.T) {
 	r := newRealm(t)
 	request := &api.EnqueueSceneRequest{Operation: operation(), World: world, Name: "plains", Type: group}
 	require.Equal(t, map[string]int{"ok": 50}, r.race(func(node *scenes.Directory, _ int64) string {
-		return verdict(node.Enqueue(r.ctx, request))
+		return verdict(node.EnqueueScene(r.ctx, request))
 	}))
 	require.Len(t, r.all(), 1)
 }

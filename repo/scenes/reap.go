@@ -17,17 +17,17 @@ const (
 	staleUnready = `s.status <> 'READY' AND s.created_at < ` + ago
 )
 
-// ReapLapsed removes a world's scenes whose host has ended, or lapsed longer ago than the given age.
+// ReapLapsedScenes removes a world's scenes whose host has ended, or lapsed longer ago than the given age.
 // It removes none until this node has had a full lease of contact with the database.
-func (d *Directory) ReapLapsed(ctx context.Context, r *api.ReapScenesRequest) (*api.DeletedScenes, error) {
+func (d *Directory) ReapLapsedScenes(ctx context.Context, r *api.ReapScenesRequest) (*api.DeletedScenes, error) {
 	if err := checkReap(r); err != nil {
 		return nil, err
 	}
 	return d.reapLapsed(ctx, r.World, r.OlderThan.AsDuration(), r.Limit)
 }
 
-// ReapUnready removes a world's pending, loading and failed scenes that are older than the given age.
-func (d *Directory) ReapUnready(ctx context.Context, r *api.ReapScenesRequest) (*api.DeletedScenes, error) {
+// ReapUnreadyScenes removes a world's pending, loading and failed scenes that are older than the given age.
+func (d *Directory) ReapUnreadyScenes(ctx context.Context, r *api.ReapScenesRequest) (*api.DeletedScenes, error) {
 	if err := checkReap(r); err != nil {
 		return nil, err
 	}

@@ -18,9 +18,9 @@ func olderThan(age time.Duration, limit int32) *api.ReapScenesRequest {
 func TestDeletingASceneThatIsGoneSucceeds(t *testing.T) {
 	r := newRealm(t)
 	request, kept := &api.DeleteSceneRequest{Scene: r.enqueue("crypt", 1)}, r.enqueue("crypt", 2)
-	require.Equal(t, 1, r.count(r.Delete(r.ctx, request)))
-	require.Equal(t, 0, r.count(r.Delete(r.ctx, request)))
-	require.Equal(t, 0, r.count(r.Delete(r.ctx, &api.DeleteSceneRequest{})))
+	require.Equal(t, 1, r.count(r.DeleteScene(r.ctx, request)))
+	require.Equal(t, 0, r.count(r.DeleteScene(r.ctx, request)))
+	require.Equal(t, 0, r.count(r.DeleteScene(r.ctx, &api.DeleteSceneRequest{})))
 	require.Equal(t, []int64{kept}, r.all())
 }
 
@@ -29,10 +29,10 @@ func TestDeletingByHostOrWorldTakesOnlyTheirScenesAndCountsThem(t *testing.T) {
 	kept := r.enqueueElsewhere("plains", 0)
 	r.oneOfEach("plains", 0)
 	for _, want := range []int{3, 0} {
-		require.Equal(t, want, r.count(r.DeleteOfHost(r.ctx, &api.DeleteHostScenesRequest{Host: r.host})))
+		require.Equal(t, want, r.count(r.DeleteHostScenes(r.ctx, &api.DeleteHostScenesRequest{Host: r.host})))
 	}
 	for _, want := range []int{1, 0} {
-		require.Equal(t, want, r.count(r.DeleteOfWorld(r.ctx, &api.DeleteWorldScenesRequest{World: world})))
+		require.Equal(t, want, r.count(r.DeleteWorldScenes(r.ctx, &api.DeleteWorldScenesRequest{World: world})))
 	}
 	require.Equal(t, []int64{kept}, r.all())
 }
@@ -52,8 +52,8 @@ func TestScenesOfLapsedEndedOrUnknownHostsAreReapedButNotThoseWithNoHost(t *test
 	r.host = 404
 	r.force(r.enqueue("unknown", 0), ready)
 
-	require.Equal(t, 2, r.count(r.ReapLapsed(r.ctx, olderThan(time.Hour, 0))), "the lapse is only a minute old")
-	require.Equal(t, 2, r.count(r.ReapLapsed(r.ctx, olderThan(0, 0))))
+	require.Equal(t, 2, r.count(r.ReapLapsedScenes(r.ctx, olderThan(time.Hour, 0))), "the lapse is only a minute old")
+	require.Equal(t, 2, r.count(r.ReapLapsedScenes(r.ctx, olderThan(0, 0))))
 	require.Equal(t, kept, r.all())
 }
 
@@ -61,9 +61,9 @@ func TestANodeReapsNoLapsedHostUntilItsOwnContactIsSteady(t *testing.T) {
 	r := newRealm(t)
 	r.fill("plains", 1)
 	r.lapse(r.host)
-	require.Zero(t, r.count(r.ReapLapsed(r.ctx, olderThan(0, 0))))
+	require.Zero(t, r.count(r.ReapLapsedScenes(r.ctx, olderThan(0, 0))))
 	r.steady()
-	require.Equal(t, 1, r.count(r.ReapLapsed(r.ctx, olderThan(0, 0))))
+	require.Equal(t, 1, r.count(r.ReapLapsedScenes(r.ctx, olderThan(0, 0))))
 }
 
 func TestOldPendingLoadingAndFailedScenesAreReapedButNeverReadyOnes(t *testing.T) {
@@ -71,7 +71,7 @@ func TestOldPendingLoadingAndFailedScenesAreReapedButNeverReadyOnes(t *testing.T
 	kept := []int64{r.enqueueElsewhere("crypt", 1), r.oneOfEach("crypt", 1)[2]}
 	r.exec(`UPDATE realm.scenes SET created_at = now() - interval '2 hours'`)
 	kept = append(kept, r.enqueue("young", 1))
-	require.Equal(t, 3, r.count(r.ReapUnready(r.ctx, olderThan(time.Hour, 0))))
+	require.Equal(t, 3, r.count(r.ReapUnreadyScenes(r.ctx, olderThan(time.Hour, 0))))
 	require.Equal(t, kept, r.all())
 }
 
@@ -82,8 +82,8 @@ func TestAReaperTakes256ScenesUnlessToldOtherwise(t *testing.T) {
 	r.exec(`UPDATE realm.scenes SET status = 'LOADING'`)
 	r.lapse(r.host)
 	for limit, want := range map[int32]int{0: 256, -1: 1, 10: 10} {
-		require.Equal(t, want, r.count(r.ReapLapsed(r.ctx, olderThan(0, limit))))
-		require.Equal(t, want, r.count(r.ReapUnready(r.ctx, olderThan(0, limit))))
+		require.Equal(t, want, r.count(r.ReapLapsedScenes(r.ctx, olderThan(0, limit))))
+		require.Equal(t, want, r.count(r.ReapUnreadyScenes(r.ctx, olderThan(0, limit))))
 	}
 }
 

@@ -10,9 +10,9 @@ import (
 	"github.com/nexus/nexus/repo"
 )
 
-// Dequeue gives the oldest pending scene to a host to load. The scene records the host at once,
+// DequeueScene gives the oldest pending scene to a host to load. The scene records the host at once,
 // so that it goes with that host if the load never ends.
-func (d *Directory) Dequeue(ctx context.Context, r *api.DequeueSceneRequest) (*api.Scene, error) {
+func (d *Directory) DequeueScene(ctx context.Context, r *api.DequeueSceneRequest) (*api.Scene, error) {
 	if err := check(atLeast("host", r.Host, 1), optionalWorld(r.World)); err != nil {
 		return nil, err
 	}
@@ -47,8 +47,8 @@ func requireAlive(tx repo.Tx, host int64) error {
 	return nil
 }
 
-// SetReady opens a loading scene to players. Repeating it with the same handle succeeds.
-func (d *Directory) SetReady(ctx context.Context, r *api.SetSceneReadyRequest) (*api.Scene, error) {
+// SetSceneReady opens a loading scene to players. Repeating it with the same handle succeeds.
+func (d *Directory) SetSceneReady(ctx context.Context, r *api.SetSceneReadyRequest) (*api.Scene, error) {
 	return transact(ctx, d, func(tx repo.Tx) (*api.Scene, error) {
 		scene, err := lock(tx, r.Scene)
 		if err != nil {
@@ -69,9 +69,9 @@ func (d *Directory) SetReady(ctx context.Context, r *api.SetSceneReadyRequest) (
 	})
 }
 
-// UpdateStatus fails a scene for good, or puts a loading one back in the queue.
+// UpdateSceneStatus fails a scene for good, or puts a loading one back in the queue.
 // Setting the status that a scene already has succeeds.
-func (d *Directory) UpdateStatus(ctx context.Context, r *api.UpdateSceneStatusRequest) (*api.Scene, error) {
+func (d *Directory) UpdateSceneStatus(ctx context.Context, r *api.UpdateSceneStatusRequest) (*api.Scene, error) {
 	if r.Status < api.SceneStatus_PENDING || r.Status > api.SceneStatus_FAILED {
 		return nil, api.Refuse(api.Code_INVALID, "status", "%s is not a status", r.Status)
 	}

@@ -16,9 +16,9 @@ func TestDequeueMarksTheOldestPendingSceneAsLoading(t *testing.T) {
 	oldest, second, third := r.enqueueElsewhere("hills", 0), r.enqueueElsewhere("hills", 0), r.enqueue("plains", 0)
 	scene := r.dequeue()
 	require.Equal(t, []any{oldest, loading, r.host, ""}, []any{scene.Id, scene.Status, scene.Host, scene.Address})
-	require.Equal(t, third, r.ok(r.Dequeue(r.ctx, &api.DequeueSceneRequest{Host: r.host, World: world})).Id)
+	require.Equal(t, third, r.ok(r.DequeueScene(r.ctx, &api.DequeueSceneRequest{Host: r.host, World: world})).Id)
 	require.Equal(t, second, r.dequeue().Id)
-	require.Equal(t, nonePending, verdict(r.Dequeue(r.ctx, &api.DequeueSceneRequest{Host: r.host})))
+	require.Equal(t, nonePending, verdict(r.DequeueScene(r.ctx, &api.DequeueSceneRequest{Host: r.host})))
 }
 
 func TestOnlyALiveHostDequeues(t *testing.T) {
@@ -26,9 +26,9 @@ func TestOnlyALiveHostDequeues(t *testing.T) {
 	r.enqueue("plains", 0)
 	request := &api.DequeueSceneRequest{Host: r.host}
 	r.lapse(r.host)
-	require.Equal(t, "NO_PENDING_SCENE host", verdict(r.Dequeue(r.ctx, request)))
+	require.Equal(t, "NO_PENDING_SCENE host", verdict(r.DequeueScene(r.ctx, request)))
 	require.NoError(t, r.hosts.End(r.ctx, r.host))
-	require.Equal(t, "HOST_ENDED host", verdict(r.Dequeue(r.ctx, request)))
+	require.Equal(t, "HOST_ENDED host", verdict(r.DequeueScene(r.ctx, request)))
 }
 
 func TestSetReadyChangesOnlyTheSceneWithThatID(t *testing.T) {
@@ -65,7 +65,7 @@ func TestAnySceneMayFailALoadingOneMayGoBackAndNothingElseChangesStatus(t *testi
 	id := r.enqueue("crypt", 0)
 	for _, from := range statuses {
 		for _, to := range statuses {
-			outcome := verdict(r.UpdateStatus(r.ctx, &api.UpdateSceneStatusRequest{Scene: r.force(id, from), Status: to}))
+			outcome := verdict(r.UpdateSceneStatus(r.ctx, &api.UpdateSceneStatusRequest{Scene: r.force(id, from), Status: to}))
 			want, after := "WRONG_STATUS", from
 			if to == from || to == failed || from == loading && to == pending {
 				want, after = "ok", to
@@ -80,12 +80,12 @@ func TestAnySceneMayFailALoadingOneMayGoBackAndNothingElseChangesStatus(t *testi
 func TestAnUnknownSceneIsNotFound(t *testing.T) {
 	r := newRealm(t)
 	for _, outcome := range []string{
-		verdict(r.Get(r.ctx, &api.GetSceneRequest{Scene: 5})),
+		verdict(r.GetScene(r.ctx, &api.GetSceneRequest{Scene: 5})),
 		verdict(r.setReady(&api.Scene{Id: 5})),
-		verdict(r.UpdateStatus(r.ctx, &api.UpdateSceneStatusRequest{Scene: 5, Status: failed})),
-		verdict(r.Pulse(r.ctx, &api.ScenePulse{Scene: 5})),
-		verdict(r.SetPrivacy(r.ctx, &api.SetScenePrivacyRequest{Scene: 5})),
-		verdict(r.Leave(r.ctx, &api.LeaveInstanceRequest{Scene: 5, Character: 1})),
+		verdict(r.UpdateSceneStatus(r.ctx, &api.UpdateSceneStatusRequest{Scene: 5, Status: failed})),
+		verdict(r.PulseScene(r.ctx, &api.ScenePulse{Scene: 5})),
+		verdict(r.SetScenePrivacy(r.ctx, &api.SetScenePrivacyRequest{Scene: 5})),
+		verdict(r.LeaveInstance(r.ctx, &api.LeaveInstanceRequest{Scene: 5, Character: 1})),
 	} {
 		require.Equal(t, "NOT_FOUND scene", outcome)
 	}
@@ -94,21 +94,21 @@ func TestAnUnknownSceneIsNotFound(t *testing.T) {
 func TestBadArgumentsAreRefusedByName(t *testing.T) {
 	r := newRealm(t)
 	for want, outcome := range map[string]string{
-		"INVALID world":      verdict(r.DeleteOfWorld(r.ctx, &api.DeleteWorldScenesRequest{})),
-		"INVALID host":       verdict(r.DeleteOfHost(r.ctx, &api.DeleteHostScenesRequest{})),
-		"INVALID name":       verdict(r.EnqueueUnderLimit(r.ctx, underLimit("a\x00b", 1))),
-		"TOO_LARGE name":     verdict(r.EnqueueUnderLimit(r.ctx, underLimit(strings.Repeat("a", 129), 1))),
-		"INVALID type":       verdict(r.Enqueue(r.ctx, &api.EnqueueSceneRequest{World: world, Name: "crypt", Type: "\xff"})),
-		"INVALID operation":  verdict(r.Dequeue(r.ctx, &api.DequeueSceneRequest{Operation: "first", Host: r.host})),
-		"INVALID character":  verdict(r.EnqueueForParty(r.ctx, forParty("crypt", 9, 0, 1))),
-		"INVALID party":      verdict(r.EnqueueForParty(r.ctx, forParty("crypt", -9, 1, 1))),
-		"TOO_LARGE members":  verdict(r.EnqueueForParty(r.ctx, forParty("crypt", 9, 1, make([]int64, api.MaxPartySize+1)...))),
-		"INVALID status":     verdict(r.UpdateStatus(r.ctx, &api.UpdateSceneStatusRequest{Scene: 1, Status: 9})),
-		"INVALID capacity":   verdict(r.Available(r.ctx, &api.ListAvailableScenesRequest{World: world, Name: "plains"})),
-		"INVALID older_than": verdict(r.ReapUnready(r.ctx, &api.ReapScenesRequest{World: world})),
-		"INVALID population": verdict(r.Pulse(r.ctx, &api.ScenePulse{Scene: 1, Population: -1})),
+		"INVALID world":      verdict(r.DeleteWorldScenes(r.ctx, &api.DeleteWorldScenesRequest{})),
+		"INVALID host":       verdict(r.DeleteHostScenes(r.ctx, &api.DeleteHostScenesRequest{})),
+		"INVALID name":       verdict(r.EnqueueSceneUnderLimit(r.ctx, underLimit("a\x00b", 1))),
+		"TOO_LARGE name":     verdict(r.EnqueueSceneUnderLimit(r.ctx, underLimit(strings.Repeat("a", 129), 1))),
+		"INVALID type":       verdict(r.EnqueueScene(r.ctx, &api.EnqueueSceneRequest{World: world, Name: "crypt", Type: "\xff"})),
+		"INVALID operation":  verdict(r.DequeueScene(r.ctx, &api.DequeueSceneRequest{Operation: "first", Host: r.host})),
+		"INVALID character":  verdict(r.EnqueuePartyScene(r.ctx, forParty("crypt", 9, 0, 1))),
+		"INVALID party":      verdict(r.EnqueuePartyScene(r.ctx, forParty("crypt", -9, 1, 1))),
+		"TOO_LARGE members":  verdict(r.EnqueuePartyScene(r.ctx, forParty("crypt", 9, 1, make([]int64, api.MaxPartySize+1)...))),
+		"INVALID status":     verdict(r.UpdateSceneStatus(r.ctx, &api.UpdateSceneStatusRequest{Scene: 1, Status: 9})),
+		"INVALID capacity":   verdict(r.ListAvailableScenes(r.ctx, &api.ListAvailableScenesRequest{World: world, Name: "plains"})),
+		"INVALID older_than": verdict(r.ReapUnreadyScenes(r.ctx, &api.ReapScenesRequest{World: world})),
+		"INVALID population": verdict(r.PulseScene(r.ctx, &api.ScenePulse{Scene: 1, Population: -1})),
 
-		"INVALID pulses[1].population": verdict(r.PulseBatch(r.ctx, &api.PulseScenesRequest{Pulses: []*api.ScenePulse{{}, {Population: -1}}})),
+		"INVALID pulses[1].population": verdict(r.PulseScenes(r.ctx, &api.PulseScenesRequest{Pulses: []*api.ScenePulse{{}, {Population: -1}}})),
 	} {
 		require.Equal(t, want, outcome)
 	}
