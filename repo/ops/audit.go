@@ -37,7 +37,7 @@ type AuditFilter struct {
 	KeyID         int64
 }
 
-// ListAudit lists entries, newest first. The prefix searches the target.
+// ListAudit lists entries, newest first. With a prefix it searches targets, in their order, and each one's oldest first.
 func ListAudit(db *gorm.DB, filter AuditFilter, r page.Request) (page.Of[ops.AuditEntry], error) {
 	refusal := cmp.Or(api.CheckText("actor", filter.Actor, api.MaxTextSize), api.CheckText("action", filter.Action, api.MaxTextSize))
 	if refusal != nil {
@@ -45,7 +45,7 @@ func ListAudit(db *gorm.DB, filter AuditFilter, r page.Request) (page.Of[ops.Aud
 	}
 	query := db.Where(&ops.AuditEntry{Actor: filter.Actor, Action: filter.Action, KeyID: filter.KeyID})
 	if r.Prefix != "" {
-		query = query.Where(page.StartsWith("target", r.Prefix))
+		return page.ByNameAndID(query, r, "target", "id", func(entry ops.AuditEntry) (string, int64) { return entry.Target, entry.ID })
 	}
 	return page.NewestFirst(query, r, "id", func(entry ops.AuditEntry) int64 { return entry.ID })
 }

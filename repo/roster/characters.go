@@ -20,8 +20,6 @@ type Character struct {
 	DeletedAt     *time.Time
 	Level         uint32
 	realm.Position
-	// Claimed is true even of a claim whose host has lapsed, since its saves may yet commit.
-	Claimed bool
 	// Host names the host that claims it, unless that has lapsed.
 	Host string
 }
@@ -39,7 +37,7 @@ func (c Character) Message() *api.CharacterSummary {
 func characters(db *gorm.DB) *gorm.DB {
 	return db.Table("realm.characters AS c").
 		Select(`c.id, c.account_id, c.name, c.created_at, c.deleted_at, c.level, c.zone, c.x, c.y, c.z, c.facing,
-			k.host_id <> 0 AS claimed, h.name AS host`).
+			h.name AS host`).
 		Joins("JOIN realm.keys k ON k.id = c.id LEFT JOIN realm.hosts h ON h.id = k.host_id AND h.lapses_at > now()")
 }
 

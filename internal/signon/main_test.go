@@ -1,0 +1,9 @@
+package signon_test
+
+import (
+	"testing"
+
+	"github.com/nexus/nexus/internal/postgres/pgtest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
