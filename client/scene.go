@@ -1,0 +1,73 @@
+package client
+
+import "github.com/nexus/nexus/api"
+
+// Scenes is the directory of who hosts which zone or dungeon. Its requests run in no order among
+// themselves, so wait for one's event before making another that depends on it. Request messages
+// are copied, and need no operation.
+type Scenes struct{ host *Host }
+
+// Scenes returns the scene directory.
+func (h *Host) Scenes() Scenes { return Scenes{h} }
+
+// Enqueue asks for a scene to be loaded, for a character or for 0. The answer is [SceneEnqueued].
+func (s Scenes) Enqueue(world, name, sceneType string, character int64) Ticket {
+	request := &api.EnqueueSceneRequest{Operation: newOperationID(), World: world, Name: name, Type: sceneType, Character: character}
+	return askScenes(s, api.SceneServiceClient.EnqueueScene, request, sceneEnqueued)
+}
+
+// EnqueueUnderLimit is Enqueue, refused with SCENE_LIMIT while this many loads of the scene are under way.
+func (s Scenes) EnqueueUnderLimit(world, name, sceneType string, limit int32) Ticket {
+	request := &api.EnqueueSceneUnderLimitRequest{Operation: newOperationID(), World: world, Name: name, Type: sceneType, MaxOutstanding: limit}
+	return askScenes(s, api.SceneServiceClient.EnqueueSceneUnderLimit, request, sceneEnqueued)
+}
+
+// EnqueueForParty is Enqueue, refused with PARTY_HAS_INSTANCE while PartyInstances would show any.
+func (s Scenes) EnqueueForParty(request *api.EnqueuePartySceneRequest) Ticket {
+	request = orEmpty(request.CloneVT())
+	request.Operation = newOperationID()
+	return askScenes(s, api.SceneServiceClient.EnqueuePartyScene, request, sceneEnqueued)
+}
+
+// Dequeue takes the oldest pending scene of a world, or of any if it is "". The answer is
+// [SceneDequeued], or a refusal with NO_PENDING_SCENE.
+func (s Scenes) Dequeue(world string) Ticket {
+	request := &api.DequeueSceneRequest{Operation: newOperationID(), Host: s.host.id, World: world}
+	return askScenes(s, api.SceneServiceClient.DequeueScene, request, sceneDequeued)
+}
+
+// SetReady opens a scene that this host dequeued. The answer is [SceneChanged].
+func (s Scenes) SetReady(scene *api.Scene, handle int64) Ticket {
+	request := &api.SetSceneReadyRequest{Scene: scene.GetId(), Host: s.host.id, World: scene.GetWorld(), Name: scene.GetName(), Handle: handle}
+	return askScenes(s, api.SceneServiceClient.SetSceneReady, request, sceneChanged)
+}
+
+// UpdateStatus fails a scene, or puts a loading one back in the queue. The answer is [SceneChanged].
+func (s Scenes) UpdateStatus(scene int64, status api.SceneStatus) Ticket {
+	request := &api.UpdateSceneStatusRequest{Operation: newOperationID(), Scene: scene, Status: status}
+	return askScenes(s, api.SceneServiceClient.UpdateSceneStatus, request, sceneChanged)
+}
+
+// SetPrivacy hides an instance from Joinable, or offers it. The answer is [SceneChanged].
+func (s Scenes) SetPrivacy(request *api.SetScenePrivacyRequest) Ticket {
+	return askScenes(s, api.SceneServiceClient.SetScenePrivacy, request.CloneVT(), sceneChanged)
+}
+
+// Leave takes a character off an instance's roster. The answer is [SceneChanged].
+func (s Scenes) Leave(scene, character int64) Ticket {
+	return askScenes(s, api.SceneServiceClient.LeaveInstance, &api.LeaveInstanceRequest{Scene: scene, Character: character}, sceneChanged)
+}
+
+// Pulse reports one scene's population. The answer is [SceneChanged].
+func (s Scenes) Pulse(scene int64, population int32) Ticket {
+	return askScenes(s, api.SceneServiceClient.PulseScene, &api.ScenePulse{Scene: scene, Population: population}, sceneChanged)
+}
+
+// PulseAll reports populations by scene id. The answer is [ScenesPulsed].
+func (s Scenes) PulseAll(populations map[int64]int32) Ticket {
+	request := &api.PulseScenesRequest{}
+	for scene, population := range populations {
+		request.Pulses = append(request.Pulses, &api.ScenePulse{Scene: scene, Population: population})
+	}
+	return askScenes(s, api.SceneServiceClient.PulseScenes, request, scenesPulsed)
+}
