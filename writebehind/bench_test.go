@@ -19,7 +19,7 @@ func (s quickStore) Load(ctx context.Context, batch []int) ([]Outcome[int], erro
 	return s.Commit(ctx, batch)
 }
 
-func (s quickStore) Abandon(ctx context.Context, batch []int) ([]Outcome[int], error) {
+func (s quickStore) Abandon(ctx context.Context, batch []int, _ []Key) ([]Outcome[int], error) {
 	return s.Commit(ctx, batch)
 }
 

@@ -26,7 +26,7 @@ func (printer) Load(_ context.Context, batch []string) (outcomes, error) {
 	return make(outcomes, len(batch)), nil
 }
 
-func (printer) Abandon(_ context.Context, batch []string) (outcomes, error) {
+func (printer) Abandon(_ context.Context, batch []string, _ []writebehind.Key) (outcomes, error) {
 	return make(outcomes, len(batch)), nil
 }
 

@@ -30,6 +30,7 @@ type job[W, A any] struct {
 
 	batchLimit int // set while it is suspected of failing a batch
 	trouble    *trouble
+	atFault    Key // why it was abandoned
 
 	running, cancelled, abandoned bool
 }

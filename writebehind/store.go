@@ -16,7 +16,8 @@ type Store[W, A any] interface {
 	Load(ctx context.Context, batch []W) ([]Outcome[A], error)
 	// Abandon records "busy", or finds the first answer, for transfers that were
 	// taken out of the queue. It runs on a save worker and holds no keys.
-	Abandon(ctx context.Context, batch []W) ([]Outcome[A], error)
+	// Stuck has the key at fault for each, or 0.
+	Abandon(ctx context.Context, batch []W, stuck []Key) ([]Outcome[A], error)
 	// Merge combines two saves of one key, and gives the size of the result. It
 	// must not change its arguments. It runs under the queue's lock, so it must be
 	// quick and must not call the queue.

@@ -122,7 +122,7 @@ func (r *rig) Load(ctx context.Context, batch []work) ([]Outcome[string], error)
 	return r.apply(ctx, batch, "loaded")
 }
 
-func (r *rig) Abandon(ctx context.Context, batch []work) ([]Outcome[string], error) {
+func (r *rig) Abandon(ctx context.Context, batch []work, _ []Key) ([]Outcome[string], error) {
 	return r.apply(ctx, batch, "busy")
 }
 

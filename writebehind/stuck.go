@@ -111,6 +111,11 @@ func (s *sequencer[W, A]) abandonLane(l *lane[W, A]) {
 }
 
 func (s *sequencer[W, A]) abandon(j *job[W, A]) {
+	for _, p := range j.places {
+		if _, stuck := s.stuck[p.key]; stuck {
+			j.atFault = p.key
+		}
+	}
 	j.leaveHeap()
 	s.leaveLanes(j)
 	s.clearTrouble(j)

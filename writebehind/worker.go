@@ -43,7 +43,11 @@ func (q *Queue[W, A]) run(ctx context.Context, batch []*job[W, A]) (outcomes []O
 	case loadCall:
 		outcomes, err = q.store.Load(ctx, works)
 	case abandonCall:
-		outcomes, err = q.store.Abandon(ctx, works)
+		stuck := make([]Key, len(batch))
+		for i, j := range batch {
+			stuck[i] = j.atFault
+		}
+		outcomes, err = q.store.Abandon(ctx, works, stuck)
 	default:
 		outcomes, err = q.store.Commit(ctx, works)
 	}
