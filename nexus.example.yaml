@@ -58,3 +58,6 @@ characters:
   name_min_length: 2
   name_max_length: 32
   name_spaces: true
+
+  # Whether an account may have only one character online at a time.
+  one_online: true

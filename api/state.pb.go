@@ -507,7 +507,10 @@ type Answer struct {
 	// A page of a listing.
 	List []*Snapshot `protobuf:"bytes,7,rep,name=list,proto3" json:"list,omitempty"`
 	// What a transfer's moves did to each key that it saved.
-	Effects       []*Effect `protobuf:"bytes,8,rep,name=effects,proto3" json:"effects,omitempty"`
+	Effects []*Effect `protobuf:"bytes,8,rep,name=effects,proto3" json:"effects,omitempty"`
+	// With `full`, for a claim: the database is unreachable, so turn the player away. An earlier attempt
+	// may have won the claim, so go on sending it, and release what it gets.
+	Unavailable   bool `protobuf:"varint,9,opt,name=unavailable,proto3" json:"unavailable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -596,6 +599,13 @@ func (x *Answer) GetEffects() []*Effect {
 		return x.Effects
 	}
 	return nil
+}
+
+func (x *Answer) GetUnavailable() bool {
+	if x != nil {
+		return x.Unavailable
+	}
+	return false
 }
 
 // An Effect holds the stored values, after a transfer, of all that its moves changed on one key.
@@ -1935,7 +1945,7 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"list_plots\x18\x13 \x01(\v2\x1a.nexus.v1.ListPlotsRequestH\x00R\tlistPlots\x12A\n" +
 	"\flist_parcels\x18\x14 \x01(\v2\x1c.nexus.v1.ListParcelsRequestH\x00R\vlistParcels\x12\x18\n" +
 	"\x06cancel\x18\x15 \x01(\bH\x00R\x06cancelB\t\n" +
-	"\arequest\"\x8d\x02\n" +
+	"\arequest\"\xaf\x02\n" +
 	"\x06Answer\x12\x16\n" +
 	"\x06ticket\x18\x01 \x01(\x04R\x06ticket\x12+\n" +
 	"\arefusal\x18\x02 \x01(\v2\x11.nexus.v1.RefusalR\arefusal\x12\x12\n" +
@@ -1944,7 +1954,8 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x05epoch\x18\x05 \x01(\x03R\x05epoch\x12.\n" +
 	"\bsnapshot\x18\x06 \x01(\v2\x12.nexus.v1.SnapshotR\bsnapshot\x12&\n" +
 	"\x04list\x18\a \x03(\v2\x12.nexus.v1.SnapshotR\x04list\x12*\n" +
-	"\aeffects\x18\b \x03(\v2\x10.nexus.v1.EffectR\aeffects\"\xe6\x01\n" +
+	"\aeffects\x18\b \x03(\v2\x10.nexus.v1.EffectR\aeffects\x12 \n" +
+	"\vunavailable\x18\t \x01(\bR\vunavailable\"\xe6\x01\n" +
 	"\x06Effect\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12@\n" +
 	"\n" +

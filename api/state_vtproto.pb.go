@@ -278,6 +278,7 @@ func (m *Answer) CloneVT() *Answer {
 	r.Key = m.Key
 	r.Epoch = m.Epoch
 	r.Snapshot = m.Snapshot.CloneVT()
+	r.Unavailable = m.Unavailable
 	if rhs := m.List; rhs != nil {
 		tmpContainer := make([]*Snapshot, len(rhs))
 		for k, v := range rhs {
@@ -1364,6 +1365,9 @@ func (this *Answer) EqualVT(that *Answer) bool {
 				return false
 			}
 		}
+	}
+	if this.Unavailable != that.Unavailable {
+		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
@@ -2515,6 +2519,16 @@ func (m *Answer) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.Unavailable {
+		i--
+		if m.Unavailable {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x48
 	}
 	if len(m.Effects) > 0 {
 		for iNdEx := len(m.Effects) - 1; iNdEx >= 0; iNdEx-- {
@@ -4037,6 +4051,9 @@ func (m *Answer) SizeVT() (n int) {
 			l = e.SizeVT()
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
+	}
+	if m.Unavailable {
+		n += 2
 	}
 	n += len(m.unknownFields)
 	return n
@@ -5782,6 +5799,26 @@ func (m *Answer) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 9:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Unavailable", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.Unavailable = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

@@ -14,6 +14,9 @@ const (
 // Validate checks all that can be checked without reading anything.
 // The rules for character and guild names are configured, so they are checked apart.
 func (r *Request) Validate() *Refusal {
+	if r.SizeVT() > MaxRequestSize {
+		return tooLarge("request", MaxRequestSize, "bytes")
+	}
 	if operation := r.Operation(); operation != nil && (operation.GetOperation() != "" || r.GetTransfer() != nil) {
 		if _, refusal := ParseOperation(operation.GetOperation()); refusal != nil {
 			return refusal

@@ -67,6 +67,8 @@ type Characters struct {
 	NameMaxLength int
 	// NameSpaces allows spaces inside a name.
 	NameSpaces bool
+	// OneOnline lets an account have only one character online at a time.
+	OneOnline bool
 }
 
 // knobs binds each field of c to its key, its default and its bounds.
@@ -93,6 +95,7 @@ func (c *Config) knobs() []knob {
 		bind("characters.name_min_length", &c.Characters.NameMinLength, 2, between(1, 64)),
 		bind("characters.name_max_length", &c.Characters.NameMaxLength, 32, between(1, 64)),
 		bind("characters.name_spaces", &c.Characters.NameSpaces, true, boolean),
+		bind("characters.one_online", &c.Characters.OneOnline, true, boolean),
 	}
 }
 

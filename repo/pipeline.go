@@ -47,17 +47,23 @@ func (db *DB) Pipeline(ctx context.Context, isolation Isolation, work func(Sende
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
 	return db.pin(ctx, func(conn *sql.Conn) error {
-		pipeline := &Pipeline{ctx, conn, isolation}
-		last, err := work(pipeline)
-		if err == nil {
-			last.Queue(`COMMIT`)
-			err = pipeline.Send(last)
-		}
-		if err != nil {
-			if _, failed := conn.ExecContext(ctx, `ROLLBACK`); failed != nil {
+		committed := false
+		defer func() {
+			if committed {
+				return
+			}
+			if _, err := conn.ExecContext(ctx, `ROLLBACK`); err != nil {
 				discard(conn)
 			}
+		}()
+		pipeline := &Pipeline{ctx, conn, isolation}
+		last, err := work(pipeline)
+		if err != nil {
+			return err
 		}
+		last.Queue(`COMMIT`)
+		err = pipeline.Send(last)
+		committed = err == nil
 		return err
 	})
 }

@@ -1,0 +1,46 @@
+// Package ledger reads and prunes the record of moves. Only transfers write it.
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/page"
+)
+
+// OfKey pages through what a key has given and taken, newest first.
+func OfKey(db *gorm.DB, key int64, request page.Request) (page.Of[realm.LedgerEntry], error) {
+	return either(db, "source_id", "target_id", key, request)
+}
+
+// OfItem pages through everywhere that an item has been, and what it was split from or merged into, newest first.
+func OfItem(db *gorm.DB, item int64, request page.Request) (page.Of[realm.LedgerEntry], error) {
+	return either(db, "item_id", "into_id", item, request)
+}
+
+// either is an OR written as a union, so that each side walks its own index and stops after a page.
+func either(db *gorm.DB, a, b string, id int64, request page.Request) (page.Of[realm.LedgerEntry], error) {
+	both := db.Raw(`(SELECT * FROM realm.ledger WHERE `+a+` = @id ORDER BY id DESC) UNION ALL
+		(SELECT * FROM realm.ledger WHERE `+b+` = @id AND `+a+` IS DISTINCT FROM @id ORDER BY id DESC)`, map[string]any{"id": id})
+	return page.NewestFirst(db.Table("(?) AS ledger", both), request, "id", func(entry realm.LedgerEntry) int64 { return entry.ID })
+}
+
+// Prune deletes up to limit entries that are older than retention, and returns how many. A retention of 0 keeps all.
+func Prune(ctx context.Context, db *repo.DB, retention time.Duration, limit int) (pruned int, err error) {
+	if retention == 0 {
+		return 0, nil
+	}
+	err = db.Transact(ctx, func(tx repo.Tx) error {
+		// Ids rise with time, so the oldest are at the start of the primary key, and time needs no index.
+		result := tx.Exec(`DELETE FROM realm.ledger WHERE id = ANY (ARRAY(
+			SELECT id FROM (SELECT id, at FROM realm.ledger ORDER BY id LIMIT ?) AS oldest WHERE at < now() - make_interval(secs => ?)))`,
+			limit, retention.Seconds())
+		pruned = int(result.RowsAffected)
+		return result.Error
+	})
+	return pruned, err
+}

@@ -1,0 +1,132 @@
+package rules
+
+import (
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
+)
+
+// Claim makes a host the only writer of a key, and returns the claim's epoch.
+func (w *World) Claim(claim *api.ClaimRequest) (epoch int64, refusal *api.Refusal) {
+	if host := w.Hosts.get(claim.Host); host == nil || host.Ended {
+		return 0, api.HostEnded()
+	}
+	id := claim.Target()
+	if claim.World != "" && w.Key(id) == nil {
+		w.addKey(id, realm.KindWorld)
+		w.Worlds = append(w.Worlds, &realm.World{ID: id, Name: claim.World})
+	}
+	if refusal := w.FindFree(id, realm.KindCharacter, realm.KindPlot, realm.KindGuild, realm.KindWorld); refusal != nil {
+		return 0, refusal.In("key")
+	}
+	key := w.edit(id)
+	if key.ReservedFor != 0 && key.ReservedFor != claim.Host && key.ReservedUntil.After(w.Now) {
+		return 0, api.RefuseKey(api.Code_RESERVED, id, "%s %d is being handed to another host", key.Kind, id)
+	}
+	if key.Kind == realm.KindCharacter {
+		if refusal := w.signOn(key); refusal != nil {
+			return 0, refusal.About(key.AccountID)
+		}
+	}
+	// Starting from the clock keeps an epoch from repeating after a restore has rewound the row.
+	key.HostID, key.Epoch = claim.Host, max(key.Epoch+1, w.Now.UnixMicro())
+	key.Version, key.TransferVersion, key.ReservedFor, key.ReservedUntil = 0, 0, 0, nil
+	return key.Epoch, nil
+}
+
+func (w *World) signOn(character *realm.Key) *api.Refusal {
+	account := character.AccountID
+	switch standing := w.Standings.get(account); {
+	case standing == nil:
+		return noAccount(account)
+	case standing.Locked:
+		return api.Refuse(api.Code_ACCOUNT_LOCKED, "", "account %d is locked", account)
+	case standing.Suspended:
+		return api.Refuse(api.Code_ACCOUNT_SUSPENDED, "", "account %d is suspended", account)
+	case !w.options.OneOnline:
+		return nil
+	}
+	if other := w.Online.get(account); other != 0 && other != character.ID {
+		if key := w.Key(other); key != nil && w.held(key) {
+			return api.RefuseKey(api.Code_ACCOUNT_ONLINE, other, "account %d already has character %d online", account, other)
+		}
+	}
+	character.OnlineAccount = account
+	w.Online.set(account, character.ID)
+	return nil
+}
+
+// CheckClaim refuses a claim that has ended.
+func (w *World) CheckClaim(id, host, epoch int64) *api.Refusal {
+	if key := w.Key(id); key == nil || key.HostID != host || key.Epoch != epoch {
+		return api.RefuseKey(api.Code_CLAIM_LOST, id, "this claim on key %d has ended", id)
+	}
+	return nil
+}
+
+// Release makes a last save, if there is one, and ends the claim.
+func (w *World) Release(release *api.ReleaseRequest) *api.Refusal {
+	save := release.Save
+	if refusal := w.CheckClaim(save.Key, save.Host, save.Epoch); refusal != nil {
+		return refusal
+	}
+	if refusal := w.Save(save); refusal != nil {
+		return refusal.In("save")
+	}
+	key := w.endClaim(save.Key)
+	if release.ReserveFor != 0 {
+		// No longer than a lease, so that a dead target keeps a player out no longer than a dead owner would.
+		until := w.Now.Add(w.options.Lease)
+		if release.ReserveTime != nil {
+			until = w.Now.Add(min(release.ReserveTime.AsDuration(), w.options.Lease))
+		}
+		key.ReservedFor, key.ReservedUntil = release.ReserveFor, &until
+	}
+	return nil
+}
+
+// Kick asks the host of an existing key to release it, and reports whether it has one.
+func (w *World) Kick(id int64, reason string) bool {
+	return w.notify(id, realm.Notice{Kind: api.NoticeKind_KICKED.String(), Reason: reason})
+}
+
+// Evict ends any claim on an existing key at once. What its owner has not saved is lost.
+func (w *World) Evict(id int64, reason string) {
+	if w.notify(id, realm.Notice{Kind: api.NoticeKind_LOST.String(), Reason: reason}) {
+		w.endClaim(id)
+	}
+}
+
+// held reports whether a live host claims the key. It ends a lapsed host's claim.
+func (w *World) held(key *realm.Key) bool {
+	if key.HostID == 0 {
+		return false
+	}
+	if host := w.Hosts.get(key.HostID); host != nil && !host.Ended && (host.LapsesAt.After(w.Now) || !w.options.Steady) {
+		return true
+	}
+	w.Evict(key.ID, "its host stopped pulsing")
+	return false
+}
+
+func (w *World) endClaim(id int64) *realm.Key {
+	key := w.edit(id)
+	if key.OnlineAccount != 0 {
+		w.Online.assume(key.OnlineAccount, id)
+		w.Online.set(key.OnlineAccount, 0)
+	}
+	key.HostID, key.OnlineAccount = 0, 0
+	return key
+}
+
+// notify leaves news for the key's host, and reports whether it has one.
+func (w *World) notify(id int64, notice realm.Notice) bool {
+	key := w.Key(id)
+	if key == nil || key.HostID == 0 {
+		return false
+	}
+	if host := w.Hosts.get(key.HostID); host != nil {
+		notice.HostID, notice.KeyID, notice.Epoch = key.HostID, id, key.Epoch
+		w.Notices = append(w.Notices, &notice)
+	}
+	return true
+}

@@ -1,0 +1,186 @@
+package rules
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
+)
+
+const defaultParcelLife = 30 * 24 * time.Hour
+
+func (w *World) sendParcel(send *api.SendParcel) *api.Refusal {
+	if refusal := cmp.Or(w.optionalCharacter(send.Sender).In("sender"), w.optionalCharacter(send.Recipient).In("recipient"),
+		w.checkIssued("parcel", send.Parcel)); refusal != nil {
+		return refusal
+	}
+	if w.Key(send.Parcel) != nil {
+		return api.RefuseKey(api.Code_ID_TAKEN, send.Parcel, "key %d already exists", send.Parcel).In("parcel")
+	}
+	parcel := &realm.Parcel{
+		ID: send.Parcel, Status: realm.ParcelSettled, SenderID: send.Sender, RecipientID: send.Recipient, Label: send.Label,
+		Message: send.Message, PriceCurrency: send.Price.GetCurrency(), PriceAmount: send.Price.GetAmount(), SentAt: w.Now,
+	}
+	if send.Sender != 0 {
+		parcel.Status, parcel.ExpiresAt = realm.ParcelSent, new(w.Now.Add(cmp.Or(send.ExpiresIn.AsDuration(), defaultParcelLife)))
+	}
+	if send.Offer {
+		parcel.Status = realm.ParcelOffered
+	}
+	w.addKey(parcel.ID, realm.KindParcel)
+	w.Parcels.assume(parcel.ID, nil)
+	w.address(parcel)
+	w.transfer.opened = append(w.transfer.opened, parcel.ID)
+	return nil
+}
+
+func (w *World) optionalCharacter(id int64) (refusal *api.Refusal) {
+	if id != 0 {
+		_, refusal = w.Find(id, realm.KindCharacter)
+	}
+	return refusal
+}
+
+// NewSettledParcel makes an empty parcel that is its recipient's for good, and returns its key.
+func (w *World) NewSettledParcel(sender, recipient int64, label string) int64 {
+	id := w.NewKey(realm.KindParcel)
+	w.Parcels.assume(id, nil)
+	w.address(&realm.Parcel{ID: id, Status: realm.ParcelSettled, SenderID: sender, RecipientID: recipient, Label: label, SentAt: w.Now})
+	return id
+}
+
+// address writes a parcel's row and tells the recipient's host. That locks the recipient,
+// so a claim that races it either sees the parcel or gets the notice.
+func (w *World) address(parcel *realm.Parcel) {
+	w.Parcels.set(parcel.ID, parcel)
+	if parcel.RecipientID != 0 {
+		w.notify(parcel.RecipientID, realm.Notice{Kind: api.NoticeKind_PARCEL_WAITING.String(), ParcelID: parcel.ID})
+	}
+}
+
+func settled(parcel realm.Parcel, recipient int64) *realm.Parcel {
+	parcel.Status, parcel.RecipientID = realm.ParcelSettled, recipient
+	parcel.PriceCurrency, parcel.PriceAmount, parcel.ExpiresAt = "", 0, nil
+	return &parcel
+}
+
+// parcel locks a parcel and returns it as it stands now: one whose time is up is its sender's.
+func (w *World) parcel(id int64) (*realm.Parcel, *api.Refusal) {
+	if _, refusal := w.Find(id, realm.KindParcel); refusal != nil {
+		return nil, refusal
+	}
+	parcel := w.Parcels.get(id)
+	if parcel == nil { // only after the Source has failed
+		return nil, api.RefuseKey(api.Code_NOT_FOUND, id, "there is no parcel %d", id)
+	}
+	if parcel.ExpiresAt != nil && !parcel.ExpiresAt.After(w.Now) {
+		return settled(*parcel, parcel.SenderID), nil
+	}
+	return parcel, nil
+}
+
+// ExpireParcel stores that a parcel whose time is up has gone back to its sender.
+func (w *World) ExpireParcel(id int64) *api.Refusal {
+	parcel, refusal := w.parcel(id)
+	if refusal == nil && parcel != w.Parcels.get(id) {
+		w.address(parcel)
+	}
+	return refusal
+}
+
+func (w *World) collectParcel(collect *api.CollectParcel) *api.Refusal {
+	parcel, refusal := w.parcel(collect.Parcel)
+	if refusal := cmp.Or(refusal.In("parcel"), w.optionalCharacter(collect.By).In("by"), w.party(collect.By).In("by")); refusal != nil {
+		return refusal
+	}
+	switch {
+	case parcel.RecipientID != 0 && parcel.RecipientID != collect.By:
+		return notAddressed(parcel.ID, collect.By)
+	case parcel.Status == realm.ParcelOffered:
+		return api.RefuseKey(api.Code_WRONG_STATUS, parcel.ID, "is an offer, which must be swapped first").In("parcel")
+	case parcel.PriceCurrency != collect.Price.GetCurrency() || parcel.PriceAmount != collect.Price.GetAmount():
+		return api.RefuseKey(api.Code_INVALID, parcel.ID, "must be the parcel's price, %d %q", parcel.PriceAmount, parcel.PriceCurrency).In("price")
+	case parcel.PriceAmount > 0:
+		payment := w.NewSettledParcel(collect.By, parcel.SenderID, parcel.Label)
+		if refusal := w.pay(collect.By, payment, parcel.PriceCurrency, parcel.PriceAmount, ""); refusal != nil {
+			return refusal.In("price")
+		}
+	}
+	return w.unpack(parcel.ID, collect.By, collect.Slots)
+}
+
+func (w *World) unpack(parcel, into int64, slots map[int64]string) *api.Refusal {
+	refusal := w.Empty(parcel, into, slots)
+	w.Parcels.set(parcel, nil)
+	w.RemoveKey(parcel)
+	w.transfer.close(parcel)
+	return refusal
+}
+
+func (w *World) returnParcel(request *api.ReturnParcel) *api.Refusal {
+	parcel, refusal := w.parcel(request.Parcel)
+	switch {
+	case refusal != nil:
+		return refusal.In("parcel")
+	case request.By != parcel.SenderID && request.By != parcel.RecipientID:
+		return notAddressed(parcel.ID, request.By)
+	case parcel.Status == realm.ParcelSettled:
+		return api.RefuseKey(api.Code_WRONG_STATUS, parcel.ID, "is settled, and can only be collected").In("parcel")
+	}
+	w.address(settled(*parcel, parcel.SenderID))
+	return nil
+}
+
+func (w *World) swapParcels(swap *api.SwapParcels) *api.Refusal {
+	a, refusalA := w.offer(swap.Parcel)
+	b, refusalB := w.offer(swap.OtherParcel)
+	if refusal := cmp.Or(refusalA.In("parcel"), refusalB.In("other_parcel")); refusal != nil {
+		return refusal
+	}
+	if a.RecipientID != b.SenderID || b.RecipientID != a.SenderID {
+		return api.RefuseKey(api.Code_NOT_YOURS, b.ID, "the offers are not addressed to each other's senders").In("other_parcel")
+	}
+	w.address(settled(*a, a.RecipientID))
+	w.address(settled(*b, b.RecipientID))
+	return nil
+}
+
+func (w *World) offer(id int64) (*realm.Parcel, *api.Refusal) {
+	parcel, refusal := w.parcel(id)
+	if refusal == nil && parcel.Status != realm.ParcelOffered {
+		return nil, api.RefuseKey(api.Code_WRONG_STATUS, id, "parcel %d is not an open offer", id)
+	}
+	return parcel, refusal
+}
+
+// ResolveParcels leaves no parcel that depends on a character who is being deleted.
+// What is the character's goes into its inventory, where an undelete finds it.
+func (w *World) ResolveParcels(character int64, parcels []int64) *api.Refusal {
+	for _, id := range parcels {
+		w.Keys.want(id)
+		w.Parcels.want(id)
+		w.Holdings.want(id)
+	}
+	for _, id := range parcels {
+		parcel, gone := w.parcel(id)
+		if gone != nil {
+			continue
+		}
+		owner := parcel.SenderID
+		isGift := parcel.Status == realm.ParcelSent && parcel.PriceAmount == 0 && parcel.RecipientID != 0 && parcel.SenderID == character
+		if isGift || parcel.Status == realm.ParcelSettled {
+			owner = parcel.RecipientID
+		}
+		if owner != character {
+			w.address(settled(*parcel, owner))
+		} else if refusal := w.unpack(id, character, nil); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
+func notAddressed(parcel, by int64) *api.Refusal {
+	return api.RefuseKey(api.Code_NOT_YOURS, by, "parcel %d is not addressed to character %d", parcel, by).In("by")
+}

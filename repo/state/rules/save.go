@@ -1,0 +1,102 @@
+package rules
+
+import (
+	"cmp"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
+)
+
+// Save applies a save, unless it is already covered by what is stored.
+func (w *World) Save(save *api.SaveRequest) *api.Refusal {
+	// A save stays covered after its own logout, so a resend is not told that it was lost.
+	if key := w.Key(save.Key); key != nil && key.Epoch == save.Epoch && save.Version <= key.Version &&
+		(key.HostID == save.Host || key.HostID == 0) {
+		return nil
+	}
+	_, refusal := w.advance(save)
+	return refusal
+}
+
+// advance applies a save that must be newer than what is stored, and returns the key's row to change.
+func (w *World) advance(save *api.SaveRequest) (*realm.Key, *api.Refusal) {
+	if refusal := w.CheckClaim(save.Key, save.Host, save.Epoch); refusal != nil {
+		return nil, refusal
+	}
+	key := w.edit(save.Key)
+	switch {
+	case save.Version <= key.Version:
+		return nil, api.RefuseKey(api.Code_OVERTAKEN, key.ID, "was overtaken by version %d", key.Version).In("version")
+	case save.Base < key.TransferVersion:
+		return nil, api.RefuseKey(api.Code_STALE_BASE, key.ID, "is from before the transfer at version %d", key.TransferVersion).In("base")
+	case save.Base > key.Version:
+		return nil, api.RefuseKey(api.Code_STALE_BASE, key.ID, "is above the stored version, %d", key.Version).In("base")
+	}
+	key.Version = save.Version
+	if refusal := w.apply(key, save.Data, save.Removed); refusal != nil {
+		return nil, refusal.About(key.ID)
+	}
+	return w.Keys.get(key.ID), nil
+}
+
+// apply writes absolute values to a key, whose row the caller has just got from edit.
+func (w *World) apply(key *realm.Key, data *api.Data, removed *api.Removed) *api.Refusal {
+	if data.GetState() != nil && key.Kind != realm.KindCharacter && data.State.SizeVT() > 0 {
+		return api.Refuse(api.Code_INVALID, "data.state", "is only for characters")
+	}
+	if refusal := cmp.Or(setBalances(key, data.GetCurrencies()).In("data.currencies"), w.writeParts(key.ID, data, removed)); refusal != nil {
+		return refusal
+	}
+	return w.saveItems(key.ID, data.GetItems(), removed.GetItems())
+}
+
+// saveItems judges only where items end up, so they may come in any order and trade places.
+func (w *World) saveItems(key int64, items []*api.Item, removed []int64) *api.Refusal {
+	type relocation struct {
+		index    int
+		old, now *realm.Item
+	}
+	var moved []relocation
+	for i, item := range items {
+		row := ItemRow(key, item)
+		var old *realm.Item
+		if item.Id == 0 {
+			row.ID = w.newItemID()
+		} else if old = w.Items.get(item.Id); old == nil {
+			if refusal := w.checkIssued("id", item.Id); refusal != nil {
+				return refusal.At("data.items", i)
+			}
+		} else if old.HolderID != key {
+			return notYours(key, item.Id).In("id").At("data.items", i)
+		}
+		w.putItem(old, row)
+		if old == nil || slotOf(old) != slotOf(row) {
+			moved = append(moved, relocation{i, old, row})
+		}
+	}
+	for i, id := range removed {
+		if item := w.Items.get(id); item != nil && item.HolderID != key {
+			return notYours(key, id).At("removed.items", i)
+		}
+		w.destroy(key, id)
+	}
+	for _, m := range moved {
+		if w.Items.get(m.now.ID) == nil { // removed with its container
+			continue
+		}
+		if refusal := w.seat(m.old, m.now); refusal != nil {
+			return refusal.At("data.items", m.index)
+		}
+	}
+	return w.checkItemCount(key).In("data.items")
+}
+
+// destroy deletes an item with all that it holds. The item itself may never have been stored.
+func (w *World) destroy(key, id int64) {
+	if item := w.Items.get(id); item != nil {
+		w.removeItem(item)
+	}
+	for _, child := range w.children(key, id) {
+		w.destroy(key, child.ID)
+	}
+}

@@ -1,0 +1,109 @@
+package rules
+
+// A View is one kind of fact: as the Source gave it, and as the rules have changed it since.
+// A fact that does not exist is V's zero value.
+type View[K comparable, V any] struct {
+	world   *World
+	cells   map[K]*cell[V]
+	spare   []cell[V]
+	wanted  []K
+	changed []K
+}
+
+type cell[V any] struct {
+	now, stored      V
+	pending, changed bool
+}
+
+// Wanted returns the facts that the Source is to read.
+func (v *View[K, V]) Wanted() []K { return v.wanted }
+
+// Put is how the Source supplies a fact. One that is already known is left as it is.
+func (v *View[K, V]) Put(key K, value V) {
+	if c, created := v.cell(key); created || c.pending {
+		c.now, c.stored = value, value
+	}
+}
+
+// Append is Put for one element of a wanted list.
+func Append[K comparable, E any](v *View[K, []E], key K, element E) {
+	v.Put(key, append(v.cells[key].stored, element))
+}
+
+// Changes returns the rows to insert and to update, and the keys of those to delete.
+func Changes[K comparable, R any](v *View[K, *R]) (added, updated []*R, deleted []K) {
+	for _, key := range v.changed {
+		switch c := v.cells[key]; {
+		case c.now == c.stored:
+		case c.stored == nil:
+			added = append(added, c.now)
+		case c.now == nil:
+			deleted = append(deleted, key)
+		default:
+			updated = append(updated, c.now)
+		}
+	}
+	return added, updated, deleted
+}
+
+func (v *View[K, V]) bind(world *World) { v.world = world }
+
+func (v *View[K, V]) cell(key K) (c *cell[V], created bool) {
+	if c := v.cells[key]; c != nil {
+		return c, false
+	}
+	if v.cells == nil {
+		v.cells = make(map[K]*cell[V], v.world.size)
+	}
+	if len(v.spare) == 0 {
+		v.spare = make([]cell[V], max(v.world.size, 8))
+	}
+	c, v.spare = &v.spare[0], v.spare[1:]
+	v.cells[key] = c
+	return c, true
+}
+
+// want has the fact read along with whatever is read next.
+func (v *View[K, V]) want(key K) *cell[V] {
+	c, created := v.cell(key)
+	if created {
+		c.pending, v.world.wanting = true, true
+		v.wanted = append(v.wanted, key)
+	}
+	return c
+}
+
+func (v *View[K, V]) settle() {
+	for _, key := range v.wanted {
+		v.cells[key].pending = false
+	}
+	v.wanted = nil
+}
+
+func (v *View[K, V]) read(key K) *cell[V] {
+	c := v.want(key)
+	if c.pending {
+		v.world.fetch()
+	}
+	return c
+}
+
+func (v *View[K, V]) get(key K) V { return v.read(key).now }
+
+// assume saves a read of a fact that follows from others.
+func (v *View[K, V]) assume(key K, stored V) {
+	if c, created := v.cell(key); created {
+		c.now, c.stored = stored, stored
+	}
+}
+
+// set changes a fact. Values are never changed in place, so undoing is putting the old one back.
+func (v *View[K, V]) set(key K, value V) {
+	c := v.read(key)
+	if !c.changed {
+		c.changed, v.changed = true, append(v.changed, key)
+	}
+	old := c.now
+	c.now = value
+	v.world.undo = append(v.world.undo, func() { c.now = old })
+}

@@ -1,0 +1,50 @@
+// Package state is the repository of keys: characters, guilds, plots, parcels, wallets and worlds.
+//
+// A batch of requests commits in three steps. Its keys are locked and what it touches is read;
+// package rules decides each request in memory; and the difference is written with a few
+// set-based statements. So a refusal costs the batch nothing, and a key may occur in it many times.
+package state
+
+import (
+	"context"
+	"errors"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/config"
+	"github.com/nexus/nexus/internal/names"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/state/rules"
+)
+
+// ErrLocked is why a request must be tried again: another transaction holds one of its keys.
+var ErrLocked = errors.New("another transaction holds the key's row")
+
+// An Outcome is what became of one request of a batch. Exactly one field is set.
+type Outcome struct {
+	Answer *api.Answer
+	// Stuck is a key that another transaction holds. The request must be tried again.
+	Stuck int64
+	// Behind says that the request was not tried, because it shares a key with one that must be.
+	Behind bool
+}
+
+// Store reads and writes keys.
+type Store struct {
+	db      *repo.DB
+	ids     *repo.IDs
+	names   names.Rules
+	options rules.Options
+}
+
+// New returns a store, which has taken its first block of ids.
+func New(ctx context.Context, db *repo.DB, c config.Config) (*Store, error) {
+	ids, err := repo.NewIDs(ctx, db, c.Persistence.IDBlockSize)
+	if err != nil {
+		return nil, err
+	}
+	return &Store{
+		db: db, ids: ids,
+		names:   names.Rules{MinLength: c.Characters.NameMinLength, MaxLength: c.Characters.NameMaxLength, Spaces: c.Characters.NameSpaces},
+		options: rules.Options{Slots: c.Characters.Slots, OneOnline: c.Characters.OneOnline, Lease: c.Hosts.Lease},
+	}, nil
+}
