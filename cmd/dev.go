@@ -1,0 +1,73 @@
+package cmd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nexus/nexus/internal/auth"
+	"github.com/nexus/nexus/internal/postgres"
+	"github.com/nexus/nexus/internal/server"
+	"github.com/nexus/nexus/repo"
+)
+
+type devOptions struct {
+	dataDir, listen string
+}
+
+func (a *app) devCommand() *cobra.Command {
+	var options devOptions
+	dev := &cobra.Command{
+		Use:   "dev",
+		Short: "Serve from a private PostgreSQL, with no configuration",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return a.dev(cmd, options) },
+	}
+	dev.Flags().StringVar(&options.dataDir, "data-dir", "", "`folder` that keeps the data (default ~/.nexus/dev)")
+	dev.Flags().StringVar(&options.listen, "listen", "", "`address` to listen on (default 127.0.0.1:7450)")
+	return dev
+}
+
+func (a *app) dev(cmd *cobra.Command, options devOptions) (err error) {
+	ctx := cmd.Context()
+	a.config.Listen = cmp.Or(options.listen, a.config.Listen)
+	if err := a.config.CheckExposure(); err != nil {
+		return err
+	}
+	if a.config.Persistence.ConnectionString != "" {
+		a.log.Warn("dev uses its own database, not the configured one, which other commands still use")
+	}
+	if options.dataDir == "" {
+		if options.dataDir, err = postgres.DefaultDir(); err != nil {
+			return err
+		}
+	}
+	private, err := postgres.Start(ctx, postgres.Options{Dir: options.dataDir, Log: a.log})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, private.Stop()) }()
+	db, err := repo.Open(ctx, private.ConnectionString("postgres"), server.Workers(a.config))
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := applyMigrations(ctx, cmd.ErrOrStderr(), db, a.schemas); err != nil {
+		return err
+	}
+	key, err := auth.DevKey(ctx, db, options.dataDir)
+	if err != nil {
+		return err
+	}
+	node, listener, err := a.listen(ctx, db)
+	if err != nil {
+		return err
+	}
+	if err := private.Advertise(); err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "\nnexus is ready. Ctrl-C stops it.\n  Address: %s\n  API key: %s\n  Data:    %s\n\n", listener.Addr(), key, options.dataDir)
+	return node.Serve(ctx, listener)
+}

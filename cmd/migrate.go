@@ -1,0 +1,84 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nexus/nexus/migrations"
+	"github.com/nexus/nexus/repo"
+)
+
+func (a *app) migrateCommand() *cobra.Command {
+	var target string
+	onTarget := func(run func(context.Context, io.Writer, *repo.DB, []migrations.Schema) error) func(*cobra.Command, []string) error {
+		return func(cmd *cobra.Command, _ []string) error {
+			schemas, err := a.targetSchemas(target)
+			if err != nil {
+				return err
+			}
+			return a.withAnyDatabase(cmd.Context(), func(db *repo.DB) error { return run(cmd.Context(), cmd.OutOrStdout(), db, schemas) })
+		}
+	}
+	migrate := &cobra.Command{Use: "migrate", Short: "Apply pending migrations", Args: cobra.NoArgs, RunE: onTarget(applyMigrations)}
+	migrate.PersistentFlags().StringVar(&target, "target", "", "only this `schema`")
+	cobra.CheckErr(migrate.RegisterFlagCompletionFunc("target", cobra.FixedCompletions(a.schemaNames(), cobra.ShellCompDirectiveNoFileComp)))
+	migrate.AddCommand(&cobra.Command{Use: "status", Short: "List applied and pending migrations", Args: cobra.NoArgs, RunE: onTarget(listMigrations)})
+	return migrate
+}
+
+func (a *app) schemaNames() (names []string) {
+	for _, schema := range a.schemas {
+		names = append(names, schema.Name)
+	}
+	return names
+}
+
+func (a *app) targetSchemas(target string) ([]migrations.Schema, error) {
+	if target == "" {
+		return a.schemas, nil
+	}
+	for _, schema := range a.schemas {
+		if schema.Name == target {
+			return []migrations.Schema{schema}, nil
+		}
+	}
+	return nil, fmt.Errorf("--target %q is no schema: choose from %s", target, strings.Join(a.schemaNames(), ", "))
+}
+
+func applyMigrations(ctx context.Context, out io.Writer, db *repo.DB, schemas []migrations.Schema) error {
+	for _, schema := range schemas {
+		applied, err := schema.Apply(db.Gorm(ctx))
+		if len(applied) > 0 {
+			fmt.Fprintf(out, "%s: applied %s\n", schema.Name, strings.Join(applied, ", "))
+		} else if err == nil {
+			fmt.Fprintf(out, "%s: up to date\n", schema.Name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func listMigrations(ctx context.Context, out io.Writer, db *repo.DB, schemas []migrations.Schema) error {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "SCHEMA\tMIGRATION\tSTATUS")
+	for _, schema := range schemas {
+		status, err := schema.Status(db.Gorm(ctx))
+		if err != nil {
+			return err
+		}
+		for _, id := range status.Applied {
+			fmt.Fprintf(table, "%s\t%s\tapplied\n", schema.Name, id)
+		}
+		for _, id := range status.Pending {
+			fmt.Fprintf(table, "%s\t%s\tpending\n", schema.Name, id)
+		}
+	}
+	return table.Flush()
+}

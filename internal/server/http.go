@@ -1,0 +1,65 @@
+package server
+
+import (
+	"fmt"
+	"log/slog"
+	"math"
+	"net/http"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connecthttp"
+	"connectrpc.com/connect/v2/connectproto"
+	"connectrpc.com/grpcreflect/v2"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/signon"
+)
+
+func (s *Server) httpServer() *http.Server {
+	protocols := new(http.Protocols)
+	protocols.SetHTTP1(true)
+	protocols.SetHTTP2(true)
+	protocols.SetUnencryptedHTTP2(true)
+	return &http.Server{
+		Handler: s.routes(), Protocols: protocols, TLSConfig: s.tls,
+		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10,
+		// Pings find a host that vanished without closing its stream.
+		HTTP2:    &http.HTTP2Config{SendPingTimeout: 30 * time.Second, WriteByteTimeout: time.Minute, MaxConcurrentStreams: 1000},
+		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),
+	}
+}
+
+func (s *Server) routes() http.Handler {
+	calls := connect.NewServer(s.translateErrors, s.guard.Intercept)
+	api.RegisterStateServiceHandler(calls, stateService{s})
+	api.RegisterHostServiceHandler(calls, hostService{s})
+	api.RegisterAccountServiceHandler(calls, signon.New(s.db))
+	grpcreflect.Register(calls)
+
+	strictJSON := connectproto.NewJSONCodec()
+	strictJSON.UnmarshalOptions.DiscardUnknown = false // or a misspelt field would be saved as a zero
+
+	mux := http.NewServeMux()
+	connecthttp.Mount(mux, calls,
+		connecthttp.WithCodecs(&api.Codec{}, strictJSON),
+		connecthttp.WithReadMaxBytes(api.MaxFrameSize),
+		connecthttp.WithCompressMinBytes(math.MaxInt), // compressing costs more than a data centre's network saves
+	)
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", s.ready)
+	mux.Handle("GET /metrics", promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{}))
+	return mux
+}
+
+func (s *Server) ready(w http.ResponseWriter, _ *http.Request) {
+	switch {
+	case s.draining.Load():
+		http.Error(w, "draining", http.StatusServiceUnavailable)
+	case s.db.Reachable() != nil:
+		http.Error(w, "the database is unreachable", http.StatusServiceUnavailable)
+	default:
+		fmt.Fprintln(w, "ready")
+	}
+}

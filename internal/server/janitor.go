@@ -1,0 +1,53 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"github.com/nexus/nexus/repo/ledger"
+	"github.com/nexus/nexus/repo/receipts"
+)
+
+// A sweep is periodic upkeep. Each run is one short transaction over at most limit rows,
+// and any number of nodes may run it at once.
+type sweep struct {
+	name  string
+	every time.Duration
+	limit int
+	run   func(ctx context.Context, limit int) (done int, err error)
+}
+
+func (s *Server) sweeps() []sweep {
+	persistence := s.config.Persistence
+	return []sweep{
+		{"expire parcels", time.Second, 256, s.state.ExpireParcels},
+		{"forget hosts", time.Minute, 4, s.hosts.Forget},
+		{"prune receipts", 10 * time.Second, 10_000, func(ctx context.Context, limit int) (int, error) {
+			return receipts.Prune(ctx, s.db, persistence.ReceiptRetention, limit)
+		}},
+		{"prune the ledger", time.Minute, 10_000, func(ctx context.Context, limit int) (int, error) {
+			return ledger.Prune(ctx, s.db, persistence.LedgerRetention, limit)
+		}},
+	}
+}
+
+func (s *Server) keepSweeping(ctx context.Context, sweep sweep) {
+	ticker := time.NewTicker(sweep.every)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		for done := sweep.limit; done >= sweep.limit && s.db.Reachable() == nil; {
+			var err error
+			if done, err = sweep.run(ctx, sweep.limit); err != nil {
+				if ctx.Err() == nil && s.db.Reachable() == nil {
+					s.log.Warn("upkeep failed, and will be tried again", "sweep", sweep.name, "error", err)
+				}
+				break
+			}
+		}
+	}
+}

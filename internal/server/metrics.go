@@ -1,0 +1,76 @@
+package server
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/writebehind"
+)
+
+type metrics struct {
+	registry                *prometheus.Registry
+	done                    map[writebehind.Kind]prometheus.Counter
+	refusals, failures      *prometheus.CounterVec
+	full                    prometheus.Counter
+	batchSeconds, batchSets *prometheus.HistogramVec
+}
+
+func newMetrics(s *Server) *metrics {
+	m := &metrics{registry: prometheus.NewRegistry(), done: map[writebehind.Kind]prometheus.Counter{}}
+	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	with := promauto.With(prometheus.WrapRegistererWithPrefix("nexus_", m.registry))
+
+	done := with.NewCounterVec(prometheus.CounterOpts{Name: "sets_total", Help: "Change sets committed and loads served. Merged saves count once."}, []string{"kind"})
+	for kind, name := range map[writebehind.Kind]string{
+		writebehind.Save: "save", writebehind.Transfer: "transfer", writebehind.Change: "change", writebehind.Load: "load",
+	} {
+		m.done[kind] = done.WithLabelValues(name)
+	}
+	m.refusals = with.NewCounterVec(prometheus.CounterOpts{Name: "refusals_total", Help: "Refused requests of the queue."}, []string{"code"})
+	m.full = with.NewCounter(prometheus.CounterOpts{Name: "full_total", Help: "Requests turned back because the queue was at a cap."})
+	m.failures = with.NewCounterVec(prometheus.CounterOpts{Name: "batch_failures_total", Help: "Batches that failed and were retried."}, []string{"worker"})
+	m.batchSeconds = with.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "batch_seconds", Help: "How long a batch took in the database.", Buckets: prometheus.ExponentialBuckets(0.00025, 2, 16),
+	}, []string{"worker"})
+	m.batchSets = with.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "batch_sets", Help: "Sets in a batch.", Buckets: prometheus.ExponentialBuckets(1, 2, 11),
+	}, []string{"worker"})
+
+	gauge := func(name, help string, read func() float64) {
+		with.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
+	}
+	gauge("backlog_sets", "Sets that are queued or running.", func() float64 { return float64(s.queue.Backlog().Sets) })
+	gauge("backlog_bytes", "Memory that counts against the queue's cap.", func() float64 { return float64(s.queue.Backlog().Bytes) })
+	gauge("backlog_oldest_seconds", "Age of the oldest unanswered set.", func() float64 { return s.queue.Backlog().OldestAge.Seconds() })
+	gauge("backlog_retrying_sets", "Sets that have failed by themselves.", func() float64 { return float64(s.queue.Backlog().RetryingSets) })
+	gauge("database_up", "1 while the database answers.", func() float64 {
+		if s.db.Reachable() != nil {
+			return 0
+		}
+		return 1
+	})
+	return m
+}
+
+func (m *metrics) answered(kind writebehind.Kind, refusal *api.Refusal) {
+	if refusal != nil {
+		m.refusals.WithLabelValues(refusal.Code.String()).Inc()
+	} else {
+		m.done[kind].Inc()
+	}
+}
+
+func (m *metrics) observe(batch writebehind.Batch) {
+	worker := "save"
+	if batch.Load {
+		worker = "load"
+	}
+	if batch.Err != nil {
+		m.failures.WithLabelValues(worker).Inc()
+		return
+	}
+	m.batchSeconds.WithLabelValues(worker).Observe(batch.Took.Seconds())
+	m.batchSets.WithLabelValues(worker).Observe(float64(batch.Sets))
+}

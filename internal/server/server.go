@@ -1,0 +1,135 @@
+// Package server is one nexus node. It joins the network API to the queue, and the queue to the repositories.
+package server
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/config"
+	"github.com/nexus/nexus/internal/auth"
+	"github.com/nexus/nexus/migrations"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/hosts"
+	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/writebehind"
+)
+
+// farewellTime is how long callers get, after the drain, to take their last answers.
+const farewellTime = 2 * time.Second
+
+// A Server is a node that is ready to listen.
+type Server struct {
+	config  config.Config
+	log     *slog.Logger
+	db      *repo.DB
+	state   *state.Store
+	hosts   *hosts.Hosts
+	guard   *auth.Guard
+	metrics *metrics
+	tls     *tls.Config
+
+	queue    *writebehind.Queue[state.Work, *api.Answer]
+	warnings rate.Sometimes
+	draining atomic.Bool
+	drained  chan struct{}
+}
+
+// New checks that the node can serve from this database, and takes its first block of ids.
+// The database must have been opened for Workers(c).
+func New(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logger) (*Server, error) {
+	s := &Server{config: c, log: log, db: db, hosts: hosts.New(db, c.Hosts.Lease), drained: make(chan struct{})}
+	s.warnings.Interval = time.Second
+	if c.TLS.CertFile != "" {
+		certificate, err := tls.LoadX509KeyPair(c.TLS.CertFile, c.TLS.KeyFile)
+		if err != nil {
+			return nil, fmt.Errorf("read tls.cert_file and tls.key_file: %w", err)
+		}
+		s.tls = &tls.Config{Certificates: []tls.Certificate{certificate}}
+	}
+	err := migrations.RequireApplied(db.Gorm(ctx), migrations.BuiltIn())
+	if err != nil {
+		return nil, err
+	}
+	if s.state, err = state.New(ctx, db, c); err != nil {
+		return nil, err
+	}
+	if s.guard, err = auth.New(ctx, db, log); err != nil {
+		return nil, err
+	}
+	s.metrics = newMetrics(s)
+	return s, nil
+}
+
+// Workers returns how many connections the queue's workers need.
+func Workers(c config.Config) int { return c.Persistence.SaveWorkers + c.Persistence.LoadWorkers }
+
+// Serve answers calls until ctx ends, and then drains the queue.
+// If that takes too long, its error names the keys that were left unsaved.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	s.queue = writebehind.New(queueStore{s}, writebehind.Options{
+		SaveWorkers: s.config.Persistence.SaveWorkers, LoadWorkers: s.config.Persistence.LoadWorkers, Observe: s.observe,
+	})
+
+	// Background work goes on through the drain, which needs the probe.
+	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stopBackground()
+	running.Go(func() { s.db.Watch(background, s.reachabilityChanged) })
+	running.Go(func() { s.guard.Run(background) })
+	for _, sweep := range s.sweeps() {
+		running.Go(func() { s.keepSweeping(background, sweep) })
+	}
+
+	web := s.httpServer()
+	failed := make(chan error, 1)
+	running.Go(func() {
+		if s.tls != nil {
+			failed <- web.ServeTLS(listener, "", "")
+		} else {
+			failed <- web.Serve(listener)
+		}
+	})
+	s.log.Info("serving", "address", listener.Addr().String(), "tls", s.tls != nil)
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	return errors.Join(err, s.drain(background, web))
+}
+
+func (s *Server) drain(ctx context.Context, web *http.Server) error {
+	s.draining.Store(true)
+	s.log.Info("draining", "sets", s.queue.Backlog().Sets)
+	deadline, cancel := context.WithTimeout(ctx, s.config.Persistence.DrainTimeout)
+	defer cancel()
+	unsaved := s.queue.Drain(deadline)
+	close(s.drained)
+
+	farewell, cancel := context.WithTimeout(ctx, farewellTime)
+	defer cancel()
+	if web.Shutdown(farewell) != nil {
+		return errors.Join(unsaved, web.Close())
+	}
+	return unsaved
+}
+
+func (s *Server) reachabilityChanged(err error) {
+	if err != nil {
+		s.log.Error("the database is unreachable; saves are kept and claims are refused", "error", err)
+	} else {
+		s.log.Info("the database is back")
+	}
+}
