@@ -48,7 +48,7 @@ func TestEveryKeyReachesItsFieldFromTheFileAndFromTheEnvironment(t *testing.T) {
 		"persistence.save_workers":      "3", "persistence.load_workers": "4", "persistence.id_block_size": "1000000",
 		"persistence.drain_timeout": "6s", "persistence.receipt_retention": "1m", "persistence.ledger_retention": "0",
 		"hosts.lease": "200ms", "scenes.load_timeout": "1s",
-		"characters.slots": "7", "characters.name_spaces": "false",
+		"characters.slots": "7", "characters.name_spaces": "false", "characters.one_online": "false",
 		"characters.name_min_length": "9", "characters.name_max_length": "64",
 	}
 	want := Config{
