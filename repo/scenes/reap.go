@@ -23,7 +23,7 @@ func (d *Directory) ReapLapsedScenes(ctx context.Context, r *api.ReapScenesReque
 	if err := checkReap(r); err != nil {
 		return nil, err
 	}
-	return d.reapLapsed(ctx, r.World, r.OlderThan.AsDuration(), r.Limit)
+	return d.reapLapsed(ctx, r.World, r.OlderThan.AsDuration(), sweepSize.of(r.Limit))
 }
 
 // ReapUnreadyScenes removes a world's pending, loading and failed scenes that are older than the given age.
@@ -31,17 +31,19 @@ func (d *Directory) ReapUnreadyScenes(ctx context.Context, r *api.ReapScenesRequ
 	if err := checkReap(r); err != nil {
 		return nil, err
 	}
-	return d.reap(ctx, staleUnready, r.World, r.OlderThan.AsDuration(), r.Limit)
+	return d.reap(ctx, staleUnready, r.World, r.OlderThan.AsDuration(), sweepSize.of(r.Limit))
 }
 
-// Sweep runs both reapers once over every world, and returns how many scenes they removed.
-func (d *Directory) Sweep(ctx context.Context, loadTimeout time.Duration) (int64, error) {
-	lapsed, err := d.reapLapsed(ctx, "", 0, sweepSize.most)
-	if err != nil {
-		return 0, err
-	}
-	unready, err := d.reap(ctx, staleUnready, "", loadTimeout, sweepSize.most)
-	return lapsed.Count + unready.GetCount(), err
+// SweepLapsed is ReapLapsedScenes for every world. It returns how many scenes it removed.
+func (d *Directory) SweepLapsed(ctx context.Context, limit int) (int, error) {
+	reaped, err := d.reapLapsed(ctx, "", 0, limit)
+	return int(reaped.GetCount()), err
+}
+
+// SweepUnready is ReapUnreadyScenes for every world. It returns how many scenes it removed.
+func (d *Directory) SweepUnready(ctx context.Context, age time.Duration, limit int) (int, error) {
+	reaped, err := d.reap(ctx, staleUnready, "", age, limit)
+	return int(reaped.GetCount()), err
 }
 
 func checkReap(r *api.ReapScenesRequest) error {
@@ -52,7 +54,7 @@ func checkReap(r *api.ReapScenesRequest) error {
 	return check(api.CheckLabel("world", r.World))
 }
 
-func (d *Directory) reapLapsed(ctx context.Context, world string, age time.Duration, limit int32) (*api.DeletedScenes, error) {
+func (d *Directory) reapLapsed(ctx context.Context, world string, age time.Duration, limit int) (*api.DeletedScenes, error) {
 	if !d.trustsLapses() {
 		return &api.DeletedScenes{}, nil
 	}
@@ -60,9 +62,9 @@ func (d *Directory) reapLapsed(ctx context.Context, world string, age time.Durat
 }
 
 // reap skips locked rows, so that the sweeps of several nodes share the work and wait for nobody.
-func (d *Directory) reap(ctx context.Context, stale, world string, age time.Duration, limit int32) (*api.DeletedScenes, error) {
+func (d *Directory) reap(ctx context.Context, stale, world string, age time.Duration, limit int) (*api.DeletedScenes, error) {
 	return transact(ctx, d, func(tx repo.Tx) (*api.DeletedScenes, error) {
-		doomed := inWorld(withHosts(tx.DB), world).Select("s.id").Where(stale, age.Seconds()).Limit(sweepSize.of(limit)).
+		doomed := inWorld(withHosts(tx.DB), world).Select("s.id").Where(stale, age.Seconds()).Limit(limit).
 			Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate, Table: clause.Table{Name: "s"}, Options: clause.LockingOptionsSkipLocked})
 		return deleting(`id = ANY (ARRAY(?))`, doomed)(tx)
 	})

@@ -96,8 +96,10 @@ func TestASweepCoversEveryWorldAndPassesOverWhatAnotherHolds(t *testing.T) {
 	r.lapse(r.host)
 	require.NoError(t, r.db.Transact(r.ctx, func(tx repo.Tx) error {
 		require.NoError(t, tx.Exec(`SELECT FROM realm.scenes WHERE id = ? FOR UPDATE`, held).Error)
-		reaped, err := r.Sweep(r.ctx, 0)
-		require.EqualValues(t, 2, reaped)
+		lapsed, err := r.SweepLapsed(r.ctx, 10)
+		require.NoError(t, err)
+		unready, err := r.SweepUnready(r.ctx, 0, 10)
+		require.Equal(t, []int{1, 1}, []int{lapsed, unready})
 		return err
 	}))
 	require.Equal(t, []int64{held}, r.all())
