@@ -9,6 +9,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/scenes"
 )
 
 // refusalHeader repeats a refusal's code for callers that do not decode error details.
@@ -39,6 +40,8 @@ func (s *Server) translateErrors(next connect.ServerFunc) connect.ServerFunc {
 		switch code := repo.CodeOf(err); {
 		case code.Transient():
 			return connect.Errorf(connect.CodeUnavailable, "the database did not do it (%s): try again", code)
+		case errors.Is(err, scenes.ErrSettling):
+			return connect.Errorf(connect.CodeUnavailable, "%s: try again", err)
 		case code == repo.OutcomeUnknown:
 			return connect.NewError(connect.CodeUnknown, "outcome unknown: the database went away while it was committing")
 		}

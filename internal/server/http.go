@@ -35,6 +35,7 @@ func (s *Server) routes() http.Handler {
 	calls := connect.NewServer(s.translateErrors, s.guard.Intercept)
 	api.RegisterStateServiceHandler(calls, stateService{s})
 	api.RegisterHostServiceHandler(calls, hostService{s})
+	api.RegisterSceneServiceHandler(calls, s.scenes)
 	api.RegisterAccountServiceHandler(calls, signon.New(s.db))
 	grpcreflect.Register(calls)
 

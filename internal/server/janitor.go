@@ -22,6 +22,10 @@ func (s *Server) sweeps() []sweep {
 	return []sweep{
 		{"expire parcels", time.Second, 256, s.state.ExpireParcels},
 		{"forget hosts", time.Minute, 4, s.hosts.Forget},
+		{"reap scenes of lapsed hosts", s.config.Hosts.Lease / 3, 1000, s.scenes.SweepLapsed},
+		{"reap unready scenes", time.Second, 1000, func(ctx context.Context, limit int) (int, error) {
+			return s.scenes.SweepUnready(ctx, s.config.Scenes.LoadTimeout, limit)
+		}},
 		{"prune receipts", 10 * time.Second, 10_000, func(ctx context.Context, limit int) (int, error) {
 			return receipts.Prune(ctx, s.db, persistence.ReceiptRetention, limit)
 		}},

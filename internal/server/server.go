@@ -21,6 +21,7 @@ import (
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/hosts"
+	"github.com/nexus/nexus/repo/scenes"
 	"github.com/nexus/nexus/repo/state"
 	"github.com/nexus/nexus/writebehind"
 )
@@ -35,6 +36,7 @@ type Server struct {
 	db      *repo.DB
 	state   *state.Store
 	hosts   *hosts.Hosts
+	scenes  *scenes.Directory
 	guard   *auth.Guard
 	metrics *metrics
 	tls     *tls.Config
@@ -49,6 +51,7 @@ type Server struct {
 // The database must have been opened for Workers(c).
 func New(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logger) (*Server, error) {
 	s := &Server{config: c, log: log, db: db, hosts: hosts.New(db, c.Hosts.Lease), drained: make(chan struct{})}
+	s.scenes = scenes.New(db, c.Hosts.Lease)
 	s.warnings.Interval = time.Second
 	if c.TLS.CertFile != "" {
 		certificate, err := tls.LoadX509KeyPair(c.TLS.CertFile, c.TLS.KeyFile)
