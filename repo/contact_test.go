@@ -14,7 +14,7 @@ import (
 func TestAnOutageIsNoticedAndRestartsTheStretchOfContact(t *testing.T) {
 	t.Parallel()
 	var away atomic.Bool
-	db := repotest.Open(t, replaceReplies(t, newDatabase(t), func(reply []byte) []byte {
+	db := repotest.Open(t, repotest.EditReplies(t, newDatabase(t), func(reply []byte) []byte {
 		if away.Load() {
 			return nil
 		}
