@@ -102,6 +102,7 @@ type Scene struct {
 	Handle        int64                  `protobuf:"varint,13,opt,name=handle,proto3" json:"handle,omitempty"`
 	Population    int32                  `protobuf:"varint,14,opt,name=population,proto3" json:"population,omitempty"`
 	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	HostName      string                 `protobuf:"bytes,16,opt,name=host_name,json=hostName,proto3" json:"host_name,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -239,6 +240,13 @@ func (x *Scene) GetCreatedAt() *timestamppb.Timestamp {
 		return x.CreatedAt
 	}
 	return nil
+}
+
+func (x *Scene) GetHostName() string {
+	if x != nil {
+		return x.HostName
+	}
+	return ""
 }
 
 type Scenes struct {
@@ -1716,7 +1724,7 @@ var File_nexus_v1_scene_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_scene_proto_rawDesc = "" +
 	"\n" +
-	"\x14nexus/v1/scene.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb4\x03\n" +
+	"\x14nexus/v1/scene.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd1\x03\n" +
 	"\x05Scene\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x14\n" +
 	"\x05world\x18\x02 \x01(\tR\x05world\x12\x12\n" +
@@ -1739,7 +1747,8 @@ const file_nexus_v1_scene_proto_rawDesc = "" +
 	"population\x18\x0e \x01(\x05R\n" +
 	"population\x129\n" +
 	"\n" +
-	"created_at\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"E\n" +
+	"created_at\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x1b\n" +
+	"\thost_name\x18\x10 \x01(\tR\bhostName\"E\n" +
 	"\x06Scenes\x12'\n" +
 	"\x06scenes\x18\x01 \x03(\v2\x0f.nexus.v1.SceneR\x06scenes\x12\x12\n" +
 	"\x04next\x18\x02 \x01(\x03R\x04next\"\x8f\x01\n" +

@@ -127,8 +127,8 @@ func typesOf(db *gorm.DB, field *schema.Field) ([]string, error) {
 	}
 	plain := *field
 	plain.AutoIncrement = false // or the answer is bigserial, which is no type
-	declared := db.Dialector.DataTypeOf(&plain)
-	if typed, ok := reflect.New(field.IndirectFieldType).Interface().(migrator.GormDataTypeInterface); ok {
+	declared := db.DataTypeOf(&plain)
+	if typed, ok := reflect.TypeAssert[migrator.GormDataTypeInterface](reflect.New(field.IndirectFieldType)); ok {
 		declared = cmp.Or(typed.GormDBDataType(db, field), declared)
 	}
 	var name string

@@ -23,9 +23,9 @@ const (
 func main() {
 	log.SetFlags(0)
 	log.SetOutput(os.Stdout)
-	nexus := flag.String("nexus", "127.0.0.1:7450", "the address of nexus; the API key is read from NEXUS_KEY")
+	nexus := flag.String("nexus", "127.0.0.1:7450", "the address of nexus; the API key is read from NEXUS_API_KEY")
 	flag.Parse()
-	options := client.Options{Addrs: []string{*nexus}, Key: os.Getenv("NEXUS_KEY"), SaveInterval: 4 * tick}
+	options := client.Options{Addrs: []string{*nexus}, Key: os.Getenv("NEXUS_API_KEY"), SaveInterval: 4 * tick}
 	if err := run(options, flag.Args()); err != nil {
 		log.Fatal(err)
 	}

@@ -16,9 +16,12 @@ const (
 	isOutstanding = `s.status IN ('PENDING', 'LOADING')`
 )
 
+const viewColumns = `s.*, coalesce(h.name, '') AS host_name, coalesce(h.address, '') AS address, ` + isLapsed + ` AS host_lapsed`
+
 // A view is a scene together with what is known of its host.
 type view struct {
 	realm.Scene
+	HostName   string
 	Address    string
 	HostLapsed bool
 }
@@ -31,7 +34,7 @@ func withHosts(db *gorm.DB) *gorm.DB {
 // find runs a query that began with withHosts.
 func find(query *gorm.DB) ([]*api.Scene, error) {
 	var views []view
-	err := query.Select(`s.*, coalesce(h.address, '') AS address, ` + isLapsed + ` AS host_lapsed`).Find(&views).Error
+	err := query.Select(viewColumns).Find(&views).Error
 	scenes := make([]*api.Scene, len(views))
 	for i, view := range views {
 		scenes[i] = view.message()
@@ -55,7 +58,7 @@ func (v view) message() *api.Scene {
 		Id: v.ID, World: v.World, Name: v.Name, Type: v.Type,
 		Status:    api.SceneStatus(api.SceneStatus_value[string(v.Status)]),
 		Character: v.CharacterID, Party: v.PartyID, Difficulty: v.Difficulty, Private: v.Private,
-		Host: v.HostID, HostLapsed: v.HostLapsed, Handle: v.Handle, Population: v.Population,
+		Host: v.HostID, HostName: v.HostName, HostLapsed: v.HostLapsed, Handle: v.Handle, Population: v.Population,
 		CreatedAt: timestamppb.New(v.CreatedAt),
 	}
 	if v.Status == realm.SceneReady && !v.HostLapsed {
