@@ -1,0 +1,179 @@
+package server_test
+
+import (
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/config"
+	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/repo/repotest"
+)
+
+// http calls the node as curl would. With a body it is a POST of JSON.
+func (r *rig) http(path, body string) (*http.Response, string) {
+	r.t.Helper()
+	method := http.MethodGet
+	if body != "" {
+		method = http.MethodPost
+	}
+	request := must(http.NewRequestWithContext(r.t.Context(), method, "http://"+r.node.Addr+path, strings.NewReader(body)))(r.t)
+	request.Header.Set("Authorization", "Bearer "+r.node.Key)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(r.t, err)
+	defer response.Body.Close()
+	return response, string(must(io.ReadAll(response.Body))(r.t))
+}
+
+func (r *rig) page(path string) string {
+	_, text := r.http(path, "") //nolint:bodyclose // http has closed it
+	return text
+}
+
+func (r *rig) metric(name string) float64 {
+	value := regexp.MustCompile(`\nnexus_` + name + ` (\S+)`).FindStringSubmatch(r.page("/metrics"))[1]
+	return must(strconv.ParseFloat(value, 64))(r.t)
+}
+
+func TestWorkAcceptedDuringAnOutageCommitsInOrder(t *testing.T) {
+	postgres := pgtest.Private(t)
+	require.NoError(t, repotest.Migrate(postgres.ConnectionString("postgres")))
+	r := newRig(t, func(c *config.Config) { c.Persistence.ConnectionString = postgres.ConnectionString("postgres") })
+	alice, a, b, s := r.player(nil), r.character(having(1)), r.character(nil), r.stream()
+	var sent []*api.Request
+	load := func() {
+		for range 50 { // the one coin goes to and fro, so any other order is refused
+			sent = append(sent, s.post(saving(alice.stamp(having(alice.version+1))), moving(pay(a, b, 1)), moving(pay(b, a, 1)))...)
+		}
+	}
+	load()
+	require.NoError(t, postgres.Crash())
+	load()
+	r.until(func() bool { return strings.Contains(r.page("/readyz"), "unreachable") })
+	assert.Equal(t, "ok\n", r.page("/healthz"))
+	assert.Zero(t, r.metric("database_up"))
+	assert.Positive(t, r.metric("backlog_oldest_seconds"))
+	assert.Equal(t, connect.CodeUnavailable, connect.CodeOf(r.tryClaim(b)))
+
+	require.NoError(t, postgres.Restart(t.Context()))
+	s.committed(sent...)
+	assert.EqualValues(t, 100, r.gold(alice.key))
+	r.until(func() bool { return r.page("/readyz") == "ready\n" })
+	assert.EqualValues(t, 200, r.number(`SELECT count(*) FROM realm.ledger`))
+}
+
+func TestBlockedDatabaseCapsTheQueueAndShowsItsAge(t *testing.T) {
+	r := newRig(t)
+	blob := map[string]*api.Component{"blob": {Data: make([]byte, api.MaxComponentSize)}}
+	var players []*owner
+	for range 140 {
+		players = append(players, r.player(nil))
+	}
+	tx := r.sql().Begin()
+	defer tx.Rollback()
+	require.NoError(t, tx.Exec(`SELECT FROM realm.keys FOR UPDATE`).Error)
+	s := r.stream()
+	var last *api.Request
+	for _, p := range players {
+		last = s.post(saving(p.stamp(&api.Data{Components: blob})))[0]
+	}
+	assert.True(t, s.await(last).Full)
+	assert.LessOrEqual(t, r.metric("backlog_bytes"), float64(128<<20), "one host's cap")
+	assert.Positive(t, r.metric("backlog_oldest_seconds"))
+	assert.Positive(t, r.metric("full_total"))
+	require.NoError(t, tx.Exec(`UPDATE realm.keys SET epoch = 0`).Commit().Error) // so that the drain has nothing to write
+}
+
+func TestDeadlockedTransferRetriesAndAppliesOnce(t *testing.T) {
+	r := newRig(t)
+	a, b := r.character(having(10)), r.character(nil)
+	// The first attempt takes lock 1, waits until the test waits for that, and then asks for the test's lock 2.
+	r.exec(`CREATE SEQUENCE attempts; CREATE SEQUENCE deadlocks;
+		CREATE FUNCTION embrace() RETURNS trigger LANGUAGE plpgsql SET deadlock_timeout = '1ms' SET lock_timeout = 0 AS $$
+		BEGIN
+			IF nextval('attempts') > 1 THEN RETURN NULL; END IF;
+			PERFORM pg_advisory_xact_lock(1);
+			WHILE NOT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory' AND objid = 1 AND NOT granted) LOOP END LOOP;
+			PERFORM pg_advisory_xact_lock(2);
+			RETURN NULL;
+		EXCEPTION WHEN deadlock_detected THEN
+			PERFORM nextval('deadlocks');
+			RAISE;
+		END $$;
+		CREATE TRIGGER embrace AFTER INSERT ON realm.ledger EXECUTE FUNCTION embrace()`)
+	tx := r.sql().Begin()
+	defer tx.Rollback()
+	require.NoError(t, tx.Exec(`SET LOCAL deadlock_timeout = '1min'; SELECT pg_advisory_xact_lock(2)`).Error)
+	s := r.stream()
+	sent := s.post(moving(pay(a, b, 3)))
+	r.until(func() bool {
+		return r.number(`SELECT count(*) FROM pg_locks JOIN pg_database AS d ON d.oid = database WHERE datname = current_database() AND locktype = 'advisory' AND objid = 1`) > 0
+	})
+	require.NoError(t, tx.Exec(`SELECT pg_advisory_xact_lock(1)`).Error)
+
+	s.committed(sent...)
+	assert.EqualValues(t, 2, r.number(`SELECT nextval('deadlocks')`), "there was one deadlock")
+	assert.EqualValues(t, 3, r.gold(b))
+}
+
+func TestWorkWhoseCommitReplyIsLostAppliesOnceAndGetsItsFirstAnswer(t *testing.T) {
+	direct := newRig(t)
+	var lose atomic.Int64
+	relayed := repotest.LoseCommits(t, direct.node.Config.Persistence.ConnectionString, &lose)
+	r := join(t, servertest.Start(t, func(c *config.Config) { c.Persistence.ConnectionString = relayed }))
+	account := r.account()
+	losing := func(call func()) {
+		lose.Store(3) // more than upkeep could use up meanwhile
+		call()
+		assert.Less(t, lose.Swap(0), int64(3))
+	}
+	var alice *owner
+	var key int64
+	losing(func() { key = must(r.create(account, "Alice"))(t).Key })
+	losing(func() { alice = r.claim(key) })
+	losing(func() { must(r.trade([]*owner{alice}, mint(key, 5)))(t) })
+	losing(func() { r.guild(key) })
+	losing(func() {
+		s := r.stream()
+		s.committed(s.post(saving(alice.stamp(nil)), &api.Request{Request: &api.Request_Release{Release: &api.ReleaseRequest{Save: alice.stamp(nil)}}})...)
+	})
+	assert.EqualValues(t, 5, r.gold(key))
+	assert.EqualValues(t, 2, r.number(`SELECT count(*) FROM realm.keys`))
+}
+
+func TestShutdownCommitsAndAnswersTheBacklog(t *testing.T) {
+	r := newRig(t)
+	alice, s := r.player(nil), r.stream()
+	unlock := r.lock("realm.keys", alice.key)
+	sent := s.post(saving(alice.stamp(having(7))))
+	s.sync()
+	stopped := make(chan error)
+	go func() { stopped <- r.node.Stop() }()
+	r.until(func() bool { return r.page("/readyz") == "draining\n" })
+
+	unlock()
+	s.committed(sent...)
+	require.NoError(t, <-stopped)
+	assert.EqualValues(t, 7, r.number(`SELECT amounts[1] FROM realm.keys`))
+}
+
+func TestShutdownPastItsDeadlineNamesTheUnsavedKeys(t *testing.T) {
+	r := newRig(t, func(c *config.Config) { c.Persistence.DrainTimeout = 50 * time.Millisecond })
+	alice, s := r.player(nil), r.stream()
+	r.lock("realm.keys", alice.key)
+	s.post(saving(alice.stamp(having(7))))
+	s.sync()
+	assert.ErrorContains(t, r.node.Stop(), strconv.FormatInt(alice.key, 10))
+}

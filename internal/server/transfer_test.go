@@ -1,0 +1,180 @@
+package server_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo/ledger"
+	"github.com/nexus/nexus/repo/page"
+)
+
+func TestTradeMovesABagWithItsContentsOnceAndIsInTheLedger(t *testing.T) {
+	r := newRig(t)
+	bag := r.item("bag", "back", 1)
+	pouch := r.inside(bag, "pouch", "1")
+	gem := r.inside(pouch, "gem", "1")
+	alice, bob := r.player(having(0, bag, pouch, gem)), r.player(having(0))
+	request := &api.TransferRequest{
+		Operation: op(), Saves: []*api.SaveRequest{alice.stamp(nil), bob.stamp(having(100))},
+		Moves: []*api.Move{give(bag, alice.key, bob.key, "hand"), pay(bob.key, alice.key, 60)},
+	}
+	answer := must(r.Transfer(t.Context(), request))(t)
+	assert.True(t, answer.EqualVT(must(r.secondNode().Transfer(t.Context(), request))(t)), "a resend gets the first answer")
+
+	assert.Equal(t, []int64{60, 40}, []int64{r.gold(alice.key), r.gold(bob.key)})
+	assert.Equal(t, []int64{bag.Id, pouch.Id, gem.Id}, answer.Effects[0].RemovedItems)
+	assert.Equal(t, map[string]int64{"gold": 40}, answer.Effects[1].Currencies)
+	assert.Len(t, answer.Effects[1].Items, 3)
+	assert.True(t, gem.EqualVT(r.items(bob.key)[gem.Id]))
+	assert.Empty(t, r.items(alice.key))
+
+	path := must(ledger.OfItem(r.sql(), gem.Id, page.Request{}))(t).Rows
+	require.Len(t, path, 1)
+	assert.Equal(t, []int64{alice.key, bob.key}, []int64{path[0].SourceID, path[0].TargetID})
+	newest := must(ledger.OfKey(r.sql(), bob.key, page.Request{Limit: 1}))(t)
+	assert.Equal(t, realm.LedgerCurrency, newest.Rows[0].Kind)
+	assert.Len(t, must(ledger.OfKey(r.sql(), bob.key, page.Request{Cursor: newest.Next}))(t).Rows, 3)
+
+	assert.ErrorContains(t, r.sql().Exec(`UPDATE realm.ledger SET amount = 0`).Error, "append-only")
+	assert.Zero(t, must(ledger.Prune(t.Context(), r.node.DB, 0, 10))(t)+must(ledger.Prune(t.Context(), r.node.DB, time.Hour, 10))(t))
+	assert.Equal(t, 4, must(ledger.Prune(t.Context(), r.node.DB, time.Nanosecond, 10))(t))
+}
+
+func TestNoSnapshotFromBeforeATradeLandsAfterIt(t *testing.T) {
+	r := newRig(t)
+	alice, bob := r.player(having(100)), r.character(nil)
+	before := alice.stamp(having(100))
+	transfer := &api.TransferRequest{Operation: op(), Saves: []*api.SaveRequest{alice.stamp(nil)}, Moves: []*api.Move{pay(alice.key, bob, 100)}}
+	careless := alice.stamp(having(100))
+	must(r.Transfer(t.Context(), transfer))(t)
+
+	require.NoError(t, alice.send(before))
+	refused(t, api.Code_STALE_BASE, alice.send(careless))
+	transfer.Operation = op()
+	refused(t, api.Code_OVERTAKEN, errOf(r.Transfer(t.Context(), transfer)))
+	assert.Equal(t, []int64{0, 100}, []int64{r.gold(alice.key), r.gold(bob)})
+}
+
+func split(item *api.Item, from, count int64, to *api.Place, id int64) *api.Move {
+	return &api.Move{Move: &api.Move_Split{Split: &api.SplitStack{Item: item.Id, From: from, Count: count, To: to, NewItem: id}}}
+}
+
+func merge(item *api.Item, from, count int64, into *api.Item, to int64) *api.Move {
+	return &api.Move{Move: &api.Move_Merge{Merge: &api.MergeStack{Item: item.Id, From: from, Count: count, Into: into.Id, To: to}}}
+}
+
+func swap(a *api.Item, from int64, b *api.Item, otherFrom int64) *api.Move {
+	return &api.Move{Move: &api.Move_Swap{Swap: &api.SwapItems{Item: a.Id, From: from, OtherItem: b.Id, OtherFrom: otherFrom}}}
+}
+
+func burn(item *api.Item, from, count int64) *api.Move {
+	return &api.Move{Move: &api.Move_Burn{Burn: &api.Burn{From: from, Reason: "test", Count: count, What: &api.Burn_Item{Item: item.Id}}}}
+}
+
+func TestEachBrokenRuleHasItsCodeAndChangesNothing(t *testing.T) {
+	r := newRig(t)
+	bag, arrows, helm, hoard := r.item("bag", "back", 1), r.item("arrow", "quiver", 20), r.item("helm", "head", 1), r.item("arrow", "", math.MaxInt64)
+	pouch := r.inside(bag, "pouch", "")
+	alice, bob := r.player(having(10, bag, pouch, arrows)), r.character(having(math.MaxInt64-1, helm, hoard))
+	elsewhere := r.secondNode().player(nil).key
+	into := func(container *api.Item) *api.Move {
+		return &api.Move{Move: &api.Move_Item{Item: &api.MoveItem{Item: bag.Id, From: alice.key, To: &api.Place{Key: alice.key, Parent: container.Id}}}}
+	}
+	before := []*api.Snapshot{r.load(alice.key), r.load(bob)}
+
+	for code, moves := range map[api.Code][]*api.Move{
+		api.Code_NOT_YOURS:       {give(helm, alice.key, bob, ""), into(helm), burn(helm, alice.key, 0), swap(helm, alice.key, bag, alice.key)},
+		api.Code_NOT_ENOUGH:      {pay(alice.key, bob, 99), split(arrows, alice.key, 20, &api.Place{Key: bob}, 0), burn(arrows, alice.key, 21)},
+		api.Code_SLOT_TAKEN:      {give(bag, alice.key, bob, "head"), split(arrows, alice.key, 1, &api.Place{Key: bob, Slot: "head"}, 0)},
+		api.Code_CLAIMED:         {pay(alice.key, elsewhere, 1), give(bag, alice.key, elsewhere, ""), mint(elsewhere, 1)},
+		api.Code_OVERFLOW:        {pay(alice.key, bob, 1), merge(arrows, alice.key, 1, hoard, bob)},
+		api.Code_CONTAINER_CYCLE: {into(bag), into(pouch), swap(bag, alice.key, pouch, alice.key)},
+		api.Code_NOT_STACKABLE:   {merge(arrows, alice.key, 0, helm, bob)},
+		api.Code_NOT_EMPTY:       {burn(bag, alice.key, 0)},
+		api.Code_ID_TAKEN:        {split(arrows, alice.key, 1, &api.Place{Key: bob}, helm.Id)},
+		api.Code_NOT_FOUND:       {pay(alice.key, r.id(), 1), pay(alice.key, 424242, 1)},
+		api.Code_INVALID:         {pay(alice.key, bob, -1), pay(alice.key, alice.key, 1), give(bag, alice.key, r.account(), ""), {}},
+	} {
+		for _, move := range moves {
+			_, err := r.Transfer(t.Context(), &api.TransferRequest{
+				Operation: op(), Saves: []*api.SaveRequest{alice.stamp(having(11))}, Moves: []*api.Move{pay(alice.key, bob, 1), move},
+			})
+			assert.Contains(t, refused(t, code, err).Field, "moves[1]")
+		}
+	}
+	refused(t, api.Code_TOO_MANY_MOVES, r.move(slices.Repeat([]*api.Move{mint(bob, 1)}, api.MaxMoves+1)...))
+	assert.True(t, before[0].EqualVT(r.load(alice.key)) && before[1].EqualVT(r.load(bob)))
+	assert.Zero(t, r.number(`SELECT count(*) FROM realm.ledger`))
+}
+
+func TestStacksSplitMergeSwapAndBurn(t *testing.T) {
+	r := newRig(t)
+	arrows, helm, quiver := r.item("arrow", "hand", 20), r.item("helm", "head", 1), r.item("arrow", "back", 1)
+	alice, bob := r.character(having(0, arrows)), r.character(having(0, helm, quiver))
+	part := &api.Item{Id: r.id()}
+	require.NoError(t, r.move(
+		split(arrows, alice, 5, &api.Place{Key: bob, Slot: "hand"}, part.Id), merge(quiver, bob, 0, part, bob),
+		burn(arrows, alice, 3), swap(arrows, alice, helm, bob),
+	))
+	describe := func(key int64) map[string]int64 {
+		counts := map[string]int64{}
+		for _, item := range r.items(key) {
+			counts[item.Definition+" in "+item.Slot] = item.Count
+		}
+		return counts
+	}
+	assert.Equal(t, map[string]int64{"helm in hand": 1}, describe(alice))
+	assert.Equal(t, map[string]int64{"arrow in hand": 6, "arrow in head": 12}, describe(bob))
+}
+
+func TestAccountSpendCommitsBothSidesOrNeither(t *testing.T) {
+	r := newRig(t)
+	alice := r.player(nil)
+	account := r.load(alice.key).GetCharacter().Account
+	require.NoError(t, r.move(mint(account, 100)))
+	buy := func(entitlement string) error {
+		return errOf(r.trade([]*owner{alice},
+			&api.Move{Move: &api.Move_Mint{Mint: &api.Mint{To: alice.key, Reason: "shop", What: &api.Mint_Item{Item: &api.Item{Definition: "horse", Count: 1}}}}},
+			&api.Move{Move: &api.Move_Mint{Mint: &api.Mint{To: account, Reason: "shop", What: &api.Mint_Entitlement{Entitlement: entitlement}}}},
+			&api.Move{Move: &api.Move_Burn{Burn: &api.Burn{From: account, Reason: "shop", What: &api.Burn_Money{Money: gold(60)}}}}))
+	}
+	require.NoError(t, buy("riding"))
+	refused(t, api.Code_ALREADY_ENTITLED, buy("riding"))
+	assert.Equal(t, account, refused(t, api.Code_NOT_ENOUGH, buy("flying")).Key)
+
+	assert.EqualValues(t, 40, r.gold(account))
+	assert.Equal(t, []string{"riding"}, r.load(account).GetAccount().Entitlements)
+	assert.Len(t, r.items(alice.key), 1)
+}
+
+func TestCrossedTransfersThroughOneBankAllFinishAndConserve(t *testing.T) {
+	r := newRig(t)
+	hosts := []*rig{r, r.secondNode()}
+	prize := r.item("crown", "", 1)
+	var players []*owner
+	for i := range 16 {
+		players = append(players, hosts[i%2].player(having(10)))
+	}
+	founder := r.character(having(0, prize))
+	bank := r.guild(founder)
+	require.NoError(t, r.move(give(prize, founder, bank, "1")))
+
+	assert.Equal(t, map[api.Code]int{won: 1, api.Code_NOT_YOURS: 15}, race(t, 16, func(i int) error {
+		p := players[i]
+		for range 5 {
+			if _, err := p.trade([]*owner{p}, pay(p.key, bank, 2), pay(bank, p.key, 1)); err != nil {
+				return err
+			}
+		}
+		return errOf(p.trade([]*owner{p}, give(prize, bank, p.key, "")))
+	}))
+	assert.EqualValues(t, 16*5, r.gold(bank))
+	assert.EqualValues(t, 16*10, r.number(`SELECT sum(amounts[1]) FROM realm.keys`))
+}

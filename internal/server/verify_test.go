@@ -1,0 +1,46 @@
+package server_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/repo/verify"
+)
+
+func TestVerifyNamesEachKindOfDamage(t *testing.T) {
+	for check, damage := range map[string]string{
+		"item with no holder":                 `UPDATE realm.items SET holder_id = 1`,
+		"item stored twice":                   `ALTER TABLE realm.items DROP CONSTRAINT items_pkey; INSERT INTO realm.items SELECT * FROM realm.items WHERE slot IS NULL`,
+		"item with two holders":               `UPDATE realm.items SET holder_id = (SELECT id FROM realm.guilds) WHERE definition = 'gem'`,
+		"orphan":                              `DELETE FROM realm.items WHERE definition = 'bag'`,
+		"container cycle or nesting too deep": `UPDATE realm.items SET parent_id = id + 1 WHERE definition = 'bag'`,
+		"two items in one slot":               `ALTER TABLE realm.items DROP CONSTRAINT items_holder_id_parent_id_slot_key; UPDATE realm.items SET parent_id = 0, slot = 'a'`,
+		"empty stack":                         `ALTER TABLE realm.items DROP CONSTRAINT items_count_check; UPDATE realm.items SET count = 0`,
+		"wrong item count":                    `DELETE FROM realm.items WHERE definition = 'gem'`,
+		"negative balance":                    `ALTER TABLE realm.keys DROP CONSTRAINT keys_amounts_check; UPDATE realm.keys SET amounts[1] = -1 WHERE kind = 'character'`,
+		"stranded parcel":                     `UPDATE realm.parcels SET recipient_id = 1`,
+		"stranded plot":                       `UPDATE realm.keys SET kind = 'deleted character' WHERE kind = 'character'`,
+		"stranded guild":                      `DELETE FROM realm.guild_members`,
+	} {
+		t.Run(check, func(t *testing.T) {
+			t.Parallel()
+			r := join(t, servertest.Start(t))
+			bag := r.item("bag", "", 1)
+			alice := r.character(having(1, bag, r.inside(bag, "gem", "")))
+			r.guild(alice)
+			r.plot(alice)
+			r.post(&api.SendParcel{Recipient: alice})
+			assert.Empty(t, must(verify.Run(t.Context(), r.node.DB))(t))
+
+			r.exec(damage)
+			var found []string
+			for _, fault := range must(verify.Run(t.Context(), r.node.DB))(t) {
+				found = append(found, fault.Check)
+			}
+			assert.Contains(t, found, check)
+		})
+	}
+}
