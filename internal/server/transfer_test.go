@@ -87,10 +87,12 @@ func TestEachBrokenRuleHasItsCodeAndChangesNothing(t *testing.T) {
 	into := func(container *api.Item) *api.Move {
 		return &api.Move{Move: &api.Move_Item{Item: &api.MoveItem{Item: bag.Id, From: alice.key, To: &api.Place{Key: alice.key, Parent: container.Id}}}}
 	}
+	leavingItsBag := give(pouch, alice.key, bob, "")
+	leavingItsBag.GetItem().To.Parent = bag.Id
 	before := []*api.Snapshot{r.load(alice.key), r.load(bob)}
 
 	for code, moves := range map[api.Code][]*api.Move{
-		api.Code_NOT_YOURS:       {give(helm, alice.key, bob, ""), into(helm), burn(helm, alice.key, 0), swap(helm, alice.key, bag, alice.key)},
+		api.Code_NOT_YOURS:       {give(helm, alice.key, bob, ""), into(helm), burn(helm, alice.key, 0), swap(helm, alice.key, bag, alice.key), leavingItsBag},
 		api.Code_NOT_ENOUGH:      {pay(alice.key, bob, 99), split(arrows, alice.key, 20, &api.Place{Key: bob}, 0), burn(arrows, alice.key, 21)},
 		api.Code_SLOT_TAKEN:      {give(bag, alice.key, bob, "head"), split(arrows, alice.key, 1, &api.Place{Key: bob, Slot: "head"}, 0)},
 		api.Code_CLAIMED:         {pay(alice.key, elsewhere, 1), give(bag, alice.key, elsewhere, ""), mint(elsewhere, 1)},

@@ -83,7 +83,7 @@ func (w *World) vacate(item *realm.Item) {
 
 // seat checks where putItem has put an item, and takes the slot.
 func (w *World) seat(old, item *realm.Item) *api.Refusal {
-	if item.ParentID != 0 && (old == nil || old.ParentID != item.ParentID) {
+	if item.ParentID != 0 && (old == nil || slotOf(old).Container != slotOf(item).Container) {
 		if refusal := w.checkNesting(item); refusal != nil {
 			return refusal.In("parent")
 		}
