@@ -129,9 +129,11 @@ type Suspension struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	StartsAt *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=starts_at,json=startsAt,proto3" json:"starts_at,omitempty"`
 	// Unset for one that never ends.
-	EndsAt        *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=ends_at,json=endsAt,proto3" json:"ends_at,omitempty"`
-	Reason        string                 `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
-	ImposedBy     string                 `protobuf:"bytes,4,opt,name=imposed_by,json=imposedBy,proto3" json:"imposed_by,omitempty"`
+	EndsAt    *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=ends_at,json=endsAt,proto3" json:"ends_at,omitempty"`
+	Reason    string                 `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	ImposedBy string                 `protobuf:"bytes,4,opt,name=imposed_by,json=imposedBy,proto3" json:"imposed_by,omitempty"`
+	// Whether it has started.
+	InForce       bool `protobuf:"varint,5,opt,name=in_force,json=inForce,proto3" json:"in_force,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -192,6 +194,13 @@ func (x *Suspension) GetImposedBy() string {
 		return x.ImposedBy
 	}
 	return ""
+}
+
+func (x *Suspension) GetInForce() bool {
+	if x != nil {
+		return x.InForce
+	}
+	return false
 }
 
 type Credential struct {
@@ -688,14 +697,15 @@ const file_nexus_v1_account_proto_rawDesc = "" +
 	"\x06scheme\x18\x06 \x01(\tR\x06scheme\x129\n" +
 	"\n" +
 	"created_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x126\n" +
-	"\vsuspensions\x18\b \x03(\v2\x14.nexus.v1.SuspensionR\vsuspensions\"\xb1\x01\n" +
+	"\vsuspensions\x18\b \x03(\v2\x14.nexus.v1.SuspensionR\vsuspensions\"\xcc\x01\n" +
 	"\n" +
 	"Suspension\x127\n" +
 	"\tstarts_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\bstartsAt\x123\n" +
 	"\aends_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x06endsAt\x12\x16\n" +
 	"\x06reason\x18\x03 \x01(\tR\x06reason\x12\x1d\n" +
 	"\n" +
-	"imposed_by\x18\x04 \x01(\tR\timposedBy\"T\n" +
+	"imposed_by\x18\x04 \x01(\tR\timposedBy\x12\x19\n" +
+	"\bin_force\x18\x05 \x01(\bR\ainForce\"T\n" +
 	"\n" +
 	"Credential\x12\x16\n" +
 	"\x06scheme\x18\x01 \x01(\tR\x06scheme\x12\x12\n" +

@@ -60,6 +60,7 @@ func (m *Suspension) CloneVT() *Suspension {
 	r.EndsAt = (*timestamppb.Timestamp)((*timestamppb1.Timestamp)(m.EndsAt).CloneVT())
 	r.Reason = m.Reason
 	r.ImposedBy = m.ImposedBy
+	r.InForce = m.InForce
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -300,6 +301,9 @@ func (this *Suspension) EqualVT(that *Suspension) bool {
 		return false
 	}
 	if this.ImposedBy != that.ImposedBy {
+		return false
+	}
+	if this.InForce != that.InForce {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -636,6 +640,16 @@ func (m *Suspension) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.InForce {
+		i--
+		if m.InForce {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x28
 	}
 	if len(m.ImposedBy) > 0 {
 		i -= len(m.ImposedBy)
@@ -1176,6 +1190,9 @@ func (m *Suspension) SizeVT() (n int) {
 	l = len(m.ImposedBy)
 	if l > 0 {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	if m.InForce {
+		n += 2
 	}
 	n += len(m.unknownFields)
 	return n
@@ -1804,6 +1821,26 @@ func (m *Suspension) UnmarshalVT(dAtA []byte) error {
 			}
 			m.ImposedBy = string(dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field InForce", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.InForce = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

@@ -1,13 +1,14 @@
 package cmd
 
 import (
-	"fmt"
-	"text/tabwriter"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 	"gorm.io/gorm"
 
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/output"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ledger"
@@ -16,7 +17,7 @@ import (
 
 func (a *app) ledgerCommand() *cobra.Command {
 	var item, key int64
-	var request page.Request
+	var request *api.PageRequest
 	command := &cobra.Command{
 		Use:   "ledger --item ID | --key ID",
 		Short: "Follow the moves of one item or one key, newest first",
@@ -29,29 +30,54 @@ func (a *app) ledgerCommand() *cobra.Command {
 			return a.withDatabase(cmd.Context(), func(db *repo.DB) error {
 				var entries page.Of[realm.LedgerEntry]
 				err := db.Read(cmd.Context(), func(db *gorm.DB) (err error) {
-					entries, err = follow(db, id, request)
+					entries, err = follow(db, id, page.From(request))
 					return err
 				})
 				if err != nil {
 					return err
 				}
-				table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-				fmt.Fprintln(table, "WHEN\tKIND\tFROM\tTO\tAMOUNT\tOF\tITEM\tINTO\tREASON")
-				for _, e := range entries.Rows {
-					fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%q\t%d\t%d\t%q\n", e.At.UTC().Format(time.RFC3339), e.Kind, e.SourceID, e.TargetID, e.Amount, e.Asset, e.ItemID, e.IntoID, e.Reason)
-				}
-				if entries.Next != "" {
-					fmt.Fprintln(table, "more: --cursor", entries.Next)
-				}
-				return table.Flush()
+				found := ledgerPage{page.Map(entries, lineOf), entries.Next}
+				return show(cmd, found, output.List(found.Entries, func(e ledgerLine) []string {
+					return []string{
+						e.At.Format(time.RFC3339), string(e.Kind), idOrBlank(e.SourceID), idOrBlank(e.TargetID),
+						number(e.Amount), e.Asset, idOrBlank(e.ItemID), idOrBlank(e.IntoID), e.Reason,
+					}
+				}, "WHEN", "KIND", "FROM", "TO", "AMOUNT", "OF", "ITEM", "INTO", "REASON"))
 			})
 		},
 	}
 	command.Flags().Int64Var(&item, "item", 0, "the item's `id`")
 	command.Flags().Int64Var(&key, "key", 0, "the `id` of a character, account, guild, plot, parcel or world key")
-	command.Flags().IntVar(&request.Limit, "limit", page.DefaultLimit, "rows on a page")
-	command.Flags().StringVar(&request.Cursor, "cursor", "", "where the page before ended")
+	request = addPageFlags(command)
+	addJSONFlag(command)
 	command.MarkFlagsOneRequired("item", "key")
 	command.MarkFlagsMutuallyExclusive("item", "key")
 	return command
+}
+
+type ledgerPage struct {
+	Entries []ledgerLine `json:"entries"`
+	Next    string       `json:"next"`
+}
+
+func (p ledgerPage) GetNext() string { return p.Next }
+
+// A ledgerLine is an entry as JSON. As in the API, 64-bit numbers are strings, so that no reader rounds them.
+type ledgerLine struct {
+	ID        int64            `json:"id,string"`
+	At        time.Time        `json:"at"`
+	Operation uuid.UUID        `json:"operation"`
+	SourceID  int64            `json:"from,string"`
+	TargetID  int64            `json:"to,string"`
+	ItemID    int64            `json:"item,string"`
+	IntoID    int64            `json:"into,string"`
+	Amount    int64            `json:"amount,string"`
+	Kind      realm.LedgerKind `json:"kind"`
+	Asset     string           `json:"asset"`
+	Reason    string           `json:"reason"`
+}
+
+func lineOf(entry realm.LedgerEntry) ledgerLine {
+	entry.At = entry.At.UTC()
+	return ledgerLine(entry)
 }

@@ -8,11 +8,13 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nexus/nexus/config"
+	"github.com/nexus/nexus/internal/output"
 	"github.com/nexus/nexus/internal/postgres"
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
@@ -24,10 +26,13 @@ func Main() {
 	// The first signal drains. A second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 	if err := newRoot().ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "nexus:", err)
+		fmt.Fprintln(os.Stderr, "nexus:", strings.Join(each(strings.Split(err.Error(), "\n"), safeLine), "\n"))
 		os.Exit(1)
 	}
 }
+
+// safeLine is for an error's text, which may quote what is stored, and which cobra indents with tabs.
+func safeLine(line string) string { return output.Safe(strings.ReplaceAll(line, "\t", "  ")) }
 
 // app is what the commands share.
 type app struct {
@@ -52,10 +57,16 @@ func newRoot() *cobra.Command {
 	}
 	root.PersistentFlags().StringVar(&a.configFile, "config", "", "configuration `file` (default ./nexus.yaml, if there is one)")
 	root.AddCommand(
+		a.accountCommand(),
+		a.auditCommand(),
+		a.characterCommand(),
 		a.devCommand(),
+		a.keyCommand(),
 		a.ledgerCommand(),
 		a.migrateCommand(),
 		a.serveCommand(),
+		a.settingsCommand(),
+		a.statusCommand(),
 		a.verifyCommand(),
 	)
 	return root

@@ -44,6 +44,7 @@ func (a *app) listen(ctx context.Context, db *repo.DB) (*server.Server, net.List
 	if err != nil {
 		return nil, nil, err
 	}
+	node.Reports = reportFolder()
 	listener, err := net.Listen("tcp", a.config.Listen)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w: choose another listen address", err)

@@ -5,12 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nexus/nexus/internal/output"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/verify"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "verify",
 		Short: "Check the stored world while it is live",
 		Args:  cobra.NoArgs,
@@ -20,15 +21,21 @@ func (a *app) verifyCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				for _, fault := range faults {
-					fmt.Fprintf(cmd.OutOrStdout(), "%s: %d: %q\n", fault.Check, fault.ID, fault.Detail)
+				if len(faults) == 0 {
+					return show(cmd, verdict{[]verify.Fault{}}, output.Line("no faults"))
 				}
-				if len(faults) > 0 {
-					return fmt.Errorf("the stored world has faults (at most %d of each kind are listed)", verify.MaxFaults)
+				table := output.List(faults, func(f verify.Fault) []string { return []string{f.Check, number(f.ID), f.Detail} }, "FAULT", "ID", "DETAIL")
+				if err := show(cmd, verdict{faults}, table); err != nil {
+					return err
 				}
-				fmt.Fprintln(cmd.OutOrStdout(), "no faults")
-				return nil
+				return fmt.Errorf("the stored world has faults (at most %d of each kind are listed)", verify.MaxFaults)
 			})
 		},
 	}
+	addJSONFlag(command)
+	return command
+}
+
+type verdict struct {
+	Faults []verify.Fault `json:"faults"`
 }

@@ -50,6 +50,9 @@ func NewIDs(ctx context.Context, db *DB, size int) (*IDs, error) {
 	return &IDs{db: db, size: int64(size), next: first, end: first + int64(size)}, nil
 }
 
+// LazyIDs leaves the first block until an id is wanted.
+func LazyIDs(db *DB, size int) *IDs { return &IDs{db: db, size: int64(size)} }
+
 // Next returns an id that was never returned before. It waits only if the next block is late.
 func (ids *IDs) Next(ctx context.Context) (int64, error) {
 	ids.mu.Lock()

@@ -25,7 +25,7 @@ const (
 func (s *Server) Advertise() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	dir, err := inHome(advertisementsDir)
+	dir, err := InHome(advertisementsDir)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (s *Server) Advertise() error {
 // Advertised returns the connection string of the server that the user advertised
 // last, among those still running.
 func Advertised() (connectionString string, ok bool) {
-	dir, err := inHome(advertisementsDir)
+	dir, err := InHome(advertisementsDir)
 	if err != nil {
 		return "", false
 	}

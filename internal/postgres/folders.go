@@ -7,10 +7,10 @@ import (
 )
 
 // DefaultDir is where a development server keeps its data unless told otherwise.
-func DefaultDir() (string, error) { return inHome("dev") }
+func DefaultDir() (string, error) { return InHome("dev") }
 
-// inHome names an entry of the user's nexus folder: NEXUS_HOME, or else ~/.nexus.
-func inHome(name string) (string, error) {
+// InHome names an entry of the user's nexus folder: NEXUS_HOME, or else ~/.nexus.
+func InHome(name string) (string, error) {
 	if home := os.Getenv("NEXUS_HOME"); home != "" {
 		return filepath.Join(home, name), nil
 	}

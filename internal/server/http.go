@@ -14,7 +14,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/signon"
 )
 
 func (s *Server) httpServer() *http.Server {
@@ -36,7 +35,8 @@ func (s *Server) routes() http.Handler {
 	api.RegisterStateServiceHandler(calls, stateService{s})
 	api.RegisterHostServiceHandler(calls, hostService{s})
 	api.RegisterSceneServiceHandler(calls, s.scenes)
-	api.RegisterAccountServiceHandler(calls, signon.New(s.db))
+	api.RegisterAccountServiceHandler(calls, s.signOn)
+	api.RegisterAdminServiceHandler(calls, s.commands)
 	grpcreflect.Register(calls)
 
 	strictJSON := connectproto.NewJSONCodec()

@@ -21,6 +21,7 @@ func (s *Server) sweeps() []sweep {
 	persistence := s.config.Persistence
 	return []sweep{
 		{"expire parcels", time.Second, 256, s.state.ExpireParcels},
+		{"kick barred accounts", 2 * time.Second, 5000, s.commands.BarredSweep()},
 		{"forget hosts", time.Minute, 4, s.hosts.Forget},
 		{"reap scenes of lapsed hosts", s.config.Hosts.Lease / 3, 1000, s.scenes.SweepLapsed},
 		{"reap unready scenes", time.Second, 1000, func(ctx context.Context, limit int) (int, error) {

@@ -17,7 +17,10 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
+	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/auth"
+	"github.com/nexus/nexus/internal/beacon"
+	"github.com/nexus/nexus/internal/signon"
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/hosts"
@@ -31,6 +34,9 @@ const farewellTime = 2 * time.Second
 
 // A Server is a node that is ready to listen.
 type Server struct {
+	// Reports is where it leaves its status for this machine's `nexus status`, if anywhere. Set it before Serve.
+	Reports beacon.Folder
+
 	config  config.Config
 	log     *slog.Logger
 	db      *repo.DB
@@ -42,6 +48,8 @@ type Server struct {
 	tls     *tls.Config
 
 	queue    *writebehind.Queue[state.Work, *api.Answer]
+	signOn   *signon.Service
+	commands *admin.Commands
 	warnings rate.Sometimes
 	draining atomic.Bool
 	drained  chan struct{}
@@ -84,6 +92,10 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		SaveWorkers: s.config.Persistence.SaveWorkers, LoadWorkers: s.config.Persistence.LoadWorkers, Observe: s.observe,
 	})
 
+	status := beacon.New(s.db, listener.Addr().String(), s.queue.Backlog)
+	s.signOn = signon.New(s.db)
+	s.commands = admin.New(s.db, s.state, s.signOn, status.Report)
+
 	// Background work goes on through the drain, which needs the probe.
 	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
@@ -91,6 +103,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	defer stopBackground()
 	running.Go(func() { s.db.Watch(background, s.reachabilityChanged) })
 	running.Go(func() { s.guard.Run(background) })
+	running.Go(func() { status.Run(background, s.Reports, s.log) })
 	for _, sweep := range s.sweeps() {
 		running.Go(func() { s.keepSweeping(background, sweep) })
 	}

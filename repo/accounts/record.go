@@ -52,6 +52,7 @@ func (r Record) Message() *api.Account {
 	for _, s := range r.Suspensions {
 		message.Suspensions = append(message.Suspensions, &api.Suspension{
 			StartsAt: timestamppb.New(s.StartsAt), EndsAt: api.OptionalTime(s.EndsAt), Reason: s.Reason, ImposedBy: s.ImposedBy,
+			InForce: !s.StartsAt.After(r.ReadAt),
 		})
 	}
 	return message

@@ -42,9 +42,18 @@ func New(ctx context.Context, db *repo.DB, c config.Config) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newStore(db, ids, c), nil
+}
+
+// NewOccasional returns a store for a short-lived command, which takes ids only if it turns out to need them.
+func NewOccasional(db *repo.DB, c config.Config) *Store {
+	return newStore(db, repo.LazyIDs(db, c.Persistence.IDBlockSize), c)
+}
+
+func newStore(db *repo.DB, ids *repo.IDs, c config.Config) *Store {
 	return &Store{
 		db: db, ids: ids,
 		names:   names.Rules{MinLength: c.Characters.NameMinLength, MaxLength: c.Characters.NameMaxLength, Spaces: c.Characters.NameSpaces},
 		options: rules.Options{Slots: c.Characters.Slots, OneOnline: c.Characters.OneOnline, Lease: c.Hosts.Lease},
-	}, nil
+	}
 }

@@ -1,0 +1,34 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/admin"
+	"github.com/nexus/nexus/internal/output"
+)
+
+func (a *app) auditCommand() *cobra.Command {
+	list := &cobra.Command{Use: "list [PREFIX]", Short: "List the audit, newest first, or search its targets"}
+	request := &api.ListAuditRequest{Page: searching(list)}
+	list.Flags().StringVar(&request.Actor, "actor", "", "only what this `caller` did")
+	list.Flags().StringVar(&request.Action, "action", "", "only this `action`, such as account.suspend")
+	list.Flags().Int64Var(&request.Key, "key", 0, "only what was done to the account or character with this `id`")
+	return group("audit", "See who did what", operate(a, list, auditTables,
+		func(ctx context.Context, c *admin.Commands, _ []string) (*api.AuditPage, error) {
+			return c.ListAudit(ctx, request)
+		}))
+}
+
+func auditTables(found *api.AuditPage) []output.Table {
+	return []output.Table{output.List(found.Entries, func(e *api.AuditEntry) []string {
+		details := each(slices.Sorted(maps.Keys(e.Details)), func(name string) string { return fmt.Sprintf("%s=%q", name, e.Details[name]) })
+		return []string{output.Time(e.At), e.Actor, e.Channel, e.Action, e.Target, e.Outcome, strings.Join(details, " ")}
+	}, "WHEN", "WHO", "THROUGH", "ACTION", "TARGET", "OUTCOME", "DETAILS")}
+}

@@ -1,0 +1,64 @@
+package cmd
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/output"
+	"github.com/nexus/nexus/repo/page"
+)
+
+// addJSONFlag lets a command use show.
+func addJSONFlag(cmd *cobra.Command) { cmd.Flags().Bool("json", false, "print JSON") }
+
+// show prints a value as JSON if that was asked for, and else the tables.
+// If the value is a page with more to come, it tells people how to go on.
+func show(cmd *cobra.Command, value any, tables ...output.Table) error {
+	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
+		return output.JSON(cmd.OutOrStdout(), value)
+	}
+	err := output.Tables(cmd.OutOrStdout(), tables...)
+	if paged, ok := value.(interface{ GetNext() string }); ok && paged.GetNext() != "" {
+		fmt.Fprintln(cmd.ErrOrStderr(), "There is more: add --cursor", shellQuote(output.Safe(paged.GetNext())))
+	}
+	return err
+}
+
+// shellQuote makes text safe to paste, since a cursor may hold a player's name.
+func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
+// addPageFlags adds --limit and --cursor, and returns the request that they fill.
+func addPageFlags(cmd *cobra.Command) *api.PageRequest {
+	request := new(api.PageRequest)
+	cmd.Flags().Int32Var(&request.Limit, "limit", page.DefaultLimit, "`rows` on a page")
+	cmd.Flags().StringVar(&request.Cursor, "cursor", "", "where the page before ended")
+	return request
+}
+
+// searching makes cmd a listing whose one optional argument is the prefix to search for.
+func searching(cmd *cobra.Command) *api.PageRequest {
+	request := addPageFlags(cmd)
+	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), cobra.NoFileCompletions
+	cmd.PreRun = func(_ *cobra.Command, args []string) { request.Prefix = optional(args, 0) }
+	return request
+}
+
+func optional(args []string, index int) string {
+	if index < len(args) {
+		return args[index]
+	}
+	return ""
+}
+
+func number[N ~int32 | ~uint32 | ~int64](n N) string { return strconv.FormatInt(int64(n), 10) }
+
+func idOrBlank(id int64) string {
+	if id == 0 {
+		return ""
+	}
+	return number(id)
+}

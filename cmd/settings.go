@@ -1,0 +1,46 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/admin"
+	"github.com/nexus/nexus/internal/output"
+	"github.com/nexus/nexus/internal/settings"
+)
+
+func (a *app) settingsCommand() *cobra.Command {
+	names := oneOf(each(settings.All(), func(s settings.Setting) string { return s.Name }))
+	values := func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		setting, _ := settings.Named(args[0])
+		return setting.Choices, cobra.ShellCompDirectiveNoFileComp
+	}
+	list := &cobra.Command{Use: "list [PREFIX]", Short: "List the settings"}
+	request := searching(list)
+
+	return group("settings", "Change what may change while nexus runs",
+		operate(a, taking("get NAME", "Print a setting's value", names),
+			func(s *api.Setting) []output.Table { return []output.Table{{{s.Value}}} },
+			func(ctx context.Context, c *admin.Commands, args []string) (*api.Setting, error) {
+				return c.GetSetting(ctx, &api.GetSettingRequest{Name: args[0]})
+			}),
+		operate(a, taking("set NAME VALUE", "Change a setting on every node", names, values),
+			func(s *api.Setting) []output.Table { return settingTables(s) },
+			func(ctx context.Context, c *admin.Commands, args []string) (*api.Setting, error) {
+				return c.SetSetting(ctx, &api.SetSettingRequest{Name: args[0], Value: args[1]})
+			}),
+		operate(a, list,
+			func(found *api.SettingPage) []output.Table { return settingTables(found.Settings...) },
+			func(ctx context.Context, c *admin.Commands, _ []string) (*api.SettingPage, error) {
+				return c.ListSettings(ctx, request)
+			}),
+	)
+}
+
+func settingTables(all ...*api.Setting) []output.Table {
+	return []output.Table{output.List(all, func(s *api.Setting) []string {
+		return []string{s.Name, s.Value, s.Description}
+	}, "NAME", "VALUE", "MEANING")}
+}

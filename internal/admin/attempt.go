@@ -1,0 +1,101 @@
+package admin
+
+import (
+	"context"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/account"
+	opsmodel "github.com/nexus/nexus/models/ops"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/ops"
+	"github.com/nexus/nexus/repo/roster"
+)
+
+// A command is an action, such as "account.lock", with the least role that may take it and what it is taken on.
+type command struct {
+	role           account.Role
+	action, target string
+}
+
+// An attempt is one run of a command, and the audit entry that it is drafting.
+// Put nothing secret in Details, and nothing unchecked that could be a misplaced password.
+type attempt struct {
+	opsmodel.AuditEntry
+	caller Caller
+	db     *repo.DB
+	// character is the target, if that is one, as the commit left it.
+	character roster.Character
+}
+
+// permit starts an attempt, unless the caller's role is not enough, which it records.
+func (c *Commands) permit(ctx context.Context, cmd command) (*attempt, error) {
+	caller := callerOf(ctx)
+	a := &attempt{caller: caller, db: c.db, AuditEntry: opsmodel.AuditEntry{
+		Actor: caller.Name, Channel: string(caller.Channel), Action: cmd.action, Target: cmd.target,
+		Details: make(map[string]string),
+	}}
+	if !caller.Role.AtLeast(cmd.role) {
+		return nil, a.refuse(ctx, api.Refuse(api.Code_FORBIDDEN, "", "%s needs the role %s", cmd.action, cmd.role))
+	}
+	return a, nil
+}
+
+// change runs a command that changes something. Its body makes the change with commit.
+// If the body returns a refusal, that is recorded.
+func change[T any](ctx context.Context, c *Commands, cmd command, body func(*attempt) (*T, error)) (*T, error) {
+	a, err := c.permit(ctx, cmd)
+	if err != nil {
+		return nil, err
+	}
+	result, err := body(a)
+	if refusal := api.RefusalOf(err); refusal != nil {
+		return nil, a.refuse(ctx, refusal)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// read runs a command that changes nothing. Only a denial is recorded.
+func read[T any](ctx context.Context, c *Commands, cmd command, query func(*gorm.DB) (*T, error)) (result *T, err error) {
+	if _, err := c.permit(ctx, cmd); err != nil {
+		return nil, err
+	}
+	err = c.db.Read(ctx, func(db *gorm.DB) error {
+		result, err = query(db)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// commit makes a change and its audit entry in one transaction: both happen, or neither.
+func (a *attempt) commit(ctx context.Context, work func(tx repo.Tx) error) error {
+	return a.db.Transact(ctx, func(tx repo.Tx) error {
+		if err := work(tx); err != nil {
+			return err
+		}
+		a.Outcome = opsmodel.Done
+		return ops.Audit(tx, a.AuditEntry)
+	})
+}
+
+// refuse records a refusal and returns it. A caller cannot avoid the record by hanging up.
+func (a *attempt) refuse(ctx context.Context, refusal *api.Refusal) error {
+	a.Outcome = opsmodel.Refused
+	if refusal.Code == api.Code_FORBIDDEN {
+		a.Outcome = opsmodel.Denied
+	}
+	a.Details["refusal"] = refusal.Error()
+	err := a.db.Transact(context.WithoutCancel(ctx), func(tx repo.Tx) error { return ops.Audit(tx, a.AuditEntry) })
+	if err != nil {
+		return fmt.Errorf("audit a refused command: %w", err)
+	}
+	return refusal
+}

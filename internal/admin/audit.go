@@ -1,0 +1,29 @@
+package admin
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/account"
+	opsmodel "github.com/nexus/nexus/models/ops"
+	"github.com/nexus/nexus/repo/ops"
+	"github.com/nexus/nexus/repo/page"
+)
+
+// ListAudit lists the audit, newest first.
+func (c *Commands) ListAudit(ctx context.Context, r *api.ListAuditRequest) (*api.AuditPage, error) {
+	return read(ctx, c, command{account.Administrator, "audit.list", ""}, func(db *gorm.DB) (*api.AuditPage, error) {
+		found, err := ops.ListAudit(db, ops.AuditFilter{Actor: r.Actor, Action: r.Action, KeyID: r.Key}, page.From(r.Page))
+		return &api.AuditPage{Entries: page.Map(found, auditMessage), Next: found.Next}, err
+	})
+}
+
+func auditMessage(e opsmodel.AuditEntry) *api.AuditEntry {
+	return &api.AuditEntry{
+		Id: e.ID, At: timestamppb.New(e.At), Actor: e.Actor, Channel: e.Channel, Action: e.Action,
+		Target: e.Target, Key: e.KeyID, Outcome: string(e.Outcome), Details: e.Details,
+	}
+}

@@ -1,0 +1,116 @@
+package admin_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"testing"
+
+	"connectrpc.com/connect/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/auth"
+	"github.com/nexus/nexus/internal/server/servertest"
+)
+
+// methods returns every call of the API, so that a new one is tested without being listed.
+func methods() (all []protoreflect.MethodDescriptor) {
+	protoregistry.GlobalFiles.RangeFilesByPackage("nexus.v1", func(file protoreflect.FileDescriptor) bool {
+		for i := range file.Services().Len() {
+			service := file.Services().Get(i)
+			for j := range service.Methods().Len() {
+				all = append(all, service.Methods().Get(j))
+			}
+		}
+		return true
+	})
+	return all
+}
+
+// allowed says again, apart from the guard's table, who may make a call.
+func allowed(method protoreflect.MethodDescriptor) []auth.Scope {
+	administratorsOnly := []protoreflect.Name{
+		"AddAccount", "SetPassword", "SetRole", "CreateKey", "ListKeys", "RevokeKey", "SetSetting", "ListAudit",
+	}
+	switch service := method.Parent().FullName(); {
+	case service == api.AccountServiceName:
+		return []auth.Scope{auth.SignOn}
+	case service != api.AdminServiceName:
+		return []auth.Scope{auth.Game}
+	case slices.Contains(administratorsOnly, method.Name()):
+		return []auth.Scope{auth.Admin}
+	}
+	return []auth.Scope{auth.Moderate, auth.Admin}
+}
+
+// callEmpty makes a call with an empty request, which on the wire is the same for every type.
+func callEmpty(ctx context.Context, client *connect.Client, method protoreflect.MethodDescriptor) error {
+	spec := connect.Spec{Procedure: fmt.Sprintf("/%s/%s", method.Parent().FullName(), method.Name()), StreamType: connect.StreamTypeUnary}
+	if !method.IsStreamingClient() && !method.IsStreamingServer() {
+		return client.CallUnary(ctx, spec, new(emptypb.Empty), new(emptypb.Empty))
+	}
+	spec.StreamType = connect.StreamTypeBidi
+	stream, err := client.CallClientStream(ctx, spec)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	_ = stream.Send(new(emptypb.Empty)) // Receive tells why it failed
+	_ = stream.CloseSend()
+	return stream.Receive(new(emptypb.Empty))
+}
+
+func (r *realm) key(scope auth.Scope) *connect.Client {
+	key := must(r.CreateKey(r.ctx, &api.CreateKeyRequest{Name: string(scope), Scopes: []string{string(scope)}}))(r.t)
+	return servertest.Dial(r.t, r.node.Addr, key.Secret)
+}
+
+func TestEveryCallNeedsAKeyWithItsScope(t *testing.T) {
+	r := newRealm(t)
+	require.Greater(t, len(methods()), 50)
+	for _, secret := range []string{"", "nexus_wrong"} {
+		client := servertest.Dial(t, r.node.Addr, secret)
+		for _, method := range methods() {
+			assert.Equal(t, connect.CodeUnauthenticated, connect.CodeOf(callEmpty(r.ctx, client, method)), method.FullName())
+		}
+	}
+	deniedCommands := 0
+	for _, scope := range auth.Scopes() {
+		client := r.key(scope)
+		for _, method := range methods() {
+			err := callEmpty(r.ctx, client, method)
+			if slices.Contains(allowed(method), scope) {
+				assert.NotContains(t, []connect.Code{
+					connect.CodeUnauthenticated, connect.CodePermissionDenied, connect.CodeUnimplemented, connect.CodeInternal,
+				}, connect.CodeOf(err), "%s with %s: %v", method.FullName(), scope, err)
+				continue
+			}
+			assert.Equal(t, connect.CodePermissionDenied, connect.CodeOf(err), "%s with %s", method.FullName(), scope)
+			if method.Parent().FullName() == api.AdminServiceName {
+				deniedCommands++
+			}
+		}
+	}
+	require.Len(t, slices.DeleteFunc(r.audit(), func(e *api.AuditEntry) bool { return e.Outcome != "denied" }), deniedCommands)
+}
+
+func TestRevokingAKeyEndsItsIdleStream(t *testing.T) {
+	r := newRealm(t)
+	game := api.NewStateServiceClient(r.key(auth.Game))
+	stream := must(game.Exchange(r.ctx))(t)
+	defer stream.Close()
+	load := &api.LoadRequest{Key: r.hero}
+	require.NoError(t, stream.Send(&api.Requests{Requests: []*api.Request{{Ticket: 1, Request: &api.Request_Load{Load: load}}}}))
+	require.Equal(t, r.hero, must(stream.Receive())(t).Answers[0].Snapshot.Key)
+
+	must(r.RevokeKey(r.ctx, &api.RevokeKeyRequest{Name: "game"}))(t)
+	_, err := stream.Receive()
+	require.Equal(t, connect.CodeUnauthenticated, connect.CodeOf(err))
+	_, err = game.Load(r.ctx, load)
+	require.Equal(t, connect.CodeUnauthenticated, connect.CodeOf(err))
+}

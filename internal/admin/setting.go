@@ -1,0 +1,69 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/settings"
+	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/ops"
+	"github.com/nexus/nexus/repo/page"
+)
+
+// GetSetting reads a live setting.
+func (c *Commands) GetSetting(ctx context.Context, r *api.GetSettingRequest) (*api.Setting, error) {
+	return read(ctx, c, command{account.GameMaster, "settings.get", r.Name}, func(db *gorm.DB) (*api.Setting, error) {
+		setting, err := settings.Named(r.Name)
+		if err != nil {
+			return nil, err
+		}
+		values, err := settings.Read(db)
+		return settingMessage(setting, values.Of(setting)), err
+	})
+}
+
+// SetSetting changes a live setting, on every node at once.
+func (c *Commands) SetSetting(ctx context.Context, r *api.SetSettingRequest) (*api.Setting, error) {
+	return change(ctx, c, command{account.Administrator, "settings.set", r.Name}, func(a *attempt) (*api.Setting, error) {
+		setting, err := settings.Named(r.Name)
+		if err != nil {
+			return nil, err
+		}
+		if err := setting.Check(r.Value); err != nil {
+			return nil, err
+		}
+		return settingMessage(setting, r.Value), a.commit(ctx, func(tx repo.Tx) error {
+			before, err := ops.SetSetting(tx, setting.Name, r.Value)
+			a.Details["from"], a.Details["to"] = *cmp.Or(before, &setting.Default), r.Value
+			return err
+		})
+	})
+}
+
+// ListSettings lists the live settings by name.
+func (c *Commands) ListSettings(ctx context.Context, r *api.PageRequest) (*api.SettingPage, error) {
+	return read(ctx, c, command{account.GameMaster, "settings.list", ""}, func(db *gorm.DB) (*api.SettingPage, error) {
+		request := page.From(r)
+		if err := request.Check(); err != nil {
+			return nil, err
+		}
+		values, err := settings.Read(db)
+		var rows []*api.Setting
+		for _, setting := range settings.All() {
+			if setting.Name > request.Cursor && strings.HasPrefix(setting.Name, strings.ToLower(request.Prefix)) {
+				rows = append(rows, settingMessage(setting, values.Of(setting)))
+			}
+		}
+		found := page.Cut(request, rows, (*api.Setting).GetName)
+		return &api.SettingPage{Settings: found.Rows, Next: found.Next}, err
+	})
+}
+
+func settingMessage(s settings.Setting, value string) *api.Setting {
+	return &api.Setting{Name: s.Name, Value: value, DefaultValue: s.Default, Description: s.Description}
+}

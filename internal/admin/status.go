@@ -1,0 +1,61 @@
+package admin
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/repo/ops"
+	"github.com/nexus/nexus/repo/page"
+	"github.com/nexus/nexus/repo/roster"
+)
+
+// statusTimeout keeps a database that hangs from hiding the backlog.
+const statusTimeout = 3 * time.Second
+
+// GetStatus describes the realm. While the database is down it still has this node's own report.
+func (c *Commands) GetStatus(ctx context.Context, r *api.PageRequest) (*api.RealmStatus, error) {
+	if _, err := c.permit(ctx, command{account.GameMaster, "status", ""}); err != nil {
+		return nil, err
+	}
+	status, err := c.storedStatus(ctx, page.From(r))
+	if refusal := api.RefusalOf(err); refusal != nil {
+		return nil, refusal
+	}
+	if err != nil {
+		status = &api.RealmStatus{DatabaseError: err.Error()}
+	}
+	if c.report != nil {
+		own := c.report()
+		status.Nodes = slices.DeleteFunc(status.Nodes, func(n *api.NodeReport) bool { return n.Id == own.Id })
+		status.Nodes = append(status.Nodes, own)
+	}
+	slices.SortStableFunc(status.Nodes, func(a, b *api.NodeReport) int { return strings.Compare(a.Name, b.Name) })
+	return status, nil
+}
+
+func (c *Commands) storedStatus(ctx context.Context, r page.Request) (*api.RealmStatus, error) {
+	if err := c.db.Reachable(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+	status := new(api.RealmStatus)
+	return status, c.db.Read(ctx, func(db *gorm.DB) error {
+		hosts, err := roster.Hosts(db, r)
+		if err != nil {
+			return err
+		}
+		status.Hosts, status.Next = page.Map(hosts, roster.Host.Message), hosts.Next
+		if status.PlayersOnline, status.LiveHosts, err = roster.Count(db); err != nil {
+			return err
+		}
+		status.Nodes, err = ops.Reports(db)
+		return err
+	})
+}

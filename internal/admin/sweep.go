@@ -1,0 +1,57 @@
+package admin
+
+import (
+	"context"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/accounts"
+	"github.com/nexus/nexus/repo/roster"
+)
+
+// BarredSweep returns a step that checks the next few online characters, and kicks those of barred accounts.
+// It catches what the commands cannot: a claim that raced one, a suspension that starts later,
+// and a host that ignored a kick. A step that checks fewer than its limit has ended a round.
+func (c *Commands) BarredSweep() func(ctx context.Context, limit int) (checked int, err error) {
+	var after int64
+	return func(ctx context.Context, limit int) (int, error) {
+		players, err := c.kickBarred(ctx, func(db *gorm.DB) ([]roster.Player, error) { return roster.Players(db, after, limit) })
+		if after = 0; len(players) == limit {
+			after = players[limit-1].ID
+		}
+		return len(players), err
+	}
+}
+
+func (c *Commands) kickAccount(ctx context.Context, id int64) error {
+	_, err := c.kickBarred(ctx, func(db *gorm.DB) ([]roster.Player, error) { return roster.PlayersOf(db, id) })
+	return err
+}
+
+// kickBarred finds some players, kicks those whose accounts are barred, and returns them all.
+func (c *Commands) kickBarred(ctx context.Context, find func(*gorm.DB) ([]roster.Player, error)) (players []roster.Player, err error) {
+	var barred map[int64]*api.Refusal
+	err = c.db.Read(ctx, func(db *gorm.DB) (err error) {
+		if players, err = find(db); err != nil || len(players) == 0 {
+			return err
+		}
+		ids := make([]int64, len(players))
+		for i, player := range players {
+			ids[i] = player.AccountID
+		}
+		barred, err = accounts.Barred(db, ids)
+		return err
+	})
+	if err != nil || len(barred) == 0 {
+		return players, err
+	}
+	var kicks []roster.Kick
+	for _, player := range players {
+		if why := barred[player.AccountID]; why != nil {
+			kicks = append(kicks, roster.Kick{Character: player.ID, Reason: why.Message})
+		}
+	}
+	return players, c.db.Transact(ctx, func(tx repo.Tx) error { return roster.KickAll(tx, kicks) })
+}

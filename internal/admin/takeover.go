@@ -1,0 +1,98 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo/state"
+)
+
+const (
+	// DefaultWait is how long a command waits for a kicked character to log out: three pulses of the default lease.
+	DefaultWait = 15 * time.Second
+	maxWait     = 5 * time.Minute
+
+	takeoverInterval = 100 * time.Millisecond
+	kickAction       = "character.kick"
+)
+
+var errHeld = errors.New("a host holds the character")
+
+// KickCharacter tells a character's host to log it out. With a takeover it also waits for that.
+func (c *Commands) KickCharacter(ctx context.Context, r *api.KickCharacterRequest) (*api.CharacterSummary, error) {
+	return c.changeCharacter(ctx, kickAction, r.Character, false, func(a *attempt) error {
+		reason := cmp.Or(r.Reason, "kicked by an operator")
+		if refusal := api.CheckText("reason", reason, api.MaxTextSize); refusal != nil {
+			return refusal
+		}
+		if r.Takeover == nil {
+			return c.kick(ctx, a, reason)
+		}
+		return c.takeOver(ctx, a, r.Takeover, reason, func(*state.Unit) error { return nil })
+	})
+}
+
+func (c *Commands) kick(ctx context.Context, a *attempt, reason string) error {
+	a.Details["reason"] = reason
+	return c.commitUnit(ctx, a, func(u *state.Unit) error {
+		u.Kick(a.KeyID, reason)
+		return nil
+	})
+}
+
+// takeOver commits work on a character that no host holds. One that is held is kicked, so that
+// its host saves it and lets go. Each try runs the whole of work, and is rolled back while the
+// character is held, so nobody is kicked for a change that would then be refused.
+func (c *Commands) takeOver(ctx context.Context, a *attempt, how *api.Takeover, reason string, work func(*state.Unit) error) error {
+	wait := DefaultWait
+	if how.GetWait() != nil {
+		wait = how.Wait.AsDuration()
+	}
+	if wait < 0 || wait > maxWait {
+		return api.Refuse(api.Code_INVALID, "takeover.wait", "must be from 0 to %s", maxWait)
+	}
+	var epoch, kicked int64
+	for deadline := time.Now().Add(wait); ; {
+		late := !time.Now().Before(deadline)
+		err := c.commitUnit(ctx, a, func(u *state.Unit) error {
+			refusal := u.FindFree(a.KeyID, realm.KindCharacter)
+			if refusal == nil {
+				return work(u)
+			}
+			if refusal.Code != api.Code_CLAIMED {
+				return refusal.In("character")
+			}
+			epoch = u.Key(a.KeyID).Epoch
+			u.Evict(a.KeyID, reason)
+			if err := work(u); err != nil || !late || !how.GetForce() {
+				return cmp.Or(err, errHeld)
+			}
+			a.Details["forced"] = "true"
+			return nil
+		})
+		if !errors.Is(err, errHeld) {
+			return err
+		}
+		if epoch != kicked { // A player who logs straight back in is kicked again.
+			step := *a
+			step.Action, step.Details = kickAction, map[string]string{"for": a.Action}
+			if err := c.kick(ctx, &step, reason); err != nil {
+				return err
+			}
+			kicked = epoch
+		}
+		if late {
+			return api.RefuseKey(api.Code_CLAIMED, a.KeyID,
+				"the character was kicked, but its host has not let go in %s: wait longer, or force it and lose what is unsaved", wait)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(takeoverInterval):
+		}
+	}
+}
