@@ -1027,7 +1027,10 @@ type CreateCharacterRequest struct {
 	Account   int64                  `protobuf:"varint,2,opt,name=account,proto3" json:"account,omitempty"`
 	Name      string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	// Its starting state. An item with an id of 0 has one assigned.
-	Data          *Data `protobuf:"bytes,4,opt,name=data,proto3" json:"data,omitempty"`
+	Data *Data `protobuf:"bytes,4,opt,name=data,proto3" json:"data,omitempty"`
+	// The id of a definition of the kind "templates", which gives whatever `data` leaves out. Each part,
+	// map entry and currency in `data` replaces the template's, as does an item in the same slot.
+	Template      string `protobuf:"bytes,5,opt,name=template,proto3" json:"template,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1088,6 +1091,13 @@ func (x *CreateCharacterRequest) GetData() *Data {
 		return x.Data
 	}
 	return nil
+}
+
+func (x *CreateCharacterRequest) GetTemplate() string {
+	if x != nil {
+		return x.Template
+	}
+	return ""
 }
 
 type RenameCharacterRequest struct {
@@ -1990,12 +2000,13 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x0fTransferRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12+\n" +
 	"\x05saves\x18\x02 \x03(\v2\x15.nexus.v1.SaveRequestR\x05saves\x12$\n" +
-	"\x05moves\x18\x03 \x03(\v2\x0e.nexus.v1.MoveR\x05moves\"\x88\x01\n" +
+	"\x05moves\x18\x03 \x03(\v2\x0e.nexus.v1.MoveR\x05moves\"\xa4\x01\n" +
 	"\x16CreateCharacterRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\x03R\aaccount\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x12\"\n" +
-	"\x04data\x18\x04 \x01(\v2\x0e.nexus.v1.DataR\x04data\"h\n" +
+	"\x04data\x18\x04 \x01(\v2\x0e.nexus.v1.DataR\x04data\x12\x1a\n" +
+	"\btemplate\x18\x05 \x01(\tR\btemplate\"h\n" +
 	"\x16RenameCharacterRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12\x1c\n" +
 	"\tcharacter\x18\x02 \x01(\x03R\tcharacter\x12\x12\n" +

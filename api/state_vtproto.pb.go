@@ -460,6 +460,7 @@ func (m *CreateCharacterRequest) CloneVT() *CreateCharacterRequest {
 	r.Account = m.Account
 	r.Name = m.Name
 	r.Data = m.Data.CloneVT()
+	r.Template = m.Template
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -1617,6 +1618,9 @@ func (this *CreateCharacterRequest) EqualVT(that *CreateCharacterRequest) bool {
 		return false
 	}
 	if !this.Data.EqualVT(that.Data) {
+		return false
+	}
+	if this.Template != that.Template {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -3022,6 +3026,13 @@ func (m *CreateCharacterRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if len(m.Template) > 0 {
+		i -= len(m.Template)
+		copy(dAtA[i:], m.Template)
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Template)))
+		i--
+		dAtA[i] = 0x2a
+	}
 	if m.Data != nil {
 		size, err := m.Data.MarshalToSizedBufferVT(dAtA[:i])
 		if err != nil {
@@ -4233,6 +4244,10 @@ func (m *CreateCharacterRequest) SizeVT() (n int) {
 	}
 	if m.Data != nil {
 		l = m.Data.SizeVT()
+		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	l = len(m.Template)
+	if l > 0 {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
 	n += len(m.unknownFields)
@@ -7047,6 +7062,38 @@ func (m *CreateCharacterRequest) UnmarshalVT(dAtA []byte) error {
 			if err := m.Data.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
+			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Template", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Template = string(dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
 		default:
 			iNdEx = preIndex

@@ -34,7 +34,8 @@ func (r *Request) Validate() *Refusal {
 	case *Request_Transfer:
 		return r.Transfer.validate()
 	case *Request_CreateCharacter:
-		return cmp.Or(id("account", r.CreateCharacter.Account), r.CreateCharacter.Data.Validate().In("data"))
+		return cmp.Or(id("account", r.CreateCharacter.Account), optionalLabel("template", r.CreateCharacter.Template),
+			r.CreateCharacter.Data.Validate().In("data"))
 	case *Request_RenameCharacter:
 		return id("character", r.RenameCharacter.Character)
 	case *Request_DeleteCharacter:
@@ -134,4 +135,14 @@ func (t *TransferRequest) validate() *Refusal {
 		}
 	}
 	return list("moves", t.Moves, MaxMoves, (*Move).validate)
+}
+
+// Validate checks the request's values.
+func (r *GetDefinitionRequest) Validate() *Refusal {
+	return cmp.Or(CheckLabel("kind", r.Kind), CheckLabel("id", r.Id))
+}
+
+// Validate checks the request's values.
+func (r *ListDefinitionsRequest) Validate() *Refusal {
+	return cmp.Or(CheckLabel("kind", r.Kind), optionalLabel("after", r.After), pageSize(r.Limit))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/nexus/nexus/internal/postgres/pgtest"
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/models/content"
 	"github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
@@ -44,7 +45,7 @@ func everyID() (ids []string) {
 func requireModelsMatch(t *testing.T, db *repo.DB) {
 	t.Helper()
 	require.NoError(t, migrations.RequireApplied(db.Gorm(t.Context()), migrations.BuiltIn()))
-	models := slices.Concat(account.Models(), realm.Models(), ops.Models())
+	models := slices.Concat(account.Models(), realm.Models(), ops.Models(), content.Models())
 	differences, err := db.Differences(t.Context(), models...)
 	require.NoError(t, err)
 	require.Empty(t, differences)

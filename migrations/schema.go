@@ -26,7 +26,7 @@ type Schema struct {
 // BuiltIn returns the schemas of nexus itself, in the order that `nexus migrate` applies them.
 // No schema refers to another, so any order works.
 func BuiltIn() []Schema {
-	return []Schema{embedded("account"), embedded("realm"), embedded("ops")}
+	return []Schema{embedded("account"), embedded("realm"), embedded("ops"), embedded("content")}
 }
 
 func embedded(name string) Schema {

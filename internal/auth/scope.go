@@ -28,6 +28,7 @@ var needs = map[string]Scope{
 	api.StateServiceName:   Game,
 	api.HostServiceName:    Game,
 	api.SceneServiceName:   Game,
+	api.ContentServiceName: Game,
 	api.AccountServiceName: SignOn,
 	// Each command checks the role that the scopes stand for, and audits a denial.
 	api.AdminServiceName: anyScope,

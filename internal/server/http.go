@@ -14,6 +14,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/signon"
+	"github.com/nexus/nexus/repo/content"
 )
 
 func (s *Server) httpServer() *http.Server {
@@ -37,6 +39,8 @@ func (s *Server) routes() http.Handler {
 	api.RegisterSceneServiceHandler(calls, s.scenes)
 	api.RegisterAccountServiceHandler(calls, s.signOn)
 	api.RegisterAdminServiceHandler(calls, s.commands)
+	api.RegisterAccountServiceHandler(calls, signon.New(s.db))
+	api.RegisterContentServiceHandler(calls, content.NewCatalog(s.db))
 	grpcreflect.Register(calls)
 
 	strictJSON := connectproto.NewJSONCodec()

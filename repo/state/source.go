@@ -11,6 +11,7 @@ import (
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/bulk"
+	"github.com/nexus/nexus/repo/content"
 	"github.com/nexus/nexus/repo/state/rules"
 )
 
@@ -57,6 +58,7 @@ func (s *source) Read(facts *rules.Facts) error {
 	readItems(batch, facts)
 	readEntryNames(batch, facts)
 	readAccounts(batch, facts)
+	content.ReadTemplates(batch, facts.Templates.Wanted(), facts.Templates.Put)
 	readByID(batch, parcels, &facts.Parcels, func(p *realm.Parcel) int64 { return p.ID })
 	readByID(batch, hosts, &facts.Hosts, func(h *realm.Host) int64 { return h.ID })
 	if len(facts.Counters.Wanted()) > 0 {

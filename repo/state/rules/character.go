@@ -23,6 +23,9 @@ func (w *World) CreateCharacter(create *api.CreateCharacterRequest) (int64, *api
 	w.Characters = append(w.Characters, &realm.Character{ID: id, AccountID: create.Account, Slot: slot, Name: create.Name, CreatedAt: w.Now})
 	key := w.edit(id)
 	key.AccountID = create.Account
+	if create.Template != "" {
+		return id, w.applyTemplate(key, create.Template, create.Data)
+	}
 	return id, w.apply(key, create.Data, nil)
 }
 

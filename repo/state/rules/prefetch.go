@@ -27,6 +27,9 @@ func (w *World) wantNamed(request *api.Request) {
 		w.Names.want(create.Name)
 		w.Counters.want(realm.NextID)
 		w.wantItems(create.Data.GetItems())
+		if create.Template != "" {
+			w.Templates.want(create.Template)
+		}
 		return
 	}
 	if save := request.GetSave(); save != nil {

@@ -37,6 +37,7 @@ type Facts struct {
 	Online    View[int64, int64]
 	Rosters   View[int64, []int32]
 	Names     View[string, int64] // of characters
+	Templates View[string, *api.Data]
 }
 
 // A Container is an item, or with a Parent of 0 the key itself.
@@ -104,7 +105,7 @@ func New(source Source, options Options, requests int) *World {
 	w.Locked = map[int64]bool{}
 	w.views = []view{
 		&w.Keys, &w.Entitlements, &w.Items, &w.Slots, &w.Contents, &w.Holdings, &w.Entries,
-		&w.Parcels, &w.Hosts, &w.Counters, &w.Standings, &w.Online, &w.Rosters, &w.Names,
+		&w.Parcels, &w.Hosts, &w.Counters, &w.Standings, &w.Online, &w.Rosters, &w.Names, &w.Templates,
 	}
 	for _, v := range w.views {
 		v.bind(w)

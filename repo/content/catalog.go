@@ -1,0 +1,124 @@
+// Package content is the repository of a game's definitions. A load replaces them all at once,
+// and readers see the old ones until it commits.
+package content
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/content"
+	"github.com/nexus/nexus/repo"
+)
+
+// pageBytes ends a page early. With the definition that passes it, a page is within gRPC's usual 4 MiB.
+const pageBytes = 2 << 20
+
+// A Catalog reads the stored content. It implements api.ContentServiceHandler.
+type Catalog struct{ db *repo.DB }
+
+// NewCatalog returns the catalog of a database.
+func NewCatalog(db *repo.DB) Catalog { return Catalog{db} }
+
+// GetContentVersion returns the content's version and its kinds.
+func (c Catalog) GetContentVersion(ctx context.Context, _ *api.GetContentVersionRequest) (summary *api.ContentVersion, err error) {
+	err = c.read(ctx, func(_ *gorm.DB, kinds []*content.Kind) error {
+		summary = &api.ContentVersion{Version: content.Version(kinds)}
+		for _, kind := range kinds {
+			summary.Kinds = append(summary.Kinds, &api.ContentKind{Name: kind.Name, Version: kind.Version, Definitions: kind.Definitions})
+		}
+		return nil
+	})
+	return summary, err
+}
+
+// GetDefinition returns one definition.
+func (c Catalog) GetDefinition(ctx context.Context, r *api.GetDefinitionRequest) (*api.Definition, error) {
+	if refusal := r.Validate(); refusal != nil {
+		return nil, refusal
+	}
+	var row content.Definition
+	err := c.read(ctx, func(db *gorm.DB, kinds []*content.Kind) error {
+		if err := checkKind(kinds, r.Kind); err != nil {
+			return err
+		}
+		return db.Where("kind = ? AND id = ?", r.Kind, r.Id).Find(&row).Error
+	})
+	if err == nil && row.ID == "" {
+		err = api.Refuse(api.Code_NOT_FOUND, "id", "%s has no definition %q", r.Kind, r.Id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &api.Definition{Id: row.ID, Json: row.Body}, nil
+}
+
+// ListDefinitions returns a page of one kind.
+func (c Catalog) ListDefinitions(ctx context.Context, r *api.ListDefinitionsRequest) (*api.DefinitionPage, error) {
+	if refusal := r.Validate(); refusal != nil {
+		return nil, refusal
+	}
+	page := &api.DefinitionPage{}
+	var rows []struct {
+		ID, Body string
+		More     bool
+	}
+	err := c.read(ctx, func(db *gorm.DB, kinds []*content.Kind) error {
+		if page.Version = content.Version(kinds); r.Version != "" && r.Version != page.Version {
+			return api.Refuse(api.Code_VERSION_CONFLICT, "version", "other content has been loaded since: start again from the first page")
+		}
+		if err := checkKind(kinds, r.Kind); err != nil {
+			return err
+		}
+		// Just after a load the statistics are stale, and a plan that sorts would read the whole kind for every page.
+		if err := db.Exec(`SET LOCAL enable_sort = off`).Error; err != nil {
+			return err
+		}
+		return db.Raw(`SELECT id, body, more FROM (
+				SELECT id, body, lead(id) OVER listing IS NOT NULL AS more, sum(octet_length(body)) OVER listing - octet_length(body) AS before
+				FROM content.definitions WHERE kind = ? AND id > ? WINDOW listing AS (ORDER BY id ROWS UNBOUNDED PRECEDING) ORDER BY id LIMIT ?
+			) WHERE before < ? ORDER BY id`, r.Kind, r.After, cmp.Or(r.Limit, api.DefaultPageSize), pageBytes).Scan(&rows).Error
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		page.Definitions = append(page.Definitions, &api.Definition{Id: row.ID, Json: row.Body})
+	}
+	if last := len(rows) - 1; last >= 0 && rows[last].More {
+		page.Next = rows[last].ID
+	}
+	return page, nil
+}
+
+// read runs queries on the content of one moment.
+func (c Catalog) read(ctx context.Context, query func(*gorm.DB, []*content.Kind) error) error {
+	return c.db.Read(ctx, func(db *gorm.DB) error {
+		return db.Transaction(func(db *gorm.DB) error {
+			var kinds []*content.Kind
+			if err := db.Order("name").Find(&kinds).Error; err != nil {
+				return err
+			}
+			return query(db, kinds)
+		}, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	})
+}
+
+func checkKind(kinds []*content.Kind, name string) error {
+	var names []string
+	for _, kind := range kinds {
+		names = append(names, kind.Name)
+	}
+	switch {
+	case len(names) == 0:
+		return api.Refuse(api.Code_NOT_FOUND, "kind", "no content is loaded: run `nexus content load`")
+	case !slices.Contains(names, name):
+		return api.Refuse(api.Code_NOT_FOUND, "kind", "there is no kind %q: choose from %s", name, strings.Join(names, ", "))
+	}
+	return nil
+}
