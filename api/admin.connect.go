@@ -74,6 +74,10 @@ const (
 	AdminServiceSetSettingProcedure = "/nexus.v1.AdminService/SetSetting"
 	// AdminServiceListSettingsProcedure is the procedure name of the AdminService's ListSettings RPC.
 	AdminServiceListSettingsProcedure = "/nexus.v1.AdminService/ListSettings"
+	// AdminServiceListHostsProcedure is the procedure name of the AdminService's ListHosts RPC.
+	AdminServiceListHostsProcedure = "/nexus.v1.AdminService/ListHosts"
+	// AdminServiceSearchScenesProcedure is the procedure name of the AdminService's SearchScenes RPC.
+	AdminServiceSearchScenesProcedure = "/nexus.v1.AdminService/SearchScenes"
 	// AdminServiceListAuditProcedure is the procedure name of the AdminService's ListAudit RPC.
 	AdminServiceListAuditProcedure = "/nexus.v1.AdminService/ListAudit"
 	// AdminServiceGetStatusProcedure is the procedure name of the AdminService's GetStatus RPC.
@@ -235,6 +239,20 @@ var (
 			Procedure:  AdminServiceListSettingsProcedure,
 		}
 	})
+	adminServiceListHostsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("ListHosts"),
+			Procedure:  AdminServiceListHostsProcedure,
+		}
+	})
+	adminServiceSearchScenesSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("SearchScenes"),
+			Procedure:  AdminServiceSearchScenesProcedure,
+		}
+	})
 	adminServiceListAuditSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -276,6 +294,8 @@ type AdminServiceClient interface {
 	GetSetting(context.Context, *GetSettingRequest) (*Setting, error)
 	SetSetting(context.Context, *SetSettingRequest) (*Setting, error)
 	ListSettings(context.Context, *PageRequest) (*SettingPage, error)
+	ListHosts(context.Context, *PageRequest) (*HostPage, error)
+	SearchScenes(context.Context, *SearchScenesRequest) (*ScenePage, error)
 	ListAudit(context.Context, *ListAuditRequest) (*AuditPage, error)
 	// GetStatus answers even while the database is down. The page is of its hosts.
 	GetStatus(context.Context, *PageRequest) (*RealmStatus, error)
@@ -312,6 +332,8 @@ type AdminServiceHandler interface {
 	GetSetting(context.Context, *GetSettingRequest) (*Setting, error)
 	SetSetting(context.Context, *SetSettingRequest) (*Setting, error)
 	ListSettings(context.Context, *PageRequest) (*SettingPage, error)
+	ListHosts(context.Context, *PageRequest) (*HostPage, error)
+	SearchScenes(context.Context, *SearchScenesRequest) (*ScenePage, error)
 	ListAudit(context.Context, *ListAuditRequest) (*AuditPage, error)
 	// GetStatus answers even while the database is down. The page is of its hosts.
 	GetStatus(context.Context, *PageRequest) (*RealmStatus, error)
@@ -343,6 +365,8 @@ func RegisterAdminServiceHandler(server *connect.Server, svc AdminServiceHandler
 		connect.Method{Spec: adminServiceGetSettingSpec(), Handler: adapter.getSetting},
 		connect.Method{Spec: adminServiceSetSettingSpec(), Handler: adapter.setSetting},
 		connect.Method{Spec: adminServiceListSettingsSpec(), Handler: adapter.listSettings},
+		connect.Method{Spec: adminServiceListHostsSpec(), Handler: adapter.listHosts},
+		connect.Method{Spec: adminServiceSearchScenesSpec(), Handler: adapter.searchScenes},
 		connect.Method{Spec: adminServiceListAuditSpec(), Handler: adapter.listAudit},
 		connect.Method{Spec: adminServiceGetStatusSpec(), Handler: adapter.getStatus},
 	)
@@ -437,6 +461,14 @@ func (UnimplementedAdminServiceHandler) SetSetting(context.Context, *SetSettingR
 
 func (UnimplementedAdminServiceHandler) ListSettings(context.Context, *PageRequest) (*SettingPage, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.ListSettings is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) ListHosts(context.Context, *PageRequest) (*HostPage, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.ListHosts is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) SearchScenes(context.Context, *SearchScenesRequest) (*ScenePage, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.SearchScenes is not implemented")
 }
 
 func (UnimplementedAdminServiceHandler) ListAudit(context.Context, *ListAuditRequest) (*AuditPage, error) {
@@ -622,6 +654,22 @@ func (c *adminServiceClient) SetSetting(ctx context.Context, req *SetSettingRequ
 func (c *adminServiceClient) ListSettings(ctx context.Context, req *PageRequest) (*SettingPage, error) {
 	var res SettingPage
 	if err := c.client.CallUnary(ctx, adminServiceListSettingsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) ListHosts(ctx context.Context, req *PageRequest) (*HostPage, error) {
+	var res HostPage
+	if err := c.client.CallUnary(ctx, adminServiceListHostsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) SearchScenes(ctx context.Context, req *SearchScenesRequest) (*ScenePage, error) {
+	var res ScenePage
+	if err := c.client.CallUnary(ctx, adminServiceSearchScenesSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -903,6 +951,30 @@ func (h adminServiceHandler) listSettings(ctx context.Context, _ connect.Spec, s
 		return err
 	}
 	res, err := h.svc.ListSettings(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) listHosts(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req PageRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListHosts(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) searchScenes(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req SearchScenesRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.SearchScenes(ctx, &req)
 	if err != nil {
 		return err
 	}

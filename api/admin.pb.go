@@ -1567,6 +1567,163 @@ func (x *SettingPage) GetNext() string {
 	return ""
 }
 
+type HostPage struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Hosts         []*HostSummary         `protobuf:"bytes,1,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	Next          string                 `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HostPage) Reset() {
+	*x = HostPage{}
+	mi := &file_nexus_v1_admin_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HostPage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HostPage) ProtoMessage() {}
+
+func (x *HostPage) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_admin_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HostPage.ProtoReflect.Descriptor instead.
+func (*HostPage) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *HostPage) GetHosts() []*HostSummary {
+	if x != nil {
+		return x.Hosts
+	}
+	return nil
+}
+
+func (x *HostPage) GetNext() string {
+	if x != nil {
+		return x.Next
+	}
+	return ""
+}
+
+type SearchScenesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Page  *PageRequest           `protobuf:"bytes,1,opt,name=page,proto3" json:"page,omitempty"`
+	// Only this world's.
+	World         string `protobuf:"bytes,2,opt,name=world,proto3" json:"world,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SearchScenesRequest) Reset() {
+	*x = SearchScenesRequest{}
+	mi := &file_nexus_v1_admin_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SearchScenesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SearchScenesRequest) ProtoMessage() {}
+
+func (x *SearchScenesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_admin_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SearchScenesRequest.ProtoReflect.Descriptor instead.
+func (*SearchScenesRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *SearchScenesRequest) GetPage() *PageRequest {
+	if x != nil {
+		return x.Page
+	}
+	return nil
+}
+
+func (x *SearchScenesRequest) GetWorld() string {
+	if x != nil {
+		return x.World
+	}
+	return ""
+}
+
+type ScenePage struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Scenes        []*Scene               `protobuf:"bytes,1,rep,name=scenes,proto3" json:"scenes,omitempty"`
+	Next          string                 `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ScenePage) Reset() {
+	*x = ScenePage{}
+	mi := &file_nexus_v1_admin_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ScenePage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ScenePage) ProtoMessage() {}
+
+func (x *ScenePage) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_admin_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ScenePage.ProtoReflect.Descriptor instead.
+func (*ScenePage) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *ScenePage) GetScenes() []*Scene {
+	if x != nil {
+		return x.Scenes
+	}
+	return nil
+}
+
+func (x *ScenePage) GetNext() string {
+	if x != nil {
+		return x.Next
+	}
+	return ""
+}
+
 type ListAuditRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Its prefix searches the target.
@@ -1581,7 +1738,7 @@ type ListAuditRequest struct {
 
 func (x *ListAuditRequest) Reset() {
 	*x = ListAuditRequest{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[26]
+	mi := &file_nexus_v1_admin_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1593,7 +1750,7 @@ func (x *ListAuditRequest) String() string {
 func (*ListAuditRequest) ProtoMessage() {}
 
 func (x *ListAuditRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[26]
+	mi := &file_nexus_v1_admin_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1606,7 +1763,7 @@ func (x *ListAuditRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAuditRequest.ProtoReflect.Descriptor instead.
 func (*ListAuditRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{26}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ListAuditRequest) GetPage() *PageRequest {
@@ -1656,7 +1813,7 @@ type AuditEntry struct {
 
 func (x *AuditEntry) Reset() {
 	*x = AuditEntry{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[27]
+	mi := &file_nexus_v1_admin_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1668,7 +1825,7 @@ func (x *AuditEntry) String() string {
 func (*AuditEntry) ProtoMessage() {}
 
 func (x *AuditEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[27]
+	mi := &file_nexus_v1_admin_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1681,7 +1838,7 @@ func (x *AuditEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditEntry.ProtoReflect.Descriptor instead.
 func (*AuditEntry) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{27}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *AuditEntry) GetId() int64 {
@@ -1757,7 +1914,7 @@ type AuditPage struct {
 
 func (x *AuditPage) Reset() {
 	*x = AuditPage{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[28]
+	mi := &file_nexus_v1_admin_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1769,7 +1926,7 @@ func (x *AuditPage) String() string {
 func (*AuditPage) ProtoMessage() {}
 
 func (x *AuditPage) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[28]
+	mi := &file_nexus_v1_admin_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1782,7 +1939,7 @@ func (x *AuditPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditPage.ProtoReflect.Descriptor instead.
 func (*AuditPage) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{28}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *AuditPage) GetEntries() []*AuditEntry {
@@ -1814,7 +1971,7 @@ type RealmStatus struct {
 
 func (x *RealmStatus) Reset() {
 	*x = RealmStatus{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[29]
+	mi := &file_nexus_v1_admin_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1826,7 +1983,7 @@ func (x *RealmStatus) String() string {
 func (*RealmStatus) ProtoMessage() {}
 
 func (x *RealmStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[29]
+	mi := &file_nexus_v1_admin_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1839,7 +1996,7 @@ func (x *RealmStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RealmStatus.ProtoReflect.Descriptor instead.
 func (*RealmStatus) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{29}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *RealmStatus) GetDatabaseError() string {
@@ -1899,7 +2056,7 @@ type HostSummary struct {
 
 func (x *HostSummary) Reset() {
 	*x = HostSummary{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[30]
+	mi := &file_nexus_v1_admin_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1911,7 +2068,7 @@ func (x *HostSummary) String() string {
 func (*HostSummary) ProtoMessage() {}
 
 func (x *HostSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[30]
+	mi := &file_nexus_v1_admin_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1924,7 +2081,7 @@ func (x *HostSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HostSummary.ProtoReflect.Descriptor instead.
 func (*HostSummary) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{30}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *HostSummary) GetId() int64 {
@@ -1985,7 +2142,7 @@ type NodeReport struct {
 
 func (x *NodeReport) Reset() {
 	*x = NodeReport{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[31]
+	mi := &file_nexus_v1_admin_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1997,7 +2154,7 @@ func (x *NodeReport) String() string {
 func (*NodeReport) ProtoMessage() {}
 
 func (x *NodeReport) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[31]
+	mi := &file_nexus_v1_admin_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2010,7 +2167,7 @@ func (x *NodeReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeReport.ProtoReflect.Descriptor instead.
 func (*NodeReport) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{31}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *NodeReport) GetId() string {
@@ -2063,7 +2220,7 @@ type Backlog struct {
 
 func (x *Backlog) Reset() {
 	*x = Backlog{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[32]
+	mi := &file_nexus_v1_admin_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2075,7 +2232,7 @@ func (x *Backlog) String() string {
 func (*Backlog) ProtoMessage() {}
 
 func (x *Backlog) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[32]
+	mi := &file_nexus_v1_admin_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2088,7 +2245,7 @@ func (x *Backlog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backlog.ProtoReflect.Descriptor instead.
 func (*Backlog) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{32}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Backlog) GetSets() int64 {
@@ -2138,7 +2295,7 @@ type Retrying struct {
 
 func (x *Retrying) Reset() {
 	*x = Retrying{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[33]
+	mi := &file_nexus_v1_admin_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2150,7 +2307,7 @@ func (x *Retrying) String() string {
 func (*Retrying) ProtoMessage() {}
 
 func (x *Retrying) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[33]
+	mi := &file_nexus_v1_admin_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2163,7 +2320,7 @@ func (x *Retrying) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Retrying.ProtoReflect.Descriptor instead.
 func (*Retrying) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{33}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Retrying) GetKeys() []int64 {
@@ -2198,7 +2355,7 @@ var File_nexus_v1_admin_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\n" +
-	"\x14nexus/v1/admin.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16nexus/v1/account.proto\x1a\x13nexus/v1/data.proto\x1a\x17nexus/v1/snapshot.proto\"S\n" +
+	"\x14nexus/v1/admin.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16nexus/v1/account.proto\x1a\x13nexus/v1/data.proto\x1a\x14nexus/v1/scene.proto\x1a\x17nexus/v1/snapshot.proto\"S\n" +
 	"\vPageRequest\x12\x16\n" +
 	"\x06prefix\x18\x01 \x01(\tR\x06prefix\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x12\x14\n" +
@@ -2300,6 +2457,15 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"P\n" +
 	"\vSettingPage\x12-\n" +
 	"\bsettings\x18\x01 \x03(\v2\x11.nexus.v1.SettingR\bsettings\x12\x12\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\"K\n" +
+	"\bHostPage\x12+\n" +
+	"\x05hosts\x18\x01 \x03(\v2\x15.nexus.v1.HostSummaryR\x05hosts\x12\x12\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\"V\n" +
+	"\x13SearchScenesRequest\x12)\n" +
+	"\x04page\x18\x01 \x01(\v2\x15.nexus.v1.PageRequestR\x04page\x12\x14\n" +
+	"\x05world\x18\x02 \x01(\tR\x05world\"H\n" +
+	"\tScenePage\x12'\n" +
+	"\x06scenes\x18\x01 \x03(\v2\x0f.nexus.v1.SceneR\x06scenes\x12\x12\n" +
 	"\x04next\x18\x02 \x01(\tR\x04next\"}\n" +
 	"\x10ListAuditRequest\x12)\n" +
 	"\x04page\x18\x01 \x01(\v2\x15.nexus.v1.PageRequestR\x04page\x12\x14\n" +
@@ -2360,7 +2526,7 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\x04keys\x18\x01 \x03(\x03R\x04keys\x12\x1a\n" +
 	"\battempts\x18\x02 \x01(\x03R\battempts\x120\n" +
 	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x14\n" +
-	"\x05error\x18\x04 \x01(\tR\x05error2\xd0\f\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error2\xcc\r\n" +
 	"\fAdminService\x12<\n" +
 	"\n" +
 	"AddAccount\x12\x1b.nexus.v1.AddAccountRequest\x1a\x11.nexus.v1.Account\x129\n" +
@@ -2387,7 +2553,9 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"GetSetting\x12\x1b.nexus.v1.GetSettingRequest\x1a\x11.nexus.v1.Setting\x12<\n" +
 	"\n" +
 	"SetSetting\x12\x1b.nexus.v1.SetSettingRequest\x1a\x11.nexus.v1.Setting\x12<\n" +
-	"\fListSettings\x12\x15.nexus.v1.PageRequest\x1a\x15.nexus.v1.SettingPage\x12<\n" +
+	"\fListSettings\x12\x15.nexus.v1.PageRequest\x1a\x15.nexus.v1.SettingPage\x126\n" +
+	"\tListHosts\x12\x15.nexus.v1.PageRequest\x1a\x12.nexus.v1.HostPage\x12B\n" +
+	"\fSearchScenes\x12\x1d.nexus.v1.SearchScenesRequest\x1a\x13.nexus.v1.ScenePage\x12<\n" +
 	"\tListAudit\x12\x1a.nexus.v1.ListAuditRequest\x1a\x13.nexus.v1.AuditPage\x129\n" +
 	"\tGetStatus\x12\x15.nexus.v1.PageRequest\x1a\x15.nexus.v1.RealmStatusB$Z\"github.com/nexus/nexus/apib\x06proto3"
 
@@ -2403,7 +2571,7 @@ func file_nexus_v1_admin_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_admin_proto_rawDescData
 }
 
-var file_nexus_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
+var file_nexus_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
 var file_nexus_v1_admin_proto_goTypes = []any{
 	(*PageRequest)(nil),              // 0: nexus.v1.PageRequest
 	(*AccountRequest)(nil),           // 1: nexus.v1.AccountRequest
@@ -2431,109 +2599,120 @@ var file_nexus_v1_admin_proto_goTypes = []any{
 	(*GetSettingRequest)(nil),        // 23: nexus.v1.GetSettingRequest
 	(*SetSettingRequest)(nil),        // 24: nexus.v1.SetSettingRequest
 	(*SettingPage)(nil),              // 25: nexus.v1.SettingPage
-	(*ListAuditRequest)(nil),         // 26: nexus.v1.ListAuditRequest
-	(*AuditEntry)(nil),               // 27: nexus.v1.AuditEntry
-	(*AuditPage)(nil),                // 28: nexus.v1.AuditPage
-	(*RealmStatus)(nil),              // 29: nexus.v1.RealmStatus
-	(*HostSummary)(nil),              // 30: nexus.v1.HostSummary
-	(*NodeReport)(nil),               // 31: nexus.v1.NodeReport
-	(*Backlog)(nil),                  // 32: nexus.v1.Backlog
-	(*Retrying)(nil),                 // 33: nexus.v1.Retrying
-	nil,                              // 34: nexus.v1.AuditEntry.DetailsEntry
-	(*CreateAccountRequest)(nil),     // 35: nexus.v1.CreateAccountRequest
-	(*Account)(nil),                  // 36: nexus.v1.Account
-	(*timestamppb.Timestamp)(nil),    // 37: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),      // 38: google.protobuf.Duration
-	(*Position)(nil),                 // 39: nexus.v1.Position
-	(*Snapshot)(nil),                 // 40: nexus.v1.Snapshot
+	(*HostPage)(nil),                 // 26: nexus.v1.HostPage
+	(*SearchScenesRequest)(nil),      // 27: nexus.v1.SearchScenesRequest
+	(*ScenePage)(nil),                // 28: nexus.v1.ScenePage
+	(*ListAuditRequest)(nil),         // 29: nexus.v1.ListAuditRequest
+	(*AuditEntry)(nil),               // 30: nexus.v1.AuditEntry
+	(*AuditPage)(nil),                // 31: nexus.v1.AuditPage
+	(*RealmStatus)(nil),              // 32: nexus.v1.RealmStatus
+	(*HostSummary)(nil),              // 33: nexus.v1.HostSummary
+	(*NodeReport)(nil),               // 34: nexus.v1.NodeReport
+	(*Backlog)(nil),                  // 35: nexus.v1.Backlog
+	(*Retrying)(nil),                 // 36: nexus.v1.Retrying
+	nil,                              // 37: nexus.v1.AuditEntry.DetailsEntry
+	(*CreateAccountRequest)(nil),     // 38: nexus.v1.CreateAccountRequest
+	(*Account)(nil),                  // 39: nexus.v1.Account
+	(*timestamppb.Timestamp)(nil),    // 40: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),      // 41: google.protobuf.Duration
+	(*Position)(nil),                 // 42: nexus.v1.Position
+	(*Snapshot)(nil),                 // 43: nexus.v1.Snapshot
+	(*Scene)(nil),                    // 44: nexus.v1.Scene
 }
 var file_nexus_v1_admin_proto_depIdxs = []int32{
-	35, // 0: nexus.v1.AddAccountRequest.account:type_name -> nexus.v1.CreateAccountRequest
-	36, // 1: nexus.v1.AccountPage.accounts:type_name -> nexus.v1.Account
-	37, // 2: nexus.v1.SuspendAccountRequest.starts_at:type_name -> google.protobuf.Timestamp
-	38, // 3: nexus.v1.SuspendAccountRequest.duration:type_name -> google.protobuf.Duration
-	37, // 4: nexus.v1.SuspendAccountRequest.until:type_name -> google.protobuf.Timestamp
-	39, // 5: nexus.v1.CharacterSummary.position:type_name -> nexus.v1.Position
-	37, // 6: nexus.v1.CharacterSummary.created_at:type_name -> google.protobuf.Timestamp
-	37, // 7: nexus.v1.CharacterSummary.deleted_at:type_name -> google.protobuf.Timestamp
+	38, // 0: nexus.v1.AddAccountRequest.account:type_name -> nexus.v1.CreateAccountRequest
+	39, // 1: nexus.v1.AccountPage.accounts:type_name -> nexus.v1.Account
+	40, // 2: nexus.v1.SuspendAccountRequest.starts_at:type_name -> google.protobuf.Timestamp
+	41, // 3: nexus.v1.SuspendAccountRequest.duration:type_name -> google.protobuf.Duration
+	40, // 4: nexus.v1.SuspendAccountRequest.until:type_name -> google.protobuf.Timestamp
+	42, // 5: nexus.v1.CharacterSummary.position:type_name -> nexus.v1.Position
+	40, // 6: nexus.v1.CharacterSummary.created_at:type_name -> google.protobuf.Timestamp
+	40, // 7: nexus.v1.CharacterSummary.deleted_at:type_name -> google.protobuf.Timestamp
 	8,  // 8: nexus.v1.CharacterDetails.summary:type_name -> nexus.v1.CharacterSummary
-	40, // 9: nexus.v1.CharacterDetails.snapshot:type_name -> nexus.v1.Snapshot
+	43, // 9: nexus.v1.CharacterDetails.snapshot:type_name -> nexus.v1.Snapshot
 	0,  // 10: nexus.v1.SearchCharactersRequest.page:type_name -> nexus.v1.PageRequest
 	8,  // 11: nexus.v1.CharacterPage.characters:type_name -> nexus.v1.CharacterSummary
-	38, // 12: nexus.v1.Takeover.wait:type_name -> google.protobuf.Duration
-	39, // 13: nexus.v1.RelocateCharacterRequest.position:type_name -> nexus.v1.Position
+	41, // 12: nexus.v1.Takeover.wait:type_name -> google.protobuf.Duration
+	42, // 13: nexus.v1.RelocateCharacterRequest.position:type_name -> nexus.v1.Position
 	13, // 14: nexus.v1.RelocateCharacterRequest.takeover:type_name -> nexus.v1.Takeover
 	13, // 15: nexus.v1.KickCharacterRequest.takeover:type_name -> nexus.v1.Takeover
 	13, // 16: nexus.v1.RemoveCharacterRequest.takeover:type_name -> nexus.v1.Takeover
-	37, // 17: nexus.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
-	37, // 18: nexus.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
+	40, // 17: nexus.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
+	40, // 18: nexus.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
 	18, // 19: nexus.v1.KeyPage.keys:type_name -> nexus.v1.ApiKey
 	22, // 20: nexus.v1.SettingPage.settings:type_name -> nexus.v1.Setting
-	0,  // 21: nexus.v1.ListAuditRequest.page:type_name -> nexus.v1.PageRequest
-	37, // 22: nexus.v1.AuditEntry.at:type_name -> google.protobuf.Timestamp
-	34, // 23: nexus.v1.AuditEntry.details:type_name -> nexus.v1.AuditEntry.DetailsEntry
-	27, // 24: nexus.v1.AuditPage.entries:type_name -> nexus.v1.AuditEntry
-	30, // 25: nexus.v1.RealmStatus.hosts:type_name -> nexus.v1.HostSummary
-	31, // 26: nexus.v1.RealmStatus.nodes:type_name -> nexus.v1.NodeReport
-	37, // 27: nexus.v1.HostSummary.started_at:type_name -> google.protobuf.Timestamp
-	37, // 28: nexus.v1.NodeReport.reported_at:type_name -> google.protobuf.Timestamp
-	32, // 29: nexus.v1.NodeReport.backlog:type_name -> nexus.v1.Backlog
-	38, // 30: nexus.v1.Backlog.oldest_age:type_name -> google.protobuf.Duration
-	33, // 31: nexus.v1.Backlog.retrying:type_name -> nexus.v1.Retrying
-	37, // 32: nexus.v1.Retrying.since:type_name -> google.protobuf.Timestamp
-	2,  // 33: nexus.v1.AdminService.AddAccount:input_type -> nexus.v1.AddAccountRequest
-	1,  // 34: nexus.v1.AdminService.GetAccount:input_type -> nexus.v1.AccountRequest
-	0,  // 35: nexus.v1.AdminService.ListAccounts:input_type -> nexus.v1.PageRequest
-	4,  // 36: nexus.v1.AdminService.SetPassword:input_type -> nexus.v1.SetPasswordRequest
-	5,  // 37: nexus.v1.AdminService.SetRole:input_type -> nexus.v1.SetRoleRequest
-	1,  // 38: nexus.v1.AdminService.LockAccount:input_type -> nexus.v1.AccountRequest
-	1,  // 39: nexus.v1.AdminService.UnlockAccount:input_type -> nexus.v1.AccountRequest
-	6,  // 40: nexus.v1.AdminService.SuspendAccount:input_type -> nexus.v1.SuspendAccountRequest
-	1,  // 41: nexus.v1.AdminService.UnsuspendAccount:input_type -> nexus.v1.AccountRequest
-	7,  // 42: nexus.v1.AdminService.GetCharacter:input_type -> nexus.v1.CharacterRequest
-	10, // 43: nexus.v1.AdminService.SearchCharacters:input_type -> nexus.v1.SearchCharactersRequest
-	12, // 44: nexus.v1.AdminService.SetCharacterName:input_type -> nexus.v1.SetCharacterNameRequest
-	14, // 45: nexus.v1.AdminService.RelocateCharacter:input_type -> nexus.v1.RelocateCharacterRequest
-	15, // 46: nexus.v1.AdminService.KickCharacter:input_type -> nexus.v1.KickCharacterRequest
-	16, // 47: nexus.v1.AdminService.RemoveCharacter:input_type -> nexus.v1.RemoveCharacterRequest
-	17, // 48: nexus.v1.AdminService.UndeleteCharacter:input_type -> nexus.v1.UndeleteCharacterRequest
-	19, // 49: nexus.v1.AdminService.CreateKey:input_type -> nexus.v1.CreateKeyRequest
-	0,  // 50: nexus.v1.AdminService.ListKeys:input_type -> nexus.v1.PageRequest
-	20, // 51: nexus.v1.AdminService.RevokeKey:input_type -> nexus.v1.RevokeKeyRequest
-	23, // 52: nexus.v1.AdminService.GetSetting:input_type -> nexus.v1.GetSettingRequest
-	24, // 53: nexus.v1.AdminService.SetSetting:input_type -> nexus.v1.SetSettingRequest
-	0,  // 54: nexus.v1.AdminService.ListSettings:input_type -> nexus.v1.PageRequest
-	26, // 55: nexus.v1.AdminService.ListAudit:input_type -> nexus.v1.ListAuditRequest
-	0,  // 56: nexus.v1.AdminService.GetStatus:input_type -> nexus.v1.PageRequest
-	36, // 57: nexus.v1.AdminService.AddAccount:output_type -> nexus.v1.Account
-	36, // 58: nexus.v1.AdminService.GetAccount:output_type -> nexus.v1.Account
-	3,  // 59: nexus.v1.AdminService.ListAccounts:output_type -> nexus.v1.AccountPage
-	36, // 60: nexus.v1.AdminService.SetPassword:output_type -> nexus.v1.Account
-	36, // 61: nexus.v1.AdminService.SetRole:output_type -> nexus.v1.Account
-	36, // 62: nexus.v1.AdminService.LockAccount:output_type -> nexus.v1.Account
-	36, // 63: nexus.v1.AdminService.UnlockAccount:output_type -> nexus.v1.Account
-	36, // 64: nexus.v1.AdminService.SuspendAccount:output_type -> nexus.v1.Account
-	36, // 65: nexus.v1.AdminService.UnsuspendAccount:output_type -> nexus.v1.Account
-	9,  // 66: nexus.v1.AdminService.GetCharacter:output_type -> nexus.v1.CharacterDetails
-	11, // 67: nexus.v1.AdminService.SearchCharacters:output_type -> nexus.v1.CharacterPage
-	8,  // 68: nexus.v1.AdminService.SetCharacterName:output_type -> nexus.v1.CharacterSummary
-	8,  // 69: nexus.v1.AdminService.RelocateCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 70: nexus.v1.AdminService.KickCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 71: nexus.v1.AdminService.RemoveCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 72: nexus.v1.AdminService.UndeleteCharacter:output_type -> nexus.v1.CharacterSummary
-	18, // 73: nexus.v1.AdminService.CreateKey:output_type -> nexus.v1.ApiKey
-	21, // 74: nexus.v1.AdminService.ListKeys:output_type -> nexus.v1.KeyPage
-	18, // 75: nexus.v1.AdminService.RevokeKey:output_type -> nexus.v1.ApiKey
-	22, // 76: nexus.v1.AdminService.GetSetting:output_type -> nexus.v1.Setting
-	22, // 77: nexus.v1.AdminService.SetSetting:output_type -> nexus.v1.Setting
-	25, // 78: nexus.v1.AdminService.ListSettings:output_type -> nexus.v1.SettingPage
-	28, // 79: nexus.v1.AdminService.ListAudit:output_type -> nexus.v1.AuditPage
-	29, // 80: nexus.v1.AdminService.GetStatus:output_type -> nexus.v1.RealmStatus
-	57, // [57:81] is the sub-list for method output_type
-	33, // [33:57] is the sub-list for method input_type
-	33, // [33:33] is the sub-list for extension type_name
-	33, // [33:33] is the sub-list for extension extendee
-	0,  // [0:33] is the sub-list for field type_name
+	33, // 21: nexus.v1.HostPage.hosts:type_name -> nexus.v1.HostSummary
+	0,  // 22: nexus.v1.SearchScenesRequest.page:type_name -> nexus.v1.PageRequest
+	44, // 23: nexus.v1.ScenePage.scenes:type_name -> nexus.v1.Scene
+	0,  // 24: nexus.v1.ListAuditRequest.page:type_name -> nexus.v1.PageRequest
+	40, // 25: nexus.v1.AuditEntry.at:type_name -> google.protobuf.Timestamp
+	37, // 26: nexus.v1.AuditEntry.details:type_name -> nexus.v1.AuditEntry.DetailsEntry
+	30, // 27: nexus.v1.AuditPage.entries:type_name -> nexus.v1.AuditEntry
+	33, // 28: nexus.v1.RealmStatus.hosts:type_name -> nexus.v1.HostSummary
+	34, // 29: nexus.v1.RealmStatus.nodes:type_name -> nexus.v1.NodeReport
+	40, // 30: nexus.v1.HostSummary.started_at:type_name -> google.protobuf.Timestamp
+	40, // 31: nexus.v1.NodeReport.reported_at:type_name -> google.protobuf.Timestamp
+	35, // 32: nexus.v1.NodeReport.backlog:type_name -> nexus.v1.Backlog
+	41, // 33: nexus.v1.Backlog.oldest_age:type_name -> google.protobuf.Duration
+	36, // 34: nexus.v1.Backlog.retrying:type_name -> nexus.v1.Retrying
+	40, // 35: nexus.v1.Retrying.since:type_name -> google.protobuf.Timestamp
+	2,  // 36: nexus.v1.AdminService.AddAccount:input_type -> nexus.v1.AddAccountRequest
+	1,  // 37: nexus.v1.AdminService.GetAccount:input_type -> nexus.v1.AccountRequest
+	0,  // 38: nexus.v1.AdminService.ListAccounts:input_type -> nexus.v1.PageRequest
+	4,  // 39: nexus.v1.AdminService.SetPassword:input_type -> nexus.v1.SetPasswordRequest
+	5,  // 40: nexus.v1.AdminService.SetRole:input_type -> nexus.v1.SetRoleRequest
+	1,  // 41: nexus.v1.AdminService.LockAccount:input_type -> nexus.v1.AccountRequest
+	1,  // 42: nexus.v1.AdminService.UnlockAccount:input_type -> nexus.v1.AccountRequest
+	6,  // 43: nexus.v1.AdminService.SuspendAccount:input_type -> nexus.v1.SuspendAccountRequest
+	1,  // 44: nexus.v1.AdminService.UnsuspendAccount:input_type -> nexus.v1.AccountRequest
+	7,  // 45: nexus.v1.AdminService.GetCharacter:input_type -> nexus.v1.CharacterRequest
+	10, // 46: nexus.v1.AdminService.SearchCharacters:input_type -> nexus.v1.SearchCharactersRequest
+	12, // 47: nexus.v1.AdminService.SetCharacterName:input_type -> nexus.v1.SetCharacterNameRequest
+	14, // 48: nexus.v1.AdminService.RelocateCharacter:input_type -> nexus.v1.RelocateCharacterRequest
+	15, // 49: nexus.v1.AdminService.KickCharacter:input_type -> nexus.v1.KickCharacterRequest
+	16, // 50: nexus.v1.AdminService.RemoveCharacter:input_type -> nexus.v1.RemoveCharacterRequest
+	17, // 51: nexus.v1.AdminService.UndeleteCharacter:input_type -> nexus.v1.UndeleteCharacterRequest
+	19, // 52: nexus.v1.AdminService.CreateKey:input_type -> nexus.v1.CreateKeyRequest
+	0,  // 53: nexus.v1.AdminService.ListKeys:input_type -> nexus.v1.PageRequest
+	20, // 54: nexus.v1.AdminService.RevokeKey:input_type -> nexus.v1.RevokeKeyRequest
+	23, // 55: nexus.v1.AdminService.GetSetting:input_type -> nexus.v1.GetSettingRequest
+	24, // 56: nexus.v1.AdminService.SetSetting:input_type -> nexus.v1.SetSettingRequest
+	0,  // 57: nexus.v1.AdminService.ListSettings:input_type -> nexus.v1.PageRequest
+	0,  // 58: nexus.v1.AdminService.ListHosts:input_type -> nexus.v1.PageRequest
+	27, // 59: nexus.v1.AdminService.SearchScenes:input_type -> nexus.v1.SearchScenesRequest
+	29, // 60: nexus.v1.AdminService.ListAudit:input_type -> nexus.v1.ListAuditRequest
+	0,  // 61: nexus.v1.AdminService.GetStatus:input_type -> nexus.v1.PageRequest
+	39, // 62: nexus.v1.AdminService.AddAccount:output_type -> nexus.v1.Account
+	39, // 63: nexus.v1.AdminService.GetAccount:output_type -> nexus.v1.Account
+	3,  // 64: nexus.v1.AdminService.ListAccounts:output_type -> nexus.v1.AccountPage
+	39, // 65: nexus.v1.AdminService.SetPassword:output_type -> nexus.v1.Account
+	39, // 66: nexus.v1.AdminService.SetRole:output_type -> nexus.v1.Account
+	39, // 67: nexus.v1.AdminService.LockAccount:output_type -> nexus.v1.Account
+	39, // 68: nexus.v1.AdminService.UnlockAccount:output_type -> nexus.v1.Account
+	39, // 69: nexus.v1.AdminService.SuspendAccount:output_type -> nexus.v1.Account
+	39, // 70: nexus.v1.AdminService.UnsuspendAccount:output_type -> nexus.v1.Account
+	9,  // 71: nexus.v1.AdminService.GetCharacter:output_type -> nexus.v1.CharacterDetails
+	11, // 72: nexus.v1.AdminService.SearchCharacters:output_type -> nexus.v1.CharacterPage
+	8,  // 73: nexus.v1.AdminService.SetCharacterName:output_type -> nexus.v1.CharacterSummary
+	8,  // 74: nexus.v1.AdminService.RelocateCharacter:output_type -> nexus.v1.CharacterSummary
+	8,  // 75: nexus.v1.AdminService.KickCharacter:output_type -> nexus.v1.CharacterSummary
+	8,  // 76: nexus.v1.AdminService.RemoveCharacter:output_type -> nexus.v1.CharacterSummary
+	8,  // 77: nexus.v1.AdminService.UndeleteCharacter:output_type -> nexus.v1.CharacterSummary
+	18, // 78: nexus.v1.AdminService.CreateKey:output_type -> nexus.v1.ApiKey
+	21, // 79: nexus.v1.AdminService.ListKeys:output_type -> nexus.v1.KeyPage
+	18, // 80: nexus.v1.AdminService.RevokeKey:output_type -> nexus.v1.ApiKey
+	22, // 81: nexus.v1.AdminService.GetSetting:output_type -> nexus.v1.Setting
+	22, // 82: nexus.v1.AdminService.SetSetting:output_type -> nexus.v1.Setting
+	25, // 83: nexus.v1.AdminService.ListSettings:output_type -> nexus.v1.SettingPage
+	26, // 84: nexus.v1.AdminService.ListHosts:output_type -> nexus.v1.HostPage
+	28, // 85: nexus.v1.AdminService.SearchScenes:output_type -> nexus.v1.ScenePage
+	31, // 86: nexus.v1.AdminService.ListAudit:output_type -> nexus.v1.AuditPage
+	32, // 87: nexus.v1.AdminService.GetStatus:output_type -> nexus.v1.RealmStatus
+	62, // [62:88] is the sub-list for method output_type
+	36, // [36:62] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_admin_proto_init() }
@@ -2543,6 +2722,7 @@ func file_nexus_v1_admin_proto_init() {
 	}
 	file_nexus_v1_account_proto_init()
 	file_nexus_v1_data_proto_init()
+	file_nexus_v1_scene_proto_init()
 	file_nexus_v1_snapshot_proto_init()
 	file_nexus_v1_admin_proto_msgTypes[6].OneofWrappers = []any{
 		(*SuspendAccountRequest_Duration)(nil),
@@ -2555,7 +2735,7 @@ func file_nexus_v1_admin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_admin_proto_rawDesc), len(file_nexus_v1_admin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   35,
+			NumMessages:   38,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -88,13 +88,7 @@ func statusTables(status *api.RealmStatus) []output.Table {
 		tables[0] = output.Table{{"Database", "reachable"}, {"Live hosts", number(status.LiveHosts)}, {"Players online", number(status.PlayersOnline)}}
 	}
 	if len(status.Hosts) > 0 {
-		tables = append(tables, output.List(status.Hosts, func(h *api.HostSummary) []string {
-			state := "live"
-			if h.Lapsed {
-				state = "lapsed"
-			}
-			return []string{h.Name, h.Address, number(h.Population), state, output.Time(h.StartedAt)}
-		}, "HOST", "ADDRESS", "POPULATION", "STATE", "STARTED"))
+		tables = append(tables, hostTable(status.Hosts))
 	}
 	if len(status.Nodes) == 0 {
 		return append(tables, output.Line("No node has reported in the last minute."))

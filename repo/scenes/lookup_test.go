@@ -6,6 +6,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/repo/page"
+	"github.com/nexus/nexus/repo/scenes"
 )
 
 func (r *realm) partyInstances(party int64, members ...int64) []int64 {
@@ -146,4 +148,19 @@ func TestAReplacementOnTheSamePortInheritsNeitherScenesNorTheirIDs(t *testing.T)
 	fresh := r.ok(r.setReady(r.dequeue()))
 	require.Greater(t, fresh.Id, dead.Id)
 	require.Equal(t, []int64{fresh.Id}, r.available("plains"))
+}
+
+func TestAnOperatorPagesThroughScenesNewestFirstByWorldAndPrefix(t *testing.T) {
+	r := newRealm(t)
+	older, newer := r.enqueue("Crypt", 0), r.force(r.enqueue("crypt of 100%", 0), ready)
+	r.enqueue("meadow", 0)
+	r.enqueueElsewhere("crypt", 0)
+	request := page.Request{Prefix: "CRY", Limit: 1}
+	for _, want := range []int64{newer, older} {
+		found, err := scenes.Search(r.db.Gorm(r.ctx), world, request)
+		require.NoError(t, err)
+		require.EqualExportedValues(t, []*api.Scene{r.get(want)}, found.Rows)
+		request.Cursor = found.Next
+	}
+	require.Empty(t, request.Cursor)
 }

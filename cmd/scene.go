@@ -1,0 +1,34 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/admin"
+	"github.com/nexus/nexus/internal/output"
+)
+
+func (a *app) sceneCommand() *cobra.Command {
+	list := &cobra.Command{Use: "list [PREFIX]", Short: "List scenes, newest first, or search their names"}
+	request := &api.SearchScenesRequest{Page: searching(list)}
+	list.Flags().StringVar(&request.World, "world", "", "only the scenes of the world with this `name`")
+	return group("scene", "See who hosts which zone or dungeon", operate(a, list, sceneTables,
+		func(ctx context.Context, c *admin.Commands, _ []string) (*api.ScenePage, error) {
+			return c.SearchScenes(ctx, request)
+		}))
+}
+
+func sceneTables(found *api.ScenePage) []output.Table {
+	return []output.Table{output.List(found.Scenes, func(s *api.Scene) []string {
+		status := s.Status.String()
+		if s.HostLapsed {
+			status += " (host lapsed)"
+		}
+		return []string{
+			number(s.Id), s.World, s.Name, s.Type, status, s.HostName, s.Address, number(s.Population),
+			idOrBlank(s.Party), idOrBlank(s.Character), output.Time(s.CreatedAt),
+		}
+	}, "ID", "WORLD", "SCENE", "TYPE", "STATUS", "HOST", "ADDRESS", "POPULATION", "PARTY", "OPENER", "CREATED")}
+}
