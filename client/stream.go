@@ -52,6 +52,7 @@ func (h *Host) exchange(at *node) error {
 	h.outbox.rewind()
 	sender.Go(func() {
 		h.sendFrames(ctx, exchange)
+		_ = exchange.CloseSend() // HTTP/2 notices that ctx has ended only once the request body does
 	})
 	var deliveries []delivery
 	for {
