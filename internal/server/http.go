@@ -14,7 +14,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/signon"
 	"github.com/nexus/nexus/repo/content"
 )
 
@@ -39,7 +38,6 @@ func (s *Server) routes() http.Handler {
 	api.RegisterSceneServiceHandler(calls, s.scenes)
 	api.RegisterAccountServiceHandler(calls, s.signOn)
 	api.RegisterAdminServiceHandler(calls, s.commands)
-	api.RegisterAccountServiceHandler(calls, signon.New(s.db))
 	api.RegisterContentServiceHandler(calls, content.NewCatalog(s.db))
 	grpcreflect.Register(calls)
 
