@@ -10,7 +10,12 @@ func (h *Host) Load(key int64) Ticket {
 
 // CreateCharacter makes a character with a starting state, which may be nil. The answer is [Created].
 func (h *Host) CreateCharacter(account int64, name string, start *api.Data) Ticket {
-	request := &api.CreateCharacterRequest{Operation: newOperationID(), Account: account, Name: name, Data: start.CloneVT()}
+	return h.CreateCharacterFrom("", account, name, start)
+}
+
+// CreateCharacterFrom is CreateCharacter with a template from the content, which gives whatever start leaves out.
+func (h *Host) CreateCharacterFrom(template string, account int64, name string, start *api.Data) Ticket {
+	request := &api.CreateCharacterRequest{Operation: newOperationID(), Account: account, Name: name, Data: start.CloneVT(), Template: template}
 	return h.submit(&api.Request{Request: &api.Request_CreateCharacter{CreateCharacter: request}})
 }
 

@@ -60,6 +60,7 @@ func newRoot() *cobra.Command {
 		a.accountCommand(),
 		a.auditCommand(),
 		a.characterCommand(),
+		a.contentCommand(),
 		a.devCommand(),
 		a.hostCommand(),
 		a.keyCommand(),

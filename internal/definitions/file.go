@@ -36,6 +36,12 @@ type file struct {
 	size   int
 }
 
+// Kind returns the kind that a file of this name holds: Items.weapons.csv holds items.
+func Kind(name string) string {
+	kind, _, _ := strings.Cut(name, ".")
+	return fold(kind)
+}
+
 // findFiles lists the definition files at every depth, and the other files, leaving out what editors hide.
 func findFiles(folder fs.FS) (files []file, skipped []string, err error) {
 	err = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -58,8 +64,7 @@ func findFiles(folder fs.FS) (files []file, skipped []string, err error) {
 		if err != nil {
 			return err
 		}
-		kind, _, _ := strings.Cut(entry.Name(), ".")
-		files = append(files, file{name, fold(kind), format, int(info.Size())})
+		files = append(files, file{name, Kind(entry.Name()), format, int(info.Size())})
 		return nil
 	})
 	return files, skipped, err

@@ -10,6 +10,9 @@ import (
 
 // readJSON also takes the comments and trailing commas that editors allow.
 func readJSON(text []byte, firstLine int) (value, *Fault) {
+	if at := runaway(text); at >= 0 {
+		return value{}, tooDeep(firstLine + lineCount(text[:at]) - 1)
+	}
 	root, err := hujson.Parse(append(text, '\n')) // a comment must end in one
 	if err != nil {
 		line := 1
@@ -17,6 +20,26 @@ func readJSON(text []byte, firstLine int) (value, *Fault) {
 		return value{}, faultAt(firstLine+line-1, "is not valid JSON: %.200v", errors.Unwrap(err))
 	}
 	return (&jsonWalk{text: text, line: firstLine}).value(root, 0)
+}
+
+// runaway returns where brackets nest deeply enough to endanger the parser, which has no limit, or -1.
+func runaway(text []byte) int {
+	depth, quoted := 0, false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '"', c == '\n' && quoted:
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case !quoted && (c == '[' || c == '{'):
+			if depth++; depth > 10_000 {
+				return i
+			}
+		case !quoted && (c == ']' || c == '}'):
+			depth--
+		}
+	}
+	return -1
 }
 
 // A jsonWalk counts lines as it goes through a document.

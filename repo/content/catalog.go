@@ -28,13 +28,19 @@ func NewCatalog(db *repo.DB) Catalog { return Catalog{db} }
 // GetContentVersion returns the content's version and its kinds.
 func (c Catalog) GetContentVersion(ctx context.Context, _ *api.GetContentVersionRequest) (summary *api.ContentVersion, err error) {
 	err = c.read(ctx, func(_ *gorm.DB, kinds []*content.Kind) error {
-		summary = &api.ContentVersion{Version: content.Version(kinds)}
-		for _, kind := range kinds {
-			summary.Kinds = append(summary.Kinds, &api.ContentKind{Name: kind.Name, Version: kind.Version, Definitions: kind.Definitions})
-		}
+		summary = Summary(kinds)
 		return nil
 	})
 	return summary, err
+}
+
+// Summary converts kinds to their message.
+func Summary(kinds []*content.Kind) *api.ContentVersion {
+	summary := &api.ContentVersion{Version: content.Version(kinds)}
+	for _, kind := range kinds {
+		summary.Kinds = append(summary.Kinds, &api.ContentKind{Name: kind.Name, Version: kind.Version, Definitions: kind.Definitions})
+	}
+	return summary
 }
 
 // GetDefinition returns one definition.

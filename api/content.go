@@ -1,0 +1,16 @@
+package api
+
+// AllDefinitions pages through a kind. Every page is of the given version, or if that is empty of the
+// first page's: a load meanwhile gives a refusal with VERSION_CONFLICT.
+func AllDefinitions(kind, version string, list func(*ListDefinitionsRequest) (*DefinitionPage, error)) (all []*Definition, _ error) {
+	for after := ""; ; {
+		page, err := list(&ListDefinitionsRequest{Kind: kind, After: after, Limit: MaxPageSize, Version: version})
+		if err != nil {
+			return nil, err
+		}
+		all, after, version = append(all, page.Definitions...), page.Next, page.Version
+		if after == "" {
+			return all, nil
+		}
+	}
+}
