@@ -35,6 +35,7 @@ const (
 	Code_EXPIRED          Code = 6
 	Code_VERSION_CONFLICT Code = 7
 	Code_FORBIDDEN        Code = 8
+	Code_UNAVAILABLE      Code = 9
 	// Hosts, claims and saves.
 	Code_HOST_ENDED Code = 20
 	Code_CLAIMED    Code = 21
@@ -90,6 +91,7 @@ var (
 		6:   "EXPIRED",
 		7:   "VERSION_CONFLICT",
 		8:   "FORBIDDEN",
+		9:   "UNAVAILABLE",
 		20:  "HOST_ENDED",
 		21:  "CLAIMED",
 		22:  "RESERVED",
@@ -137,6 +139,7 @@ var (
 		"EXPIRED":            6,
 		"VERSION_CONFLICT":   7,
 		"FORBIDDEN":          8,
+		"UNAVAILABLE":        9,
 		"HOST_ENDED":         20,
 		"CLAIMED":            21,
 		"RESERVED":           22,
@@ -285,7 +288,7 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\x04code\x18\x01 \x01(\x0e2\x0e.nexus.v1.CodeR\x04code\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\x03R\x03key\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage*\x91\x06\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage*\xa2\x06\n" +
 	"\x04Code\x12\x14\n" +
 	"\x10CODE_UNSPECIFIED\x10\x00\x12\v\n" +
 	"\aINVALID\x10\x01\x12\r\n" +
@@ -296,7 +299,8 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\x10OPERATION_REUSED\x10\x05\x12\v\n" +
 	"\aEXPIRED\x10\x06\x12\x14\n" +
 	"\x10VERSION_CONFLICT\x10\a\x12\r\n" +
-	"\tFORBIDDEN\x10\b\x12\x0e\n" +
+	"\tFORBIDDEN\x10\b\x12\x0f\n" +
+	"\vUNAVAILABLE\x10\t\x12\x0e\n" +
 	"\n" +
 	"HOST_ENDED\x10\x14\x12\v\n" +
 	"\aCLAIMED\x10\x15\x12\f\n" +
