@@ -64,8 +64,10 @@ func sceneChanged(t Ticket, scene *api.Scene) Event  { return SceneChanged{t, sc
 func sceneFound(t Ticket, scene *api.Scene) Event    { return SceneFound{t, scene} }
 func scenesListed(t Ticket, page *api.Scenes) Event  { return ScenesListed{t, page.Scenes, page.Next} }
 
-func scenesPulsed(t Ticket, r *api.PulseScenesResponse) Event { return ScenesPulsed{t, r.Updated, r.Gone} }
-func scenesDeleted(t Ticket, r *api.DeletedScenes) Event      { return ScenesDeleted{t, r.Count} }
+func scenesPulsed(t Ticket, r *api.PulseScenesResponse) Event {
+	return ScenesPulsed{t, r.Updated, r.Gone}
+}
+func scenesDeleted(t Ticket, r *api.DeletedScenes) Event { return ScenesDeleted{t, r.Count} }
 
 // askScenes calls one method of the directory in the background.
 func askScenes[R, A any](s Scenes, method func(api.SceneServiceClient, context.Context, *R) (A, error), request *R, answered func(Ticket, A) Event) Ticket {
