@@ -3,6 +3,8 @@ package server
 import (
 	"context"
 	"errors"
+	"regexp"
+	"strings"
 
 	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connectproto"
@@ -74,10 +76,23 @@ func (r refusing) Receive(message any) error {
 	switch {
 	case !ok:
 		return err
+	case wire.Code() == connect.CodeInvalidArgument && holdsPassword(message):
+		// The parser quotes the text that it stopped at.
+		return api.Refuse(api.Code_INVALID, "", "%s", strings.TrimSpace("the message is malformed or has an unknown field "+lineAndColumn.FindString(wire.Message())))
 	case wire.Code() == connect.CodeInvalidArgument:
 		return api.Refuse(api.Code_INVALID, "", "%.300s", wire.Message())
 	case wire.Code() == connect.CodeResourceExhausted:
 		return api.Refuse(api.Code_TOO_LARGE, "", "the message is over the limit of %d bytes", api.MaxFrameSize)
 	}
 	return err
+}
+
+var lineAndColumn = regexp.MustCompile(`\(line \d+:\d+\)`)
+
+func holdsPassword(message any) bool {
+	switch message.(type) {
+	case interface{ GetPassword() string }, *api.AddAccountRequest:
+		return true
+	}
+	return false
 }

@@ -58,10 +58,11 @@ func Lookup(db *gorm.DB, login string) (Entry, error) {
 }
 
 // Barred returns why each of these accounts may not play now. Those that may are left out.
+// OFFSET 0 keeps the planner from reading every suspension there is.
 func Barred(db *gorm.DB, ids []int64) (map[int64]*api.Refusal, error) {
 	var suspects []Record
 	err := records(db).Where("a.id = ANY(?)", pq.Int64Array(ids)).
-		Where("a.locked OR EXISTS (SELECT FROM account.suspensions WHERE account_id = a.id)").Scan(&suspects).Error
+		Where("a.locked OR EXISTS (SELECT FROM account.suspensions WHERE account_id = a.id OFFSET 0)").Scan(&suspects).Error
 	barred := make(map[int64]*api.Refusal)
 	for _, record := range suspects {
 		if refusal := record.Barred(); refusal != nil {
