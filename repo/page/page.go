@@ -106,14 +106,23 @@ func ByNameAndID[T any](query *gorm.DB, r Request, column, idColumn string, key 
 
 // NewestFirst pages a query in falling order of id. It leaves the prefix to the caller.
 func NewestFirst[T any](query *gorm.DB, r Request, column string, id func(T) int64) (Of[T], error) {
+	return byID(query.Order(column+" DESC"), r, column+" < ?", id)
+}
+
+// OldestFirst is NewestFirst in rising order.
+func OldestFirst[T any](query *gorm.DB, r Request, column string, id func(T) int64) (Of[T], error) {
+	return byID(query.Order(column), r, column+" > ?", id)
+}
+
+func byID[T any](query *gorm.DB, r Request, beyond string, id func(T) int64) (Of[T], error) {
 	if r.Cursor != "" {
 		last, err := strconv.ParseInt(r.Cursor, 10, 64)
 		if err != nil {
 			return Of[T]{}, badCursor()
 		}
-		query = query.Where(column+" < ?", last)
+		query = query.Where(beyond, last)
 	}
-	return find(query.Order(column+" DESC"), r, func(row T) string { return strconv.FormatInt(id(row), 10) })
+	return find(query, r, func(row T) string { return strconv.FormatInt(id(row), 10) })
 }
 
 func find[T any](query *gorm.DB, r Request, cursor func(T) string) (Of[T], error) {

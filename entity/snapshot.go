@@ -1,0 +1,76 @@
+package entity
+
+import (
+	"context"
+	"time"
+)
+
+// Saved is the answer to a snapshot.
+type Saved struct {
+	// Err is nil if the snapshot is durable. Otherwise its changes stay unsaved, for the next one.
+	Err error
+	// Captured counts the entities, and Written those of them that had changed.
+	Captured, Written int
+	// Pause is how long the capture held the game loop.
+	Pause time.Duration
+}
+
+// Save takes a snapshot: now, or in the Poll that answers the last of the world's earlier requests.
+// It is written in the background, as one transaction, and then Poll calls done, which may be nil.
+// If Save returns an error, done is not called.
+func (w *World) Save(done func(Saved)) error { return w.ask(w.snapshot(done)) }
+
+func (w *World) autosave() {
+	err := w.Save(func(saved Saved) {
+		w.autosaving = false
+		if w.options.Autosaved != nil {
+			w.options.Autosaved(saved)
+		}
+	})
+	w.autosaving = err == nil
+}
+
+func (w *World) snapshot(done func(Saved)) *job {
+	var saved Saved
+	var parts []capture
+	return &job{
+		world: w,
+		capture: func() error {
+			defer func(began time.Time) { saved.Pause = time.Since(began) }(time.Now())
+			for _, source := range w.sources {
+				part, err := source.capture()
+				if err != nil {
+					return err
+				}
+				parts = append(parts, part)
+				saved.Captured += part.size()
+			}
+			return nil
+		},
+		work: func(_ context.Context, tx *Tx) error {
+			saved.Written = 0
+			for _, part := range parts {
+				written, err := part.write(tx)
+				if err != nil {
+					return err
+				}
+				saved.Written += written
+			}
+			return nil
+		},
+		committed: func() {
+			for _, part := range parts {
+				part.stored()
+			}
+		},
+		done: func(err error) {
+			if saved.Err = err; err != nil {
+				saved.Written = 0
+				w.store.log.Error("a world's snapshot was not saved", "world", w.name, "error", err)
+			}
+			if done != nil {
+				done(saved)
+			}
+		},
+	}
+}

@@ -1,0 +1,83 @@
+package entity
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/entities"
+)
+
+// ErrTxEnded says that a transaction's handle was used after its function returned.
+var ErrTxEnded = errors.New("the transaction has ended")
+
+// A Tx is a transaction, which tables join with [Table.In]. It belongs to one goroutine.
+// Once a write in it has failed it cannot commit, even if the error is ignored.
+type Tx struct {
+	unit    repo.Tx
+	side    Side
+	ended   atomic.Bool
+	failed  error
+	undo    []func()                    // of changes to the game's values, should it not commit
+	touched map[*entities.Table][]int64 // what it wrote or deleted
+}
+
+// Transact runs work in one transaction on one side, and commits it if work returns nil.
+// After a deadlock or a broken connection work runs again. If the reply to the commit is lost
+// it does not, and [repo.CodeOf] the error is [repo.OutcomeUnknown].
+func (s *Store) Transact(ctx context.Context, side Side, work func(*Tx) error) error {
+	var tx *Tx
+	err := s.database(side).Transact(ctx, func(unit repo.Tx) error {
+		tx.rolledBack()
+		tx = &Tx{unit: unit, side: side}
+		return tx.run(work)
+	})
+	if err != nil {
+		tx.rolledBack()
+	}
+	return err
+}
+
+func (tx *Tx) run(work func(*Tx) error) error {
+	defer tx.ended.Store(true)
+	err := work(tx)
+	return cmp.Or(err, tx.failed)
+}
+
+func (tx *Tx) use(ctx context.Context, table boundTable, statements func() error) error {
+	switch {
+	case tx.ended.Load():
+		return ErrTxEnded
+	case table.side != tx.side:
+		return tx.doom(fmt.Errorf("%s is on the %s side, and this transaction is on the %s side", table.Type(), table.side, tx.side))
+	case ctx.Err() != nil:
+		return tx.doom(ctx.Err())
+	}
+	return statements()
+}
+
+func (tx *Tx) doom(err error) error {
+	tx.failed = cmp.Or(tx.failed, err)
+	return err
+}
+
+func (tx *Tx) touch(table *entities.Table, ids ...int64) {
+	if tx.touched == nil {
+		tx.touched = map[*entities.Table][]int64{}
+	}
+	tx.touched[table] = append(tx.touched[table], ids...)
+}
+
+func (tx *Tx) rolledBack() {
+	if tx == nil {
+		return
+	}
+	for _, undo := range slices.Backward(tx.undo) {
+		undo()
+	}
+	tx.undo = nil
+}

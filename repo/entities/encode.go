@@ -1,0 +1,68 @@
+package entities
+
+import (
+	"context"
+	"database/sql/driver"
+	"fmt"
+	"math"
+
+	"github.com/jackc/pgx/v5/pgtype"
+	"gorm.io/gorm/schema"
+
+	"github.com/nexus/nexus/api"
+)
+
+// arrays turns rows into a statement's parameters: an array of text for each column.
+func (t *Table) arrays(ctx context.Context, rows []Row) ([]any, error) {
+	encoder := encoder{types: pgtype.NewMap(), buffer: make([]byte, 0, 64)}
+	arrays := make([]any, len(t.written))
+	for i, field := range t.written {
+		texts := make(pgtype.FlatArray[pgtype.Text], len(rows))
+		for j, row := range rows {
+			var refusal *api.Refusal
+			if texts[j], refusal = encoder.text(ctx, field, t.columns[i].OID, row); refusal != nil {
+				return nil, refusal.In(t.describe(row))
+			}
+		}
+		arrays[i] = texts
+	}
+	return arrays, nil
+}
+
+func (m *Model) describe(row Row) string { return fmt.Sprintf("%s[%d]", m.schema.Name, m.ID(row)) }
+
+type encoder struct {
+	types  *pgtype.Map
+	buffer []byte // never nil, since that is how pgx says NULL
+}
+
+func (e *encoder) text(ctx context.Context, field *schema.Field, oid uint32, row Row) (pgtype.Text, *api.Refusal) {
+	value, zero := field.ValueOf(ctx, row)
+	if zero && field.DefaultValue == "null" {
+		return pgtype.Text{}, nil
+	}
+	if valuer, ok := valueOf(field, row).Addr().Interface().(driver.Valuer); ok && field.Serializer == nil {
+		value = valuer // its receiver may be a pointer
+	}
+	value, err := driver.DefaultParameterConverter.ConvertValue(value)
+	if err != nil {
+		return pgtype.Text{}, api.Refuse(api.Code_INVALID, field.Name, "cannot be stored: %v", err)
+	}
+	switch value := value.(type) {
+	case string:
+		return pgtype.Text{String: value, Valid: true}, api.CheckText(field.Name, value, math.MaxInt32)
+	case float64:
+		if math.IsNaN(value) || math.IsInf(value, 0) {
+			return pgtype.Text{}, api.Refuse(api.Code_INVALID, field.Name, "must be a finite number")
+		}
+	case []byte:
+		if value == nil && field.NotNull {
+			return pgtype.Text{Valid: true}, nil
+		}
+	}
+	text, err := e.types.Encode(oid, pgtype.TextFormatCode, value, e.buffer)
+	if err != nil { // its text quotes the value
+		return pgtype.Text{}, api.Refuse(api.Code_INVALID, field.Name, "gives a %T, which its column cannot hold", value)
+	}
+	return pgtype.Text{String: string(text), Valid: text != nil}, nil
+}

@@ -1,0 +1,143 @@
+package entities
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/repo"
+)
+
+// statementRows bounds the memory that one statement takes, here and in PostgreSQL.
+const statementRows = 8192
+
+// Upsert writes rows, and gives an id to each that has none. If it fails, those ids are zero again,
+// and tx must not commit. It leaves version fields to StepVersions.
+func (t *Table) Upsert(tx repo.Tx, rows []Row) error {
+	var fresh, known []Row
+	now := time.Now().Truncate(time.Microsecond)
+	for _, row := range rows {
+		if err := t.stamp(tx, row, now); err != nil {
+			return err
+		}
+		if t.ID(row) == 0 {
+			fresh = append(fresh, row)
+		} else {
+			known = append(known, row)
+		}
+	}
+	if err := t.replace(tx, known); err != nil {
+		return err
+	}
+	err := t.create(tx, fresh)
+	if err != nil {
+		t.ClearIDs(fresh)
+	}
+	return err
+}
+
+// ClearIDs makes rows new again.
+func (m *Model) ClearIDs(rows []Row) {
+	for _, row := range rows {
+		setInteger(m.id, row, 0)
+	}
+}
+
+// StepVersions adds step to the version field of each row, if the model has one.
+func (m *Model) StepVersions(rows []Row, step int64) {
+	if m.version != nil {
+		for _, row := range rows {
+			setInteger(m.version, row, integer(m.version, row)+step)
+		}
+	}
+}
+
+// stamp keeps GORM's convention for CreatedAt and UpdatedAt.
+func (m *Model) stamp(tx repo.Tx, row Row, now time.Time) error {
+	for _, field := range m.written {
+		if field.AutoUpdateTime != 0 || field.AutoCreateTime != 0 && valueOf(field, row).IsZero() {
+			if err := field.Set(tx.Statement.Context, row, now); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// replace writes rows that have ids, in order, so that two writers do not deadlock.
+func (t *Table) replace(tx repo.Tx, rows []Row) error {
+	slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(t.ID(a), t.ID(b)) })
+	for i := 1; i < len(rows); i++ {
+		if t.ID(rows[i]) == t.ID(rows[i-1]) {
+			return api.Refuse(api.Code_INVALID, t.describe(rows[i]), "occurs twice")
+		}
+	}
+	if t.version == nil {
+		_, err := t.run(tx, t.upsert, rows)
+		return err
+	}
+	unstored := func(row Row) bool { return integer(t.version, row) == 0 }
+	stored := func(row Row) bool { return !unstored(row) }
+	stale, err := t.attempt(tx, t.update, slices.DeleteFunc(slices.Clone(rows), unstored))
+	if err == nil && len(stale) == 0 {
+		stale, err = t.attempt(tx, t.insert, slices.DeleteFunc(rows, stored))
+	}
+	if len(stale) > 0 {
+		return api.Refuse(api.Code_VERSION_CONFLICT, t.describe(stale[0]), "was changed or deleted since it was read: get it again")
+	}
+	return err
+}
+
+// create never updates: a row whose new id turns out to be in use draws another.
+func (t *Table) create(tx repo.Tx, rows []Row) error {
+	for len(rows) > 0 {
+		ids, err := t.Reserve(tx.Statement.Context, len(rows))
+		if err != nil {
+			return err
+		}
+		for i, row := range rows {
+			if !setInteger(t.id, row, ids[i]) {
+				return api.Refuse(api.Code_OVERFLOW, t.schema.Name+"."+t.id.Name, "is too small for the id %d", ids[i])
+			}
+		}
+		if rows, err = t.attempt(tx, t.insert, rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// attempt runs a statement that may pass rows by, and returns those.
+func (t *Table) attempt(tx repo.Tx, statement string, rows []Row) (passed []Row, err error) {
+	written, err := t.run(tx, statement, rows)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return written[t.ID(row)] }), nil
+}
+
+// run returns the ids that the statement does.
+func (t *Table) run(tx repo.Tx, statement string, rows []Row) (map[int64]bool, error) {
+	returned := map[int64]bool{}
+	for chunk := range slices.Chunk(rows, statementRows) {
+		arrays, err := t.arrays(tx.Statement.Context, chunk)
+		if err != nil {
+			return nil, err
+		}
+		batch := &pgx.Batch{}
+		batch.Queue(statement, arrays...).Query(func(rows pgx.Rows) error {
+			ids, err := pgx.CollectRows(rows, pgx.RowTo[int64])
+			for _, id := range ids {
+				returned[id] = true
+			}
+			return err
+		})
+		if err := tx.Send(batch); err != nil {
+			return nil, err
+		}
+	}
+	return returned, nil
+}
