@@ -2,6 +2,7 @@ package cmd
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 
@@ -49,7 +50,8 @@ func (a *app) dev(cmd *cobra.Command, options devOptions) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, private.Stop()) }()
-	db, err := repo.Open(ctx, private.ConnectionString("postgres"), server.Workers(a.config))
+	a.config.Persistence.ConnectionString = private.ConnectionString("postgres")
+	db, err := repo.Open(ctx, a.config.Persistence.ConnectionString, server.Workers(a.config))
 	if err != nil {
 		return err
 	}
@@ -61,13 +63,15 @@ func (a *app) dev(cmd *cobra.Command, options devOptions) (err error) {
 	if err != nil {
 		return err
 	}
-	node, listener, err := a.listen(ctx, db)
-	if err != nil {
-		return err
-	}
-	if err := private.Advertise(); err != nil {
-		return errors.Join(err, listener.Close())
-	}
-	fmt.Fprintf(cmd.OutOrStdout(), "\nnexus is ready. Ctrl-C stops it.\n  Address: %s\n  API key: %s\n  Data:    %s\n\n", listener.Addr(), key, options.dataDir)
-	return node.Serve(ctx, listener)
+	return a.withModules(ctx, func(ctx context.Context) error {
+		node, listener, err := a.listen(ctx, db)
+		if err != nil {
+			return err
+		}
+		if err := private.Advertise(); err != nil {
+			return errors.Join(err, listener.Close())
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "\nnexus is ready. Ctrl-C stops it.\n  Address: %s\n  API key: %s\n  Data:    %s\n\n", listener.Addr(), key, options.dataDir)
+		return node.Serve(ctx, listener)
+	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nexus/nexus/config"
+	"github.com/nexus/nexus/entity"
 	"github.com/nexus/nexus/internal/output"
 	"github.com/nexus/nexus/internal/postgres"
 	"github.com/nexus/nexus/migrations"
@@ -21,11 +22,12 @@ import (
 )
 
 // Main runs the command line, and exits non-zero if the command fails.
-func Main() {
+// A game passes its modules, and gets the same command with them.
+func Main(modules ...entity.Module) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal drains. A second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	if err := newRoot().ExecuteContext(ctx); err != nil {
+	if err := newRoot(modules).ExecuteContext(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "nexus:", strings.Join(each(strings.Split(err.Error(), "\n"), safeLine), "\n"))
 		os.Exit(1)
 	}
@@ -39,11 +41,12 @@ type app struct {
 	configFile string
 	config     config.Config
 	log        *slog.Logger
+	modules    []entity.Module
 	schemas    []migrations.Schema
 }
 
-func newRoot() *cobra.Command {
-	a := &app{schemas: migrations.BuiltIn()}
+func newRoot(modules []entity.Module) *cobra.Command {
+	a := &app{modules: modules, schemas: entity.Schemas(modules...)}
 	root := &cobra.Command{
 		Use:           "nexus",
 		Short:         "The persistence service for online-game servers",
@@ -52,6 +55,9 @@ func newRoot() *cobra.Command {
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
 			a.config, err = config.Load(a.configFile)
 			a.log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: a.config.LogLevel}))
+			if err == nil && cmd.Name() != "serve" { // which adds the faults that only the database shows
+				err = entity.Validate(modules...)
+			}
 			return err
 		},
 	}

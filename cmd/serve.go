@@ -29,11 +29,13 @@ func (a *app) serveCommand() *cobra.Command {
 				return err
 			}
 			defer db.Close()
-			node, listener, err := a.listen(cmd.Context(), db)
-			if err != nil {
-				return err
-			}
-			return node.Serve(cmd.Context(), listener)
+			return a.withModules(cmd.Context(), func(ctx context.Context) error {
+				node, listener, err := a.listen(ctx, db)
+				if err != nil {
+					return err
+				}
+				return node.Serve(ctx, listener)
+			})
 		},
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/state"
-	"github.com/nexus/nexus/writebehind"
 )
 
 // ErrOutcomeUnknown says that the reply to a commit was lost, and then the claim, whose row would

@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/entities"
 	"github.com/nexus/nexus/repo/page"
 )
@@ -77,21 +78,23 @@ func (t Table[T]) Upsert(ctx context.Context, values ...*T) error {
 		return api.Refuse(api.Code_INVALID, "", "is nil").At("values", i)
 	}
 	rows := rowsOf(values)
-	return t.write(ctx, func(tx *Tx) error {
-		fresh := slices.DeleteFunc(slices.Clone(rows), func(row entities.Row) bool { return t.bound.ID(row) != 0 })
+	fresh := slices.DeleteFunc(slices.Clone(rows), func(row entities.Row) bool { return t.bound.ID(row) != 0 })
+	err := t.write(ctx, func(tx *Tx) error {
 		if err := t.bound.Upsert(tx.unit, rows); err != nil {
 			return err
 		}
 		t.bound.StepVersions(rows, 1)
 		tx.undo = append(tx.undo, func() { t.bound.StepVersions(rows, -1) })
-		if t.tx == nil {
-			tx.undo = append(tx.undo, func() { t.bound.ClearIDs(fresh) })
-		}
 		for _, row := range rows {
 			tx.touch(t.bound.Table, t.bound.ID(row))
 		}
 		return nil
 	})
+	// What may have been stored keeps its id, so that trying again cannot make a second one.
+	if err != nil && repo.CodeOf(err) != repo.OutcomeUnknown {
+		t.bound.ClearIDs(fresh)
+	}
+	return err
 }
 
 // Delete removes entities. It succeeds for one that is already gone.

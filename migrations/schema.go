@@ -29,14 +29,16 @@ func BuiltIn() []Schema {
 	return []Schema{embedded("account"), embedded("realm"), embedded("ops"), embedded("content")}
 }
 
-func embedded(name string) Schema {
-	schema := Schema{Name: name}
-	paths, _ := fs.Glob(files, name+"/*.sql") // fails only on a malformed pattern
+func embedded(name string) Schema { return Schema{name, FromFiles(files, name)} }
+
+// FromFiles makes a migration of each .sql file in a folder, in the order of their names.
+func FromFiles(files fs.FS, folder string) (migrations []*gormigrate.Migration) {
+	paths, _ := fs.Glob(files, path.Join(folder, "*.sql")) // fails only on a malformed pattern
 	for _, file := range paths {
-		schema.Migrations = append(schema.Migrations, &gormigrate.Migration{
+		migrations = append(migrations, &gormigrate.Migration{
 			ID: strings.TrimSuffix(path.Base(file), ".sql"),
 			Migrate: func(tx *gorm.DB) error {
-				ddl, err := files.ReadFile(file)
+				ddl, err := fs.ReadFile(files, file)
 				if err != nil {
 					return err
 				}
@@ -44,7 +46,7 @@ func embedded(name string) Schema {
 			},
 		})
 	}
-	return schema
+	return migrations
 }
 
 func (s Schema) history() string { return s.Name + ".migrations" }

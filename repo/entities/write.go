@@ -14,8 +14,8 @@ import (
 // statementRows bounds the memory that one statement takes, here and in PostgreSQL.
 const statementRows = 8192
 
-// Upsert writes rows, and gives an id to each that has none. If it fails, those ids are zero again,
-// and tx must not commit. It leaves version fields to StepVersions.
+// Upsert writes rows, and gives an id to each that has none. If it fails, tx must not commit.
+// It leaves version fields to StepVersions.
 func (t *Table) Upsert(tx repo.Tx, rows []Row) error {
 	var fresh, known []Row
 	now := time.Now().Truncate(time.Microsecond)
@@ -32,11 +32,7 @@ func (t *Table) Upsert(tx repo.Tx, rows []Row) error {
 	if err := t.replace(tx, known); err != nil {
 		return err
 	}
-	err := t.create(tx, fresh)
-	if err != nil {
-		t.ClearIDs(fresh)
-	}
-	return err
+	return t.create(tx, fresh)
 }
 
 // ClearIDs makes rows new again.
