@@ -9,6 +9,9 @@ import (
 	"github.com/nexus/nexus/api"
 )
 
+// maxCalls keeps a burst of plain calls from crowding out the pulses that share their connection.
+const maxCalls = 32
+
 // A unary is one attempt at a plain call. It must be safe to repeat.
 type unary[T any] func(context.Context, *connect.Client) (T, error)
 
@@ -23,8 +26,11 @@ func call[T any](ctx context.Context, n *nodes, attempt unary[T], persist func(e
 		if err == nil || ctx.Err() != nil {
 			return answer, err
 		}
-		if refusal := api.RefusalOf(err); refusal != nil && connect.CodeOf(err) != connect.CodeUnauthenticated {
+		if refusal := api.RefusalOf(err); refusal != nil {
 			return answer, refusal
+		}
+		if connect.CodeOf(err) == connect.CodePermissionDenied { // The key lacks a scope.
+			return answer, api.Refuse(api.Code_FORBIDDEN, "", "%v", err)
 		}
 		err = n.failed(at, err)
 		if !persist(err) {
@@ -54,6 +60,8 @@ func askInSteps[T any](h *Host, steps func() (T, error), answered func(Ticket, T
 		return Ticket{op}
 	}
 	h.background.Go(func() {
+		h.callSlots <- struct{}{}
+		defer func() { <-h.callSlots }()
 		answer, err := steps()
 		if refusal := api.RefusalOf(err); refusal != nil {
 			h.refuse(op, refusal)

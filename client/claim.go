@@ -46,7 +46,24 @@ func (h *Host) ClaimWorld(name string) Ticket { return h.claim(&api.ClaimRequest
 
 func (h *Host) claim(request *api.ClaimRequest) Ticket {
 	request.Operation = newOperationID()
+	if l := h.lines[request.Target()]; l != nil && l.waiting.len() > 0 && l.waiting.first().unavailable {
+		op := &operation{}
+		h.count(op)
+		h.refuse(op, databaseAway(l.key))
+		return Ticket{op}
+	}
 	return h.submit(&api.Request{Request: &api.Request_Claim{Claim: request}})
+}
+
+// turnAway refuses a claim rather than keep a player waiting through an outage. The request itself
+// goes on as a cancelled one, since an earlier sending of it may have won the key.
+func (h *Host) turnAway(op *operation) {
+	h.refused(op, databaseAway(op.lines[0].key))
+	op.cancelled, op.unavailable = true, true
+}
+
+func databaseAway(key int64) *api.Refusal {
+	return api.RefuseKey(api.Code_BUSY, key, "nexus cannot reach its database: try again later")
 }
 
 // Claimed returns the host's claim on a key, or nil.

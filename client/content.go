@@ -25,8 +25,8 @@ type (
 	}
 )
 
-func (ContentChecked) event() {}
-func (ContentFetched) event() {}
+func (e ContentChecked) ticket() Ticket { return e.Ticket }
+func (e ContentFetched) ticket() Ticket { return e.Ticket }
 
 // Content is the game's own: any goroutine may use it.
 type Content struct {

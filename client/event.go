@@ -8,7 +8,10 @@ import (
 
 // An Event is an answer or a piece of news. Every request that is not cancelled gets exactly one
 // event with its ticket: Refused, or the one that its method names.
-type Event interface{ event() }
+type Event interface{ ticket() Ticket }
+
+// TicketOf returns the ticket that an event answers, or the zero Ticket for news.
+func TicketOf(event Event) Ticket { return event.ticket() }
 
 type (
 	// Claimed hands the game a key's live state.
@@ -44,7 +47,7 @@ type (
 		Ticket Ticket
 		List   []*api.Snapshot
 	}
-	// Created names a new character, guild or plot.
+	// Created names a new account, character, guild or plot.
 	Created struct {
 		Ticket Ticket
 		Key    int64
@@ -90,18 +93,19 @@ type (
 	Reachable struct{}
 )
 
-func (Claimed) event()       {}
-func (Saved) event()         {}
-func (Released) event()      {}
-func (Transferred) event()   {}
-func (Loaded) event()        {}
-func (Listed) event()        {}
-func (Created) event()       {}
-func (Done) event()          {}
-func (Refused) event()       {}
-func (Lost) event()          {}
-func (Kicked) event()        {}
-func (ParcelWaiting) event() {}
-func (Registered) event()    {}
-func (Unreachable) event()   {}
-func (Reachable) event()     {}
+func (e Claimed) ticket() Ticket     { return e.Ticket }
+func (e Saved) ticket() Ticket       { return e.Ticket }
+func (e Released) ticket() Ticket    { return e.Ticket }
+func (e Transferred) ticket() Ticket { return e.Ticket }
+func (e Loaded) ticket() Ticket      { return e.Ticket }
+func (e Listed) ticket() Ticket      { return e.Ticket }
+func (e Created) ticket() Ticket     { return e.Ticket }
+func (e Done) ticket() Ticket        { return e.Ticket }
+func (e Refused) ticket() Ticket     { return e.Ticket }
+
+func (Lost) ticket() Ticket          { return Ticket{} }
+func (Kicked) ticket() Ticket        { return Ticket{} }
+func (ParcelWaiting) ticket() Ticket { return Ticket{} }
+func (Registered) ticket() Ticket    { return Ticket{} }
+func (Unreachable) ticket() Ticket   { return Ticket{} }
+func (Reachable) ticket() Ticket     { return Ticket{} }

@@ -17,6 +17,7 @@ type Host struct {
 	stream     atomic.Pointer[stream]
 	population atomic.Int32
 	pulseNow   signal
+	callSlots  chan struct{}
 	alive      context.Context
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -61,11 +62,12 @@ func newHost(options Options) (*Host, error) {
 		return nil, err
 	}
 	h := &Host{
-		options:  options,
-		outbox:   newOutbox(),
-		inbox:    inbox{ready: newSignal()},
-		pulseNow: newSignal(),
-		lines:    map[int64]*line{},
+		options:   options,
+		outbox:    newOutbox(),
+		inbox:     inbox{ready: newSignal()},
+		pulseNow:  newSignal(),
+		callSlots: make(chan struct{}, maxCalls),
+		lines:     map[int64]*line{},
 	}
 	if h.nodes, err = newNodes(options); err != nil {
 		return nil, err

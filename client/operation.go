@@ -39,9 +39,10 @@ type operation struct {
 	size     int          // its share of pendingBytes
 	asked    time.Duration
 
-	started   bool
-	autosave  bool
-	cancelled bool // the game wants no event
+	started     bool
+	autosave    bool
+	cancelled   bool // the game gets no event, or no other
+	unavailable bool // a claim that found the database away
 }
 
 func (op *operation) ticket() Ticket {

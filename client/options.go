@@ -5,7 +5,9 @@ import (
 	"crypto/tls"
 	"errors"
 	"log/slog"
+	"strings"
 	"time"
+	"unicode"
 )
 
 // Options say how to reach nexus, and who is calling. Addrs, Key and Name are required.
@@ -34,6 +36,8 @@ func (o Options) withDefaults() (Options, error) {
 	switch {
 	case len(o.Addrs) == 0:
 		return o, errors.New("Options.Addrs is empty")
+	case o.Key == "" || strings.ContainsFunc(o.Key, unicode.IsControl):
+		return o, errors.New("Options.Key is empty, or holds a line break or other control character")
 	case o.Name == "":
 		return o, errors.New("Options.Name is empty")
 	case o.SaveInterval < 0 || o.Timeout < 0 || o.MaxPending < 0:

@@ -73,7 +73,8 @@ func (o *outbox) frame(requests []*api.Request) []*api.Request {
 	return requests
 }
 
-// settle appends a delivery for each final answer, and schedules the rest to be sent again.
+// settle appends a delivery for each answer that the game loop must see, and schedules what was
+// turned away to be sent again.
 func (o *outbox) settle(answers []*api.Answer, deliveries []delivery) []delivery {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -84,6 +85,9 @@ func (o *outbox) settle(answers []*api.Answer, deliveries []delivery) []delivery
 		case answer.Full:
 			if o.bounced = append(o.bounced, answer.Ticket); len(o.bounced) == 1 {
 				time.AfterFunc(o.pause.NextBackOff(), o.retry)
+			}
+			if answer.Unavailable {
+				deliveries = append(deliveries, delivery{op: e.op, answer: answer})
 			}
 		default:
 			delete(o.unanswered, answer.Ticket)

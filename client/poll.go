@@ -27,9 +27,12 @@ func (h *Host) Poll() iter.Seq[Event] {
 func (h *Host) Ready() <-chan struct{} { return h.inbox.ready }
 
 func (h *Host) apply(d delivery) {
-	if d.work != nil {
+	switch {
+	case d.work != nil:
 		d.work()
-	} else {
+	case d.answer.Unavailable:
+		h.turnAway(d.op)
+	default:
 		h.answered(d.op, d.answer)
 	}
 }

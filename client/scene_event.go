@@ -50,13 +50,13 @@ type (
 	}
 )
 
-func (SceneEnqueued) event() {}
-func (SceneDequeued) event() {}
-func (SceneChanged) event()  {}
-func (SceneFound) event()    {}
-func (ScenesListed) event()  {}
-func (ScenesPulsed) event()  {}
-func (ScenesDeleted) event() {}
+func (e SceneEnqueued) ticket() Ticket { return e.Ticket }
+func (e SceneDequeued) ticket() Ticket { return e.Ticket }
+func (e SceneChanged) ticket() Ticket  { return e.Ticket }
+func (e SceneFound) ticket() Ticket    { return e.Ticket }
+func (e ScenesListed) ticket() Ticket  { return e.Ticket }
+func (e ScenesPulsed) ticket() Ticket  { return e.Ticket }
+func (e ScenesDeleted) ticket() Ticket { return e.Ticket }
 
 func sceneEnqueued(t Ticket, scene *api.Scene) Event { return SceneEnqueued{t, scene} }
 func sceneDequeued(t Ticket, scene *api.Scene) Event { return SceneDequeued{t, scene} }

@@ -45,15 +45,14 @@ func (h *Host) exchange(at *node) error {
 	if err != nil {
 		return err
 	}
-	defer exchange.Close()
-	if err := exchange.SendHeaders(); err != nil {
+	err = exchange.SendHeaders()
+	// While the request's body is open, net/http does not let a context interrupt a read.
+	context.AfterFunc(ctx, func() { _ = exchange.Close() })
+	if err != nil {
 		return err
 	}
 	h.outbox.rewind()
-	sender.Go(func() {
-		h.sendFrames(ctx, exchange)
-		_ = exchange.CloseSend() // HTTP/2 notices that ctx has ended only once the request body does
-	})
+	sender.Go(func() { h.sendFrames(ctx, exchange) })
 	var deliveries []delivery
 	for {
 		answers, err := exchange.Receive()
