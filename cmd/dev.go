@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/nexus/nexus/internal/auth"
+	"github.com/nexus/nexus/internal/demo"
 	"github.com/nexus/nexus/internal/postgres"
 	"github.com/nexus/nexus/internal/server"
 	"github.com/nexus/nexus/repo"
@@ -16,6 +19,7 @@ import (
 
 type devOptions struct {
 	dataDir, listen string
+	demo            bool
 }
 
 func (a *app) devCommand() *cobra.Command {
@@ -28,6 +32,7 @@ func (a *app) devCommand() *cobra.Command {
 	}
 	dev.Flags().StringVar(&options.dataDir, "data-dir", "", "`folder` that keeps the data (default ~/.nexus/dev)")
 	dev.Flags().StringVar(&options.listen, "listen", "", "`address` to listen on (default 127.0.0.1:7450)")
+	dev.Flags().BoolVar(&options.demo, "demo", false, "add simulated players")
 	return dev
 }
 
@@ -36,6 +41,9 @@ func (a *app) dev(cmd *cobra.Command, options devOptions) (err error) {
 	a.config.Listen = cmp.Or(options.listen, a.config.Listen)
 	if err := a.config.CheckExposure(); err != nil {
 		return err
+	}
+	if options.demo && a.config.TLS.CertFile != "" {
+		return errors.New("--demo connects without TLS: unset tls.cert_file and tls.key_file")
 	}
 	if a.config.Persistence.ConnectionString != "" {
 		a.log.Warn("dev uses its own database, not the configured one, which other commands still use")
@@ -72,6 +80,21 @@ func (a *app) dev(cmd *cobra.Command, options devOptions) (err error) {
 			return errors.Join(err, listener.Close())
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), "\nnexus is ready. Ctrl-C stops it.\n  Address: %s\n  API key: %s\n  Data:    %s\n\n", listener.Addr(), key, options.dataDir)
+		if options.demo {
+			return a.serveWithDemo(ctx, node, listener, key)
+		}
 		return node.Serve(ctx, listener)
 	})
+}
+
+// serveWithDemo stops the node only after the players, so that they can log out.
+func (a *app) serveWithDemo(ctx context.Context, node *server.Server, listener net.Listener, key string) error {
+	serving, stop := context.WithCancel(context.WithoutCancel(ctx))
+	group, playing := errgroup.WithContext(ctx)
+	group.Go(func() error { return node.Serve(serving, listener) })
+	group.Go(func() error {
+		defer stop()
+		return demo.Run(playing, listener.Addr().String(), key, a.log)
+	})
+	return group.Wait()
 }

@@ -65,6 +65,7 @@ func newRoot(modules []entity.Module) *cobra.Command {
 	root.AddCommand(
 		a.accountCommand(),
 		a.auditCommand(),
+		a.benchCommand(),
 		a.characterCommand(),
 		a.contentCommand(),
 		a.devCommand(),
