@@ -40,12 +40,14 @@ func (s Schema) Apply(db *gorm.DB) ([]string, error) {
 	return status.Pending, nil
 }
 
+// vacuum leaves out empty tables. Once the planner knows that one is empty it scans it, and keeps
+// such plans while the table fills, until the next analysis.
 func (s Schema) vacuum(db *gorm.DB) error {
 	var tables string
-	err := db.Raw(`SELECT string_agg(format('%I.%I', schemaname, tablename), ', ') FROM pg_tables WHERE schemaname = ?`, s.Name).
-		Scan(&tables).Error
+	err := db.Raw(`SELECT string_agg(name, ', ') FROM pg_tables, format('%I.%I', schemaname, tablename) AS name
+		WHERE CASE WHEN schemaname = ? THEN pg_relation_size(name) > 0 END`, s.Name).Scan(&tables).Error
 	if err != nil {
 		return err
 	}
-	return db.Exec(`VACUUM (ANALYZE) ` + tables).Error
+	return db.Exec(`VACUUM (ANALYZE) ` + tables).Error // never of nothing, since the history has rows
 }

@@ -80,3 +80,10 @@ CREATE TABLE realm.worlds (
     id   bigint PRIMARY KEY REFERENCES realm.keys ON DELETE CASCADE,
     name text NOT NULL
 );
+
+CREATE FUNCTION realm.require_rows(written bigint, wanted bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    IF written <> wanted THEN
+        RAISE serialization_failure USING MESSAGE = 'a row was changed by something that did not hold its key';
+    END IF;
+END $$;

@@ -1,6 +1,7 @@
 package bulk
 
 import (
+	"bytes"
 	"database/sql/driver"
 	"fmt"
 	"reflect"
@@ -102,4 +103,15 @@ func literal(v reflect.Value) pgtype.Text {
 	}
 	text, _ := v.Addr().Interface().(driver.Valuer).Value() // arrays of numbers and strings cannot fail
 	return pgtype.Text{String: text.(string), Valid: true}
+}
+
+// same may take equal lists for different ones, which only costs sending them.
+func same(a, b reflect.Value) bool {
+	switch {
+	case a.Kind() != reflect.Slice:
+		return a.Equal(b)
+	case a.Type() == reflect.TypeFor[[]byte]():
+		return bytes.Equal(a.Bytes(), b.Bytes())
+	}
+	return a.Len() == b.Len() && (a.Len() == 0 || a.UnsafePointer() == b.UnsafePointer())
 }

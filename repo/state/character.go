@@ -1,8 +1,6 @@
 package state
 
 import (
-	"sync"
-
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"gorm.io/gorm"
@@ -19,20 +17,14 @@ var characters = bulk.Of[realm.Character]()
 // A partSet has a bit for each of parts.
 type partSet uint16
 
-var narrowed sync.Map // of partSet to the table that has only those parts
-
 func (set partSet) table() *bulk.Table[realm.Character] {
-	table, known := narrowed.Load(set)
-	if !known {
-		var fields []string
-		for i, part := range parts {
-			if set&(1<<i) != 0 {
-				fields = append(fields, part.field)
-			}
+	var fields []string
+	for i, part := range parts {
+		if set&(1<<i) != 0 {
+			fields = append(fields, part.field)
 		}
-		table, _ = narrowed.LoadOrStore(set, characters.Only(fields...))
 	}
-	return table.(*bulk.Table[realm.Character])
+	return characters.Only(fields...)
 }
 
 // writeCharacters inserts the created ones, and updates the others with one statement for each set of dirty parts.

@@ -93,6 +93,6 @@ func (m entryMap[M, R, V]) write(batch *pgx.Batch, dirt []rules.Dirt) {
 	m.table.Upsert(batch, rows)
 	if len(goneKeys) > 0 {
 		batch.Queue(`DELETE FROM `+m.table.Name()+` AS t USING unnest($1::bigint[], $2::text[]) AS u (key_id, name)
-			WHERE t.key_id = u.key_id AND t.name = u.name`, goneKeys, goneNames)
+			WHERE t.key_id = ANY (ARRAY[u.key_id]) AND t.name = u.name`, goneKeys, goneNames)
 	}
 }

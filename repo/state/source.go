@@ -39,6 +39,8 @@ type source struct {
 	sender  repo.Sender
 	ids     *repo.IDs
 	locking locking
+	keys    *bulk.Locked[realm.Key]
+	items   *bulk.Locked[realm.Item] // under their holders' locks
 	// afterLocks adds statements to the next Read.
 	afterLocks func(*pgx.Batch)
 }
@@ -55,7 +57,7 @@ func (s *source) Read(facts *rules.Facts) error {
 		s.afterLocks(batch)
 		s.afterLocks = nil
 	}
-	readItems(batch, facts)
+	s.readItems(batch, facts)
 	readEntryNames(batch, facts)
 	readAccounts(batch, facts)
 	content.ReadTemplates(batch, facts.Templates.Wanted(), facts.Templates.Put)
@@ -91,8 +93,8 @@ func (s *source) lock(batch *pgx.Batch, facts *rules.Facts) *[]int64 {
 		}, `WHERE account_id = ANY($1) ORDER BY account_id`+string(s.locking), accounts)
 	}
 	if len(others) > 0 {
-		keys.Select(batch, func(key *realm.Key) {
-			facts.Keys.Put(key.ID, new(*key))
+		s.keys.Select(batch, func(key *realm.Key) {
+			facts.Keys.Put(key.ID, key)
 			locked = append(locked, key.ID)
 		}, `WHERE id = ANY($1) ORDER BY id`+string(s.locking), others)
 	}
@@ -123,11 +125,13 @@ func readByID[M any](batch *pgx.Batch, table *bulk.Table[M], view *rules.View[in
 	}
 }
 
-func readItems(batch *pgx.Batch, facts *rules.Facts) {
-	readByID(batch, items, &facts.Items, func(item *realm.Item) int64 { return item.ID })
+func (s *source) readItems(batch *pgx.Batch, facts *rules.Facts) {
+	if wanted := facts.Items.Wanted(); len(wanted) > 0 {
+		s.items.Select(batch, func(item *realm.Item) { facts.Items.Put(item.ID, item) }, `WHERE id = ANY($1)`, wanted)
+	}
 	if wanted := facts.Holdings.Wanted(); len(wanted) > 0 {
-		items.Select(batch, func(item *realm.Item) {
-			facts.Items.Put(item.ID, new(*item))
+		s.items.Select(batch, func(item *realm.Item) {
+			facts.Items.Put(item.ID, item)
 			rules.Append(&facts.Holdings, item.HolderID, item.ID)
 		}, `WHERE holder_id = ANY($1)`, wanted)
 	}
@@ -136,10 +140,10 @@ func readItems(batch *pgx.Batch, facts *rules.Facts) {
 		for i, container := range wanted {
 			holders[i], parents[i] = container.Holder, container.Parent
 		}
-		items.Select(batch, func(item *realm.Item) {
-			facts.Items.Put(item.ID, new(*item))
+		s.items.Select(batch, func(item *realm.Item) {
+			facts.Items.Put(item.ID, item)
 			rules.Append(&facts.Contents, rules.Container{Holder: item.HolderID, Parent: item.ParentID}, item.ID)
-		}, `JOIN unnest($1::bigint[], $2::bigint[]) AS u (holder_id, parent_id) USING (holder_id, parent_id)`, holders, parents)
+		}, `JOIN unnest($1::bigint[], $2::bigint[]) AS u (holder, parent) ON holder_id = ANY (ARRAY[holder]) AND parent_id = parent`, holders, parents)
 	}
 	if wanted := facts.Slots.Wanted(); len(wanted) > 0 {
 		holders, parents, names := make([]int64, len(wanted)), make([]int64, len(wanted)), make([]string, len(wanted))
@@ -148,7 +152,7 @@ func readItems(batch *pgx.Batch, facts *rules.Facts) {
 		}
 		var n, id int64
 		each(batch, `SELECT n, id FROM unnest($1::bigint[], $2::bigint[], $3::text[]) WITH ORDINALITY AS u (holder_id, parent_id, slot, n)
-			JOIN realm.items USING (holder_id, parent_id, slot)`,
+			CROSS JOIN LATERAL (SELECT id FROM realm.items WHERE (holder_id, parent_id, slot) = (u.holder_id, u.parent_id, u.slot) LIMIT 1) AS found`,
 			[]any{holders, parents, names}, []any{&n, &id}, func() { facts.Slots.Put(wanted[n-1], id) })
 	}
 }
@@ -173,7 +177,8 @@ func readAccounts(batch *pgx.Batch, facts *rules.Facts) {
 	}
 	if wanted := facts.Names.Wanted(); len(wanted) > 0 {
 		var name string
-		each(batch, `SELECT u.name, c.id FROM unnest($1::text[]) AS u (name) JOIN realm.characters AS c ON c.name = u.name AND deleted_at IS NULL`,
+		each(batch, `SELECT u.name, c.id FROM unnest($1::text[]) AS u (name)
+			CROSS JOIN LATERAL (SELECT id FROM realm.characters WHERE name = u.name AND deleted_at IS NULL LIMIT 1) AS c`,
 			[]any{wanted}, []any{&name, &character}, func() { facts.Names.Put(name, character) })
 	}
 }

@@ -19,22 +19,22 @@ var (
 // writes returns the statements that store what the rules have changed.
 func (u *Unit) writes() *pgx.Batch {
 	batch := &pgx.Batch{}
-	newKeys, changedKeys, endedKeys := rules.Changes(&u.Keys)
-	keys.Insert(batch, newKeys)
-	u.updateKeys(batch, changedKeys)
+	keyChanges := rules.ChangesOf(&u.Keys)
+	keys.Insert(batch, keyChanges.Added)
+	u.updateKeys(batch, keyChanges.Before, keyChanges.After)
 	worlds.Insert(batch, u.Worlds)
 
 	// In this order no statement ends with two items in one slot.
-	newItems, changedItems, goneItems := rules.Changes(&u.Items)
-	if len(goneItems) > 0 {
-		batch.Queue(`DELETE FROM realm.items WHERE id = ANY($1)`, goneItems)
+	itemChanges := rules.ChangesOf(&u.Items)
+	if len(itemChanges.Deleted) > 0 {
+		batch.Queue(`DELETE FROM realm.items WHERE id = ANY($1)`, itemChanges.Deleted)
 	}
-	items.Update(batch, changedItems)
-	items.Insert(batch, newItems)
+	u.source.items.Update(batch, itemChanges.Before, itemChanges.After)
+	items.Insert(batch, itemChanges.Added)
 
-	newParcels, changedParcels, _ := rules.Changes(&u.Parcels) // the others go with their keys
-	parcels.Insert(batch, newParcels)
-	parcels.Update(batch, changedParcels)
+	parcelChanges := rules.ChangesOf(&u.Parcels) // deleted ones go with their keys
+	parcels.Insert(batch, parcelChanges.Added)
+	parcels.Update(batch, parcelChanges.After)
 
 	dirt := u.dirtByKey()
 	writeCharacters(batch, u.Characters, dirt)
@@ -43,26 +43,27 @@ func (u *Unit) writes() *pgx.Batch {
 	}
 	ledger.Insert(batch, u.Ledger)
 	notices.Insert(batch, u.Notices)
-	if len(endedKeys) > 0 {
-		batch.Queue(`DELETE FROM realm.components WHERE key_id = ANY($1)`, endedKeys)
-		batch.Queue(`DELETE FROM realm.keys WHERE id = ANY($1)`, endedKeys)
+	if len(keyChanges.Deleted) > 0 {
+		batch.Queue(`DELETE FROM realm.components WHERE key_id = ANY($1)`, keyChanges.Deleted)
+		batch.Queue(`DELETE FROM realm.keys WHERE id = ANY($1)`, keyChanges.Deleted)
 	}
 	return batch
 }
 
-func (u *Unit) updateKeys(batch *pgx.Batch, changed []*realm.Key) {
+func (u *Unit) updateKeys(batch *pgx.Batch, before, after []*realm.Key) {
 	var accounts []*account.Wallet
-	others := changed[:0]
-	for _, key := range changed {
+	others := 0
+	for i, key := range after {
 		if key.Kind != realm.KindAccount {
-			others = append(others, key)
+			before[others], after[others] = before[i], key
+			others++
 			continue
 		}
 		accounts = append(accounts, &account.Wallet{
 			AccountID: key.ID, Currencies: key.Currencies, Amounts: key.Amounts, Entitlements: u.EntitlementsOf(key.ID),
 		})
 	}
-	keys.Update(batch, others)
+	u.source.keys.Update(batch, before[:others], after[:others])
 	wallets.Update(batch, accounts)
 }
 

@@ -30,20 +30,27 @@ func Append[K comparable, E any](v *View[K, []E], key K, element E) {
 	v.Put(key, append(v.cells[key].stored, element))
 }
 
-// Changes returns the rows to insert and to update, and the keys of those to delete.
-func Changes[K comparable, R any](v *View[K, *R]) (added, updated []*R, deleted []K) {
+// Changes is what the rules have done to a view of rows.
+type Changes[K comparable, R any] struct {
+	Added         []*R
+	Before, After []*R // in step
+	Deleted       []K
+}
+
+// ChangesOf compares a view with what is stored.
+func ChangesOf[K comparable, R any](v *View[K, *R]) (changes Changes[K, R]) {
 	for _, key := range v.changed {
 		switch c := v.cells[key]; {
 		case c.now == c.stored:
 		case c.stored == nil:
-			added = append(added, c.now)
+			changes.Added = append(changes.Added, c.now)
 		case c.now == nil:
-			deleted = append(deleted, key)
+			changes.Deleted = append(changes.Deleted, key)
 		default:
-			updated = append(updated, c.now)
+			changes.Before, changes.After = append(changes.Before, c.stored), append(changes.After, c.now)
 		}
 	}
-	return added, updated, deleted
+	return changes
 }
 
 func (v *View[K, V]) bind(world *World) { v.world = world }
