@@ -15,15 +15,11 @@ const (
 	texts    cellType = "text"
 	numbers  cellType = "number"
 	booleans cellType = "bool"
+	dates    cellType = "date"
 	mixed    cellType = "any" // each cell is what it looks like
 )
 
 var (
-	code = regexp.MustCompile(`^[-+]?0\d[\d.]*$`)
-	// dressed is a number that a cell's format has put a sign or a unit on.
-	dressed = regexp.MustCompile(`^([-(]?\p{Sc} ?-?\d[\d., ]*\)?|-?\d[\d., ]*[%\p{Sc}]|\(\d[\d.,]*\)|'-?\d[\d.,]*)$`)
-	// measure is text, such as 30s, unless it stands among numbers.
-	measure      = regexp.MustCompile(`^-?\d[\d.,]* ?\pL{1,3}$`)
 	formulaError = regexp.MustCompile(`^(#(N/A|NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!|SPILL!|CALC!|ERROR!|##+)|Err:\d{3})$`)
 	meantAsJSON  = regexp.MustCompile(`^(\[\s*["{\[]|\{\s*")`)
 )
@@ -34,53 +30,8 @@ type column struct {
 	heading  string
 	holds    cellType
 	declared bool
-	marks    marks
 	commas   bool // the file's separator is the comma
-}
-
-// marks says which decimal marks have been seen where they could be nothing else.
-type marks struct{ point, comma bool }
-
-// survey decides what the column holds, by what at least half of its cells look like.
-func (c *column) survey(records []record) {
-	if c.holds == texts {
-		return
-	}
-	var filled, bools, nums, measures, codes int
-	var seen marks
-	for _, r := range records {
-		if c.index >= len(r.cells) || r.cells[c.index] == "" {
-			continue
-		}
-		filled++
-		cell := asNumber(r.cells[c.index])
-		if _, ok := boolean(cell); ok {
-			bools++
-		} else if !strings.ContainsAny(cell, "0123456789") {
-			continue
-		} else if point, comma := decimalPoint.read(cell), decimalComma.read(cell); point != "" || comma != "" {
-			nums++
-			seen = marks{seen.point || comma == "", seen.comma || point == ""}
-		} else if code.MatchString(cell) {
-			codes++
-		} else if dressed.MatchString(cell) {
-			nums++
-		} else if measure.MatchString(cell) {
-			measures++
-		}
-	}
-	switch {
-	case c.declared:
-	case nums > 0 && codes == 0 && 2*(nums+measures) >= filled:
-		c.holds = numbers
-	case bools > 0 && 2*bools >= filled:
-		c.holds = booleans
-	default:
-		c.holds = texts
-	}
-	if c.holds != texts {
-		c.marks = seen
-	}
+	evidence
 }
 
 func (c *column) read(line int, cell string) (value, *Fault) {
@@ -99,6 +50,9 @@ func (c *column) read(line int, cell string) (value, *Fault) {
 	if c.holds == texts {
 		return textValue(line, cell)
 	}
+	if c.holds == dates {
+		return c.readDate(line, cell)
+	}
 	if truth, ok := boolean(cell); ok && c.holds != numbers {
 		return scalarValue(line, cell, truth), nil
 	}
@@ -116,8 +70,8 @@ func (c *column) readNumber(line int, cell string) (value, *Fault) {
 	case read == "" && c.holds == mixed:
 		return textValue(line, cell)
 	case read == "":
-		return value{}, c.fault(line, cell, "is not a plain number: correct it, leave the cell empty")
-	case c.commas && !c.declared && strings.Contains(bare, ","):
+		return value{}, c.fault(line, cell, "is not a plain number: write digits alone or nothing")
+	case c.commas && !c.declared && strings.Contains(bare, ",") && (!c.thousands || c.marks != marks{point: true}):
 		return value{}, c.fault(line, cell, "may be one number or several: head the column "+c.heading+":number")
 	case point == "" || comma == "" || point == comma:
 	case c.marks == marks{comma: true}:
@@ -129,7 +83,7 @@ func (c *column) readNumber(line int, cell string) (value, *Fault) {
 }
 
 func (c *column) fault(line int, cell, cause string) *Fault {
-	return faultAt(line, "%.40s: %.40q %s, or head the column %[1].40s:text to keep it as written", c.heading, cell, cause)
+	return faultAt(line, "%.40s: %.40q %s, or head the column %.40[1]s:text to keep it as written", c.heading, cell, cause)
 }
 
 // asNumber undoes what a locale or an input method does to digits, signs and spaces.

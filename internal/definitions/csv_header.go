@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	typeSuffix = regexp.MustCompile(`(?i)\s*:\s*(text|number|bool|any)$`)
+	typeSuffix = regexp.MustCompile(`(?i)\s*:\s*(text|number|bool|date|any)$`)
 	// A path is a name, and then any of .name, .3 and [Name].
 	pathPattern = regexp.MustCompile(`^[^.\[\]]+(\.[^.\[\]\s][^.\[\]]*|\[[^\[\]]+\])*$`)
 	pathStep    = regexp.MustCompile(`\[[^\[\]]+\]|[^.\[\]]+`)
@@ -91,7 +91,7 @@ func (l *layout) checkLists(line int, path string, depth int) *Fault {
 		}
 		name := l.names[i]
 		if l.inner[name] == nil {
-			return faultAt(line, "the list %[1].40s has no column %[1].40s.%[2]s: add it, or write %[1].40s[10] where a number is a name", path, name)
+			return faultAt(line, "the list %.40[1]s has no column %.40[1]s.%[2]s: add it, or write %.40[1]s[10] where a number is a name", path, name)
 		}
 		if fault := l.inner[name].checkLists(line, strings.TrimPrefix(fmt.Sprint(path, ".", name), "."), depth+1); fault != nil {
 			return fault

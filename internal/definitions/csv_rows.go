@@ -1,9 +1,6 @@
 package definitions
 
-import (
-	"cmp"
-	"iter"
-)
+import "iter"
 
 // rows yields each of a file's rows, or what is wrong with it.
 type rows = iter.Seq2[value, *Fault]
@@ -29,22 +26,6 @@ func csvRows(text []byte) (rows, *Fault) {
 			}
 		}
 	}, nil
-}
-
-// survey types each column. One whose own cells show no decimal mark goes by the others.
-func (s *sheet) survey(columns []*column) {
-	var all marks
-	for _, c := range columns {
-		if c != nil {
-			c.survey(s.records)
-			all = marks{all.point || c.marks.point, all.comma || c.marks.comma}
-		}
-	}
-	for _, c := range columns {
-		if c != nil {
-			c.marks, c.commas = cmp.Or(c.marks, all), s.separator == ','
-		}
-	}
 }
 
 // checkWidth notices a row whose cells have shifted, or that was cut short.

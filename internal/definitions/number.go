@@ -12,6 +12,9 @@ const maxNumberLength = 100
 // decimal is a number as every format writes it. With a leading zero it is a code, such as 007, and so text.
 var decimal = regexp.MustCompile(`^[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?0*\d{1,2})?$`)
 
+// code is such text.
+var code = regexp.MustCompile(`^[-+]?0\d[\d.]*$`)
+
 // number gives a decimal its one stored form, exactly: 12, 12.0 and 1.2e1 are all 12.
 func number(text string) (json.Number, bool) {
 	if digits(text) && (text[0] != '0' || text == "0") {

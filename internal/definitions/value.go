@@ -101,7 +101,9 @@ func (v value) plain() (_ any, fault *Fault) {
 				delete(fields, name)
 			}
 		}
-		return fields, nil
+		if len(fields) > 0 || len(v.fields) == 0 {
+			return fields, nil
+		}
 	}
 	return v.typed, nil
 }

@@ -12,7 +12,10 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+var (
+	yamlError  = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	yamlSyntax = regexp.MustCompile(`^(found|did not|could not|mapping|block) `)
+)
 
 // readYAML returns each document of a file.
 func readYAML(text []byte) (documents []value, _ *Fault) {
@@ -25,6 +28,9 @@ func readYAML(text []byte) (documents []value, _ *Fault) {
 		} else if err != nil {
 			parts := yamlError.FindStringSubmatch(err.Error())
 			line, _ := strconv.Atoi(parts[1])
+			if line == 0 && yamlSyntax.MatchString(parts[2]) { // the parser leaves out line 1
+				line = 1
+			}
 			return nil, faultAt(line, "is not valid YAML: %.200s%s", parts[2], yamlHint(text))
 		}
 		document, fault := walk.value(node.Content[0], 0)

@@ -1,0 +1,102 @@
+package definitions
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+var (
+	// dressed is a number that a cell's format has put a sign on.
+	dressed = regexp.MustCompile(`^([-(]?\p{Sc} ?-?\d[\d., ]*\)?|-?\d[\d., ]*[%\p{Sc}]|\(\d[\d.,]*\)|'-?\d[\d.,]*)$`)
+	// measure is text, such as 30s, unless it stands among numbers.
+	measure = regexp.MustCompile(`^-?\d[\d.,]* ?\pL{1,3}$`)
+	// uneven tells 1,200 and 120,000 from what may be a list of ids, such as 101,102.
+	uneven = regexp.MustCompile(`^[-+]?\d\d?,\d{3}|,0\d\d`)
+)
+
+// evidence is what some of a column's cells say about how to read the others.
+type evidence struct {
+	marks     marks
+	orders    orders
+	thousands bool
+}
+
+// marks says which decimal marks have been seen where they could be nothing else.
+type marks struct{ point, comma bool }
+
+// A census counts a column's cells by what they look like.
+type census struct {
+	filled, bools, dates, numbers, measures, codes int
+	evidence
+}
+
+// survey types each column. One whose own cells show no decimal mark goes by the others.
+func (s *sheet) survey(columns []*column) {
+	var all marks
+	for _, c := range columns {
+		if c != nil {
+			c.survey(s.records)
+			all = marks{all.point || c.marks.point, all.comma || c.marks.comma}
+		}
+	}
+	for _, c := range columns {
+		if c != nil {
+			c.marks, c.commas = cmp.Or(c.marks, all), s.separator == ','
+		}
+	}
+}
+
+// survey decides what the column holds, by what at least half of its cells look like.
+func (c *column) survey(records []record) {
+	if c.holds == texts {
+		return
+	}
+	var seen census
+	for _, r := range records {
+		if c.index < len(r.cells) && r.cells[c.index] != "" {
+			seen.count(r.cells[c.index])
+		}
+	}
+	switch {
+	case c.declared:
+	case seen.numbers > 0 && seen.codes == 0 && 2*(seen.numbers+seen.measures) >= seen.filled:
+		c.holds = numbers
+	case 2*seen.bools >= seen.filled:
+		c.holds = booleans
+	case 2*seen.dates >= seen.filled:
+		c.holds = dates
+	default:
+		c.holds = texts
+		return
+	}
+	c.evidence = seen.evidence
+}
+
+func (c *census) count(cell string) {
+	c.filled++
+	if _, ok := boolean(cell); ok {
+		c.bools++
+		return
+	}
+	if cell = asNumber(cell); !strings.ContainsAny(cell, "0123456789") {
+		return
+	}
+	if point, comma := decimalPoint.read(cell), decimalComma.read(cell); point != "" || comma != "" {
+		c.numbers++
+		c.marks = marks{c.marks.point || comma == "", c.marks.comma || point == ""}
+		c.thousands = c.thousands || strings.Contains(cell, ",") && uneven.MatchString(cell)
+		return
+	}
+	switch monthFirst, dayFirst := readDate(cell); {
+	case monthFirst != "" || dayFirst != "":
+		c.dates++
+		c.orders = orders{c.orders.monthFirst || dayFirst == "", c.orders.dayFirst || monthFirst == ""}
+	case code.MatchString(cell):
+		c.codes++
+	case dressed.MatchString(cell):
+		c.numbers++
+	case measure.MatchString(cell):
+		c.measures++
+	}
+}
