@@ -13,7 +13,10 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
+	"github.com/nexus/nexus/internal/definitions"
 	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/content"
 	"github.com/nexus/nexus/repo/repotest"
 )
 
@@ -37,6 +40,16 @@ func itemsFolder(t *testing.T, csv string) string {
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "items.csv"), []byte(csv), 0o600))
 	return dir
+}
+
+func gameWithContent(t *testing.T) (*servertest.Node, *client.Host, env) {
+	node := servertest.Start(t)
+	e := onDatabase(node.Config.Persistence.ConnectionString)
+	e.content(t, "load", contentSample(t, "yaml"))
+	host, err := client.Connect(t.Context(), client.Options{Addrs: []string{node.Addr}, Key: node.Key, Name: "zone"})
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, host.Close(context.WithoutCancel(t.Context()))) })
+	return node, host, e
 }
 
 // contentEvent polls until the host has an event of this type.
@@ -85,12 +98,7 @@ func TestContentShowsTheSameFromEveryFormatAndSurvivesAFaultyLoad(t *testing.T) 
 
 func TestAGameUsesContentAndKeepsItemsWhoseDefinitionIsRemoved(t *testing.T) {
 	t.Parallel()
-	node := servertest.Start(t)
-	e := onDatabase(node.Config.Persistence.ConnectionString)
-	e.content(t, "load", contentSample(t, "yaml"))
-	host, err := client.Connect(t.Context(), client.Options{Addrs: []string{node.Addr}, Key: node.Key, Name: "zone"})
-	require.NoError(t, err)
-	defer func() { assert.NoError(t, host.Close(context.WithoutCancel(t.Context()))) }()
+	node, host, e := gameWithContent(t)
 
 	host.FetchContent()
 	first := contentEvent[client.ContentFetched](t, host).Content
@@ -101,7 +109,7 @@ func TestAGameUsesContentAndKeepsItemsWhoseDefinitionIsRemoved(t *testing.T) {
 	host.FetchContent("spells")
 	assert.Equal(t, api.Code_NOT_FOUND, contentEvent[client.Refused](t, host).Refusal.Code)
 
-	account, err := api.NewAdminServiceClient(node.Client(t)).AddAccount(t.Context(), &api.AddAccountRequest{Username: "alice", Password: "correct horse"})
+	account, err := api.NewAccountServiceClient(node.Client(t)).CreateAccount(t.Context(), &api.CreateAccountRequest{Username: "alice"})
 	require.NoError(t, err)
 	host.CreateCharacterFrom("warrior", account.Id, "Alice", nil)
 	key := contentEvent[client.Created](t, host).Key
@@ -122,4 +130,24 @@ func TestAGameUsesContentAndKeepsItemsWhoseDefinitionIsRemoved(t *testing.T) {
 	second := contentEvent[client.ContentFetched](t, host).Content
 	assert.Equal(t, version, second.Version)
 	assert.Len(t, second.Kinds["items"], 2503)
+}
+
+func TestAFetchThatALoadInterruptsStartsOver(t *testing.T) {
+	t.Parallel()
+	node, host, _ := gameWithContent(t)
+	set, err := definitions.Read(os.DirFS(itemsFolder(t, "id\naxe")), definitions.Options{})
+	require.NoError(t, err)
+	require.NoError(t, node.DB.TransactOnce(t.Context(), func(tx repo.Tx) error {
+		// The lock holds the fetch at its first page, which is of the old content.
+		require.NoError(t, tx.Exec(`LOCK content.definitions`).Error)
+		host.FetchContent()
+		require.Eventually(t, func() (waiting bool) {
+			tx.Raw(`SELECT EXISTS (SELECT FROM pg_locks WHERE pg_backend_pid() = ANY (pg_blocking_pids(pid)))`).Scan(&waiting)
+			return waiting
+		}, patience, 10*time.Millisecond)
+		_, err := content.Load(tx, set, func(int, int) {})
+		return err
+	}))
+	fetched := contentEvent[client.ContentFetched](t, host).Content
+	assert.EqualExportedValues(t, map[string][]*api.Definition{"items": {{Id: "axe", Json: `{"id":"axe"}`}}}, fetched.Kinds)
 }

@@ -17,7 +17,7 @@ func readJSON(text []byte, firstLine int) (value, *Fault) {
 	if err != nil {
 		line := 1
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d", &line) // the error has no fields
-		return value{}, faultAt(firstLine+line-1, "is not valid JSON: %.200v", errors.Unwrap(err))
+		return value{}, faultAt(firstLine+min(line, lineCount(text))-1, "is not valid JSON: %.200v", errors.Unwrap(err))
 	}
 	return (&jsonWalk{text: text, line: firstLine}).value(root, 0)
 }
