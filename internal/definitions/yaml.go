@@ -45,8 +45,8 @@ func readYAML(text []byte) (documents []value, _ *Fault) {
 
 // yamlHint names what cannot be seen in an editor, and which the parser's message leaves out.
 func yamlHint(text []byte) string {
-	if at := bytes.Index(text, []byte(":\u00a0")); at >= 0 {
-		return "; line " + strconv.Itoa(lineCount(text[:at])) + " has a no-break space after a colon"
+	if before, _, found := bytes.Cut(text, []byte(":\u00a0")); found {
+		return "; line " + strconv.Itoa(lineCount(before)) + " has a no-break space after a colon"
 	}
 	return ""
 }
