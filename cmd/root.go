@@ -19,6 +19,7 @@ import (
 	"github.com/nexus/nexus/internal/postgres"
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/recovery"
 )
 
 // Main runs the command line, and exits non-zero if the command fails.
@@ -65,6 +66,7 @@ func newRoot(modules []entity.Module) *cobra.Command {
 	root.AddCommand(
 		a.accountCommand(),
 		a.auditCommand(),
+		a.backupCommand(),
 		a.benchCommand(),
 		a.characterCommand(),
 		a.contentCommand(),
@@ -73,6 +75,8 @@ func newRoot(modules []entity.Module) *cobra.Command {
 		a.keyCommand(),
 		a.ledgerCommand(),
 		a.migrateCommand(),
+		a.recoverCommand(),
+		a.restoreCommand(),
 		a.sceneCommand(),
 		a.serveCommand(),
 		a.settingsCommand(),
@@ -112,7 +116,7 @@ func (a *app) withAnyDatabase(ctx context.Context, run func(*repo.DB) error) err
 // withDatabase runs an operator's command.
 func (a *app) withDatabase(ctx context.Context, run func(*repo.DB) error) error {
 	return a.withAnyDatabase(ctx, func(db *repo.DB) error {
-		if err := migrations.RequireApplied(db.Gorm(ctx), a.schemas); err != nil {
+		if err := recovery.RequireFit(ctx, db, a.schemas); err != nil {
 			return err
 		}
 		return run(db)

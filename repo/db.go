@@ -37,6 +37,7 @@ type DB struct {
 	gate    *semaphore.Weighted // nil for workers, whose number is their limit
 	urgent  *semaphore.Weighted
 	contact *contact
+	pooled  bool
 }
 
 // Open connects to PostgreSQL 18 or later, with a pool sized for this many workers.
@@ -54,7 +55,16 @@ func Open(ctx context.Context, connectionString string, workers int) (*DB, error
 		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
 	if config.RuntimeParams["application_name"] == "" {
-		config.RuntimeParams["application_name"] = "nexus"
+		config.RuntimeParams["application_name"] = applicationName(workers)
+	}
+	config.OnNotice = noteCancelledWait
+	pooled, err := behindPooler(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
+	}
+	if pooled {
+		// A named statement would stay behind on a session that the next transaction does not get.
+		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
 
 	pool := stdlib.OpenDB(*config)
@@ -68,14 +78,27 @@ func Open(ctx context.Context, connectionString string, workers int) (*DB, error
 	if err == nil {
 		err = checkServer(orm.WithContext(ctx))
 	}
+	if err == nil && pooled {
+		err = checkPooler(ctx, pool, workers)
+	}
 	if err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
 	return &DB{
-		orm: orm, pool: pool, contact: newContact(),
+		orm: orm, pool: pool, contact: newContact(), pooled: pooled,
 		gate:   semaphore.NewWeighted(directConnections),
 		urgent: semaphore.NewWeighted(urgentConnections),
 	}, nil
+}
+
+// NodeName is the application_name of a serving node's sessions.
+const NodeName = "nexus"
+
+func applicationName(workers int) string {
+	if workers == 0 {
+		return NodeName + " command"
+	}
+	return NodeName
 }
 
 func checkServer(db *gorm.DB) error {
@@ -130,6 +153,9 @@ func (db *DB) pin(ctx context.Context, work func(*sql.Conn) error) error {
 	if err == nil {
 		defer func() { _ = conn.Close() }() // fails only if the connection is already gone
 		err = work(conn)
+		if unconfirmed(conn) {
+			err = &Error{Code: OutcomeUnknown, cause: errWaitCancelled}
+		}
 	}
 	err = classify(err)
 	if CodeOf(err) == Unavailable {

@@ -21,9 +21,10 @@ const (
 )
 
 // durably is part of every transaction's settings: a server that does not wait for its disk
-// would confirm what a crash then loses. Settings are local, so they suit a transaction pooler.
+// would confirm what a crash then loses, and one that hid its warnings would hide a cancelled
+// wait for the standby. Settings are local, so they suit a transaction pooler.
 const durably = `set_config('synchronous_commit',
-	replace(current_setting('synchronous_commit'), 'off', 'on'), true)`
+	replace(current_setting('synchronous_commit'), 'off', 'on'), true), set_config('client_min_messages', 'warning', true)`
 
 const unitSettings = `SELECT set_config('lock_timeout', '2s', true),
 	set_config('transaction_timeout', '30s', true), ` + durably

@@ -28,7 +28,11 @@ func (s *Server) ensureCluster(ctx context.Context) error {
 	if err := makeServerDir(draft); err != nil {
 		return err
 	}
-	if err := s.initdb(ctx, draft); err != nil {
+	fill := s.initdb
+	if s.primary != nil {
+		fill = s.copyPrimary
+	}
+	if err := fill(ctx, draft); err != nil {
 		return errors.Join(fmt.Errorf("create a database in %s: %w", s.dir, err), os.RemoveAll(draft))
 	}
 	return os.Rename(draft, s.clusterDir())
@@ -38,18 +42,22 @@ func (s *Server) initdb(ctx context.Context, dir string) error {
 	// The built-in locale knows Unicode, and is the same on every system.
 	args := append(s.address.authentication(), "--username=postgres", "--encoding=UTF8",
 		"--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8")
+	return s.runTool(ctx, "initdb", dir, args...)
+}
+
+func (s *Server) runTool(ctx context.Context, program, dir string, args ...string) error {
 	var output bytes.Buffer
-	initdb, err := s.spawn(ctx, "initdb", dir, &output, args...)
+	tool, err := s.spawn(ctx, program, dir, &output, args...)
 	if err != nil {
 		return err
 	}
 	select {
 	case <-ctx.Done():
-		return errors.Join(context.Cause(ctx), initdb.shutDown(fastShutdown))
-	case <-initdb.exited:
+		return errors.Join(context.Cause(ctx), tool.shutDown(fastShutdown))
+	case <-tool.exited:
 	}
-	if initdb.err != nil {
-		return fmt.Errorf("initdb: %w\n%s", initdb.err, bytes.TrimSpace(output.Bytes()))
+	if tool.err != nil {
+		return fmt.Errorf("%s: %w\n%s", program, tool.err, bytes.TrimSpace(output.Bytes()))
 	}
 	return nil
 }

@@ -40,6 +40,8 @@ type Options struct {
 	Log *slog.Logger
 	// Settings are PostgreSQL parameters that override the defaults.
 	Settings map[string]string
+	// StandbyOf, if set, is the server that new data is copied from, and then follows until it is promoted.
+	StandbyOf *Server
 }
 
 // Server is a PostgreSQL that only the current user can reach. It is safe for
@@ -50,6 +52,7 @@ type Server struct {
 	log      *slog.Logger
 	settings map[string]string
 	address  address
+	primary  *Server
 
 	mu         sync.Mutex
 	postmaster *process       // nil while stopped
@@ -73,6 +76,7 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 		dir:      dir,
 		log:      cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
 		settings: maps.Clone(defaultSettings),
+		primary:  options.StandbyOf,
 	}
 	if s.binDir, err = Programs(ctx, s.log); err != nil {
 		return nil, err

@@ -24,6 +24,7 @@ import (
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/hosts"
+	"github.com/nexus/nexus/repo/recovery"
 	"github.com/nexus/nexus/repo/scenes"
 	"github.com/nexus/nexus/repo/state"
 	"github.com/nexus/nexus/writebehind"
@@ -68,7 +69,7 @@ func New(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logger) (*
 		}
 		s.tls = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	}
-	err := migrations.RequireApplied(db.Gorm(ctx), migrations.BuiltIn())
+	err := recovery.RequireFit(ctx, db, migrations.BuiltIn())
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,13 @@ CREATE TABLE realm.counters (
     name  text PRIMARY KEY,
     value bigint NOT NULL
 );
-INSERT INTO realm.counters VALUES ('next_id', 10000000000), ('receipt_horizon', 0);
+
+-- A dump that is restored lands in another cluster or in new tables, so this gives it away.
+CREATE FUNCTION realm.home() RETURNS bigint LANGUAGE sql
+RETURN (pg_control_system()).system_identifier # 'realm.counters'::regclass::oid::bigint;
+
+INSERT INTO realm.counters VALUES ('next_id', 10000000000), ('receipt_horizon', 0),
+    ('home', realm.home()), ('recovered_at', extract(epoch FROM now()) * 1000);
 
 CREATE TABLE realm.hosts (
     id         bigint PRIMARY KEY,

@@ -68,6 +68,8 @@ type Counter struct {
 const (
 	NextID         = "next_id"
 	ReceiptHorizon = "receipt_horizon" // in Unix milliseconds; older receipts may be gone
+	Home           = "home"            // which cluster and tables the data was last known to be in
+	RecoveredAt    = "recovered_at"    // in Unix milliseconds; at first, when the database was made
 )
 
 func (Counter) TableName() string { return "realm.counters" }

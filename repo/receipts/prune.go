@@ -15,8 +15,9 @@ func Prune(ctx context.Context, db *repo.DB, retention time.Duration, limit int)
 		// A UUIDv7 starts with its time in milliseconds, so old receipts are a range of the primary key.
 		result := tx.Exec(`
 			WITH horizon AS (
-				UPDATE realm.counters SET value = greatest(value, (extract(epoch FROM now()) * 1000)::bigint - ?)
-				WHERE name = ? RETURNING rpad(lpad(to_hex(value), 12, '0'), 32, '0')::uuid AS id)
+				UPDATE realm.counters SET value = greatest(value, cutoff)
+				FROM (SELECT greatest(0, (extract(epoch FROM now()) * 1000)::bigint - ?)) AS retention (cutoff)
+				WHERE name = ? RETURNING rpad(lpad(to_hex(cutoff), 12, '0'), 32, '0')::uuid AS id)
 			DELETE FROM realm.receipts WHERE id = ANY (ARRAY(
 				SELECT id FROM realm.receipts WHERE id < (SELECT id FROM horizon) ORDER BY id LIMIT ? FOR UPDATE SKIP LOCKED))`,
 			retention.Milliseconds(), realm.ReceiptHorizon, limit)

@@ -1,0 +1,88 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nexus/nexus/internal/backup"
+	"github.com/nexus/nexus/internal/output"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/recovery"
+)
+
+func (a *app) backupCommand() *cobra.Command {
+	command := taking("backup FILE", "Copy one moment of the live database to a new file", anyFile)
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.withTools(cmd.Context(), func(db *repo.DB, tools backup.Tools) error {
+			if err := recovery.RequireRealm(db.Gorm(cmd.Context())); err != nil {
+				return err
+			}
+			if err := tools.Write(cmd.Context(), args[0]); err != nil {
+				return err
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), "backed up to", output.Safe(args[0]))
+			return nil
+		})
+	}
+	return command
+}
+
+func (a *app) restoreCommand() *cobra.Command {
+	command := taking("restore FILE", "Fill an empty database from a backup, and recover it", anyFile)
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.withTools(cmd.Context(), func(db *repo.DB, tools backup.Tools) error {
+			if err := recovery.RequireVacant(db.Gorm(cmd.Context())); err != nil {
+				return err
+			}
+			if err := tools.Restore(cmd.Context(), args[0]); err != nil {
+				return err
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), "restored from", output.Safe(args[0]))
+			if err := recoverDatabase(cmd, db); err != nil {
+				return fmt.Errorf("%w: run `nexus recover`", err)
+			}
+			return recovery.Analyze(db.Gorm(cmd.Context()))
+		})
+	}
+	return command
+}
+
+func (a *app) recoverCommand() *cobra.Command {
+	command := taking("recover", "End every host and advance all ids, after a failover that lost commits")
+	command.RunE = func(cmd *cobra.Command, _ []string) error {
+		return a.withAnyDatabase(cmd.Context(), func(db *repo.DB) error { return recoverDatabase(cmd, db) })
+	}
+	return command
+}
+
+func recoverDatabase(cmd *cobra.Command, db *repo.DB) error {
+	report, err := recovery.Run(cmd.Context(), db)
+	if err == nil {
+		fmt.Fprintf(cmd.OutOrStdout(), "hosts ended: %d, claims ended: %d, sequences advanced: %d\n", report.Hosts, report.Claims, report.Sequences)
+	}
+	return err
+}
+
+func (a *app) withTools(ctx context.Context, run func(*repo.DB, backup.Tools) error) error {
+	connectionString, err := a.connectionString()
+	if err != nil {
+		return err
+	}
+	return a.withAnyDatabase(ctx, func(db *repo.DB) error {
+		if db.Pooled() {
+			return errors.New("PostgreSQL's tools would leave their settings on the pooler's sessions: give this command a direct connection string")
+		}
+		tools, err := backup.Find(ctx, connectionString, a.log)
+		if err != nil {
+			return err
+		}
+		return run(db, tools)
+	})
+}
+
+func anyFile(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveDefault
+}

@@ -1,0 +1,83 @@
+// Package backup copies a database to a file and back, with pg_dump and pg_restore.
+package backup
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// A backup is an archive in pg_dump's custom format, and then this mark and the archive's SHA-256.
+// The format's own checks leave out its table of contents. pg_restore never reads as far as the seal.
+const (
+	sealMark = "\nnexus backup sha256\n"
+	sealSize = int64(len(sealMark) + sha256.Size)
+)
+
+// Write saves one moment of a live database to a new file, which only its owner can read.
+// The file gets its name once it is whole and on the disk.
+func (t Tools) Write(ctx context.Context, path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s exists already, and a backup replaces no file: choose another name", path)
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*.partial")
+	if err != nil {
+		return fmt.Errorf("create the backup: %w", err)
+	}
+	if err := errors.Join(t.dump(ctx, draft), draft.Close()); err != nil {
+		return errors.Join(err, os.Remove(draft.Name()))
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+func (t Tools) dump(ctx context.Context, file *os.File) error {
+	sum := sha256.New()
+	if err := t.run(ctx, nil, io.MultiWriter(file, sum), "pg_dump", "--format=custom"); err != nil {
+		return err
+	}
+	if _, err := file.Write(sum.Sum([]byte(sealMark))); err != nil {
+		return err
+	}
+	return file.Sync()
+}
+
+// Restore checks a backup, and then loads it in one transaction. All of it will belong to the connecting role.
+func (t Tools) Restore(ctx context.Context, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	size, err := checkSeal(file)
+	if err != nil {
+		return fmt.Errorf("nothing was restored from %s: %w", path, err)
+	}
+	return t.run(ctx, io.NewSectionReader(file, 0, size), nil, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", "--no-tablespaces")
+}
+
+// checkSeal returns the size of the archive in a backup that is whole.
+func checkSeal(file *os.File) (int64, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return 0, err
+	}
+	size, sum := max(0, info.Size()-sealSize), sha256.New()
+	if _, err := io.CopyN(sum, file, size); err != nil {
+		return 0, err
+	}
+	seal, err := io.ReadAll(io.LimitReader(file, sealSize))
+	if err != nil {
+		return 0, err
+	}
+	if string(seal) != string(sum.Sum([]byte(sealMark))) {
+		return 0, errors.New("the file is damaged or cut short, or `nexus backup` did not make it")
+	}
+	return size, nil
+}

@@ -1,0 +1,64 @@
+package backup
+
+import (
+	"errors"
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// verbatim are the settings that a parsed connection string no longer shows as they were written.
+var verbatim = []string{
+	"sslmode", "sslrootcert", "sslcert", "sslkey", "sslsni", "sslnegotiation",
+	"channel_binding", "require_auth", "krbsrvname", "options", "service", "servicefile",
+}
+
+var (
+	urlQuery       = regexp.MustCompile(`^postgres(?:ql)?://(?:[^@/]*@)?[^?]*\??(.*)`)
+	keywordSetting = regexp.MustCompile(`(?s)(\w+)\s*=\s*(?:'((?:\\.|[^'\\])*)'|((?:\\.|\S)*))`)
+	escaped        = regexp.MustCompile(`(?s)\\(.)`)
+)
+
+// environment turns a connection string into libpq's variables.
+func environment(connectionString string) ([]string, error) {
+	config, err := pgconn.ParseConfig(connectionString)
+	if err != nil {
+		return nil, errors.New("the connection string is malformed") // the parser's message may quote a password
+	}
+	servers := append([]*pgconn.FallbackConfig{{Host: config.Host, Port: config.Port}}, config.Fallbacks...)
+	servers = slices.CompactFunc(servers, func(a, b *pgconn.FallbackConfig) bool { return a.Host == b.Host && a.Port == b.Port })
+	var hosts, ports []string
+	for _, server := range servers {
+		hosts, ports = append(hosts, server.Host), append(ports, strconv.Itoa(int(server.Port)))
+	}
+	variables := []string{
+		"PGHOST=" + strings.Join(hosts, ","), "PGPORT=" + strings.Join(ports, ","), "PGCONNECT_TIMEOUT=10",
+		"PGUSER=" + config.User, "PGPASSWORD=" + config.Password, "PGDATABASE=" + config.Database,
+	}
+	for name, value := range settings(connectionString) {
+		if slices.Contains(verbatim, name) {
+			variables = append(variables, "PG"+strings.ToUpper(strings.ReplaceAll(name, "_", ""))+"="+value)
+		}
+	}
+	return variables, nil
+}
+
+// settings returns the name=value pairs of a well-formed connection string, in either form.
+func settings(connectionString string) map[string]string {
+	found := map[string]string{}
+	if match := urlQuery.FindStringSubmatch(connectionString); match != nil {
+		for pair := range strings.SplitSeq(match[1], "&") {
+			name, value, _ := strings.Cut(pair, "=")
+			found[name], _ = url.PathUnescape(value)
+		}
+		return found
+	}
+	for _, match := range keywordSetting.FindAllStringSubmatch(connectionString, -1) {
+		found[match[1]] = escaped.ReplaceAllString(match[2]+match[3], "$1")
+	}
+	return found
+}

@@ -1,0 +1,65 @@
+package recovery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/migrations"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo"
+)
+
+// RequireFit fails, saying what to do, on a database that is not safe to work on.
+func RequireFit(ctx context.Context, db *repo.DB, schemas []migrations.Schema) error {
+	if err := migrations.RequireApplied(db.Gorm(ctx), schemas); err != nil {
+		return err
+	}
+	return cmp.Or(requireRecovered(db.Gorm(ctx)), requireSameCollations(db.Gorm(ctx)))
+}
+
+// requireRecovered fails on a database that was filled from a dump, by any tool, and has not had Run since.
+func requireRecovered(db *gorm.DB) error {
+	var home bool
+	if err := db.Raw(`SELECT value = realm.home() FROM realm.counters WHERE name = ?`, realm.Home).Scan(&home).Error; err != nil {
+		return fmt.Errorf("check whether the database was restored: %w", err)
+	}
+	if !home {
+		return errors.New("this database was restored or moved, so its claims and ids may be out of date: run `nexus recover`")
+	}
+	return nil
+}
+
+// RequireVacant fails on a database that holds anything, or that a node would write to as soon as it did.
+func RequireVacant(db *gorm.DB) error {
+	var found struct {
+		Relation string
+		Served   bool
+	}
+	err := db.Raw(`SELECT
+		(SELECT min(oid::regclass::text) FROM pg_class AS c
+			WHERE relkind IN ('r', 'p', 'm') AND relnamespace::regnamespace::text !~ '^(pg_|information_schema$)'
+			AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')) AS relation,
+		EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = ?) AS served`, repo.NodeName).Scan(&found).Error
+	switch {
+	case err != nil:
+		return fmt.Errorf("check that the database is empty: %w", err)
+	case found.Relation != "":
+		return fmt.Errorf("the database is not empty (it has %s), and is never overwritten: restore into a new one, and do not migrate it first", found.Relation)
+	case found.Served:
+		return errors.New("a nexus node is connected to this database: stop every node, and start them once it is restored")
+	}
+	return nil
+}
+
+// RequireRealm fails on a database that nexus has never migrated, which is most likely the wrong one.
+func RequireRealm(db *gorm.DB) error {
+	var found bool
+	if err := db.Raw(`SELECT to_regclass('realm.counters') IS NOT NULL`).Scan(&found).Error; err != nil || found {
+		return err
+	}
+	return errors.New("this database holds nothing of nexus: check the connection string")
+}
