@@ -21,6 +21,7 @@ import (
 	"github.com/nexus/nexus/internal/auth"
 	"github.com/nexus/nexus/internal/postgres/pgtest"
 	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/tests/game"
 )
 
 // patience bounds every wait, so that a hang fails with the process's output.
@@ -30,6 +31,7 @@ const patience = 90 * time.Second
 var binary string
 
 func TestMain(m *testing.M) {
+	game.MainIfPlanned()
 	// The go command removes the test binary's folder when the test ends.
 	binary = filepath.Join(filepath.Dir(os.Args[0]), "nexus")
 	if output, err := exec.Command("go", "build", "-o", binary, "..").CombinedOutput(); err != nil {

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"sync"
 	"testing"
+	"time"
 
 	"connectrpc.com/connect/v2"
 	"connectrpc.com/connect/v2/connecthttp"
@@ -80,11 +81,17 @@ func (n *Node) Client(t testing.TB) *connect.Client { return Dial(t, n.Addr, n.K
 
 // Dial connects to any node over HTTP/2, until the test ends.
 func Dial(t testing.TB, addr, key string) *connect.Client {
-	transport := &http.Transport{Protocols: new(http.Protocols)}
+	client, hangUp := Connect(addr, key, 0)
+	t.Cleanup(hangUp)
+	return client
+}
+
+// Connect is Dial outside a test. Unless silence is 0, it gives up a connection that is silent for so long.
+func Connect(addr, key string, silence time.Duration) (client *connect.Client, hangUp func()) {
+	transport := &http.Transport{Protocols: new(http.Protocols), HTTP2: &http.HTTP2Config{SendPingTimeout: silence / 2, PingTimeout: silence / 2}}
 	transport.Protocols.SetUnencryptedHTTP2(true)
-	t.Cleanup(transport.CloseIdleConnections)
 	return connect.NewClient(connecthttp.NewTransport(&http.Client{Transport: bearer{key, transport}}, "http://"+addr,
-		connecthttp.WithCodecs(&api.Codec{}), connecthttp.WithReadMaxBytes(0)))
+		connecthttp.WithCodecs(&api.Codec{}), connecthttp.WithReadMaxBytes(0))), transport.CloseIdleConnections
 }
 
 type bearer struct {

@@ -1,0 +1,115 @@
+package tests
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/nexus/nexus/repo/verify"
+	"github.com/nexus/nexus/tests/history"
+)
+
+var (
+	longRun   = flag.Bool("faults.long", false, "run the fault harness for 1,000 faults and a million operations")
+	faultSeed = flag.Uint64("faults.seed", 0, "the seed of the fault harness; random if unset")
+)
+
+// A goal is how much a run must have seen before the faults stop. Every kind of fault strikes at least once.
+type goal struct{ faults, operations int }
+
+// expectedRefusals are those that a game meets through no fault of its own or of nexus.
+var expectedRefusals = []string{
+	"CLAIMED", "RESERVED", "CLAIM_LOST", "HOST_ENDED", "BUSY", "NOT_ENOUGH", "NOT_YOURS", "NOT_FOUND",
+	"careless CLAIMED", "careless RESERVED", "careless CLAIM_LOST", "careless BUSY", "careless STALE_BASE", "careless OVERTAKEN",
+}
+
+func TestPromisesHoldUnderFaults(t *testing.T) {
+	t.Parallel()
+	until := goal{faults: 30, operations: 10_000}
+	if *longRun {
+		until = goal{faults: 1000, operations: 1_000_000}
+	}
+	r, findings := runWithFaults(t, binary, until)
+	assert.Empty(t, summary(findings))
+	assert.Subset(t, expectedRefusals, slices.Collect(maps.Keys(r.history.Refusals)))
+	for _, kind := range []history.Kind{history.Saved, history.Released, history.Transferred, history.Loaded} {
+		assert.Positive(t, r.history.Counts[kind], kind)
+	}
+	faults, err := verify.Run(t.Context(), r.db)
+	require.NoError(t, err)
+	assert.Empty(t, faults)
+}
+
+// runWithFaults plays until the goal, lets all work finish, and checks the history.
+func runWithFaults(t *testing.T, program string, until goal) (*faultRealm, history.Findings) {
+	seed := cmp.Or(*faultSeed, rand.Uint64())
+	t.Logf("seed: -faults.seed=%d (add -artifacts to keep the history)", seed)
+	r := newFaultRealm(t, program, seed)
+	first, began := r.stored(), time.Now()
+	for i := range faultZones + 1 {
+		r.games = append(r.games, &realmGame{careless: i == 0})
+		r.startGame(r.games[i])
+	}
+
+	h := r.unleash(seed)
+	defer h.stop()
+	for progress, at := 0, time.Now(); ; {
+		pause(t.Context(), 200*time.Millisecond)
+		r.catchUp()
+		if total, rarest := h.tally(); total >= until.faults && rarest > 0 && r.history.Operations >= until.operations {
+			break
+		}
+		if r.history.Operations > progress {
+			progress, at = r.history.Operations, time.Now()
+		}
+		require.False(t, t.Failed(), "a fault could not be dealt")
+		require.Less(t, time.Since(at), patience, "nothing is answered any more")
+	}
+	h.stop()
+	calm := time.Now()
+	r.finish()
+
+	total, _ := h.tally()
+	t.Logf("%d faults and %d operations in %v; all work finished %v later\nfaults: %v\nrecords: %v\nrefusals: %v", total, r.history.Operations,
+		calm.Sub(began).Round(time.Second), time.Since(calm).Round(time.Millisecond), h.struck, r.history.Counts, r.history.Refusals)
+	return r, r.history.Check(first, r.stored())
+}
+
+// finish has every game server wait for its answers, and every node empty its queue.
+func (r *faultRealm) finish() {
+	for _, g := range r.games {
+		_ = g.input.Close() // it is closed already if the game server has died
+	}
+	for _, g := range r.games {
+		require.NoError(r.t, g.wait(), g.text())
+	}
+	for _, n := range r.nodes {
+		require.NoError(r.t, n.Process.Signal(syscall.SIGTERM), n.text())
+	}
+	for _, n := range r.nodes {
+		require.NoError(r.t, n.wait(), n.text())
+	}
+	for _, p := range r.ran {
+		require.NotRegexp(r.t, `panic|fatal error`, p.text())
+	}
+	r.catchUp()
+	require.Equal(r.t, len(r.games), r.history.Counts[history.Finished])
+}
+
+func summary(findings history.Findings) string {
+	var text strings.Builder
+	for breach, cases := range findings {
+		fmt.Fprintf(&text, "%s, %d times, such as: %s\n", breach, len(cases), strings.Join(cases[:min(len(cases), 2)], "; "))
+	}
+	return text.String()
+}

@@ -1,0 +1,128 @@
+// Package game is the game servers of the fault harness. Each is a process that plays at random,
+// and records what it does and hears.
+package game
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/tests/history"
+)
+
+// planVariable holds the plan of a process that is to be a game server.
+const planVariable = "FAULT_HARNESS_GAME"
+
+// timeout is how long a node may be silent.
+const timeout = time.Second
+
+// A Plan is all that a game server is told.
+type Plan struct {
+	Number     int64 // unique among the processes of a run
+	Seed       uint64
+	Careless   bool
+	Addrs      []string
+	Key        string
+	History    string // its own file
+	Board      string // the file in which all game servers announce themselves and their handoffs
+	Characters []int64
+	Banks      []int64
+	Population int
+}
+
+// Variable returns the environment variable that turns a process into this game server.
+func (p Plan) Variable() string { return planVariable + "=" + string(must(json.Marshal(p))) }
+
+// MainIfPlanned does nothing unless the process has a plan. Then it plays until its standard input
+// ends, waits for its answers, and exits.
+func MainIfPlanned() {
+	text, planned := os.LookupEnv(planVariable)
+	if !planned {
+		return
+	}
+	s := &server{}
+	check(json.Unmarshal([]byte(text), &s.Plan))
+	s.file = must(history.Open[history.Record](s.History))
+	open, stop := context.WithCancel(context.Background())
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		stop()
+		time.AfterFunc(time.Minute, func() { log.Fatal("work is still unanswered a minute after the last fault") })
+	}()
+	if s.Careless {
+		playCarelessly(open, s)
+	} else {
+		playWithClient(open, s)
+	}
+	s.record(history.Record{Kind: history.Finished})
+	os.Exit(0)
+}
+
+// A server is what both kinds of game server share. It is safe for concurrent use.
+type server struct {
+	Plan
+	mu     sync.Mutex
+	file   *history.File[history.Record]
+	serial int64
+}
+
+func (s *server) record(r history.Record) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	check(s.file.Append(r))
+}
+
+// next numbers a tenure or a transfer.
+func (s *server) next() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.serial++
+	return s.Number*1e9 + s.serial
+}
+
+func (s *server) dice(stream int) *rand.Rand {
+	return rand.New(rand.NewPCG(s.Seed, uint64(s.Number)<<32|uint64(stream)))
+}
+
+// The names that the currencies are stored under.
+const (
+	Gold   = "gold"
+	Stamps = "stamps"
+)
+
+func goodsOf(data *api.Data) history.Goods {
+	goods := history.Goods{}.Add(history.Goods{history.Gold: data.GetCurrencies()[Gold], history.Stamps: data.GetCurrencies()[Stamps]})
+	for _, item := range data.GetItems() {
+		goods[item.Id] += item.Count
+	}
+	return goods
+}
+
+// stateOf reads a character, whose zone is its tenure and whose experience is its step.
+func stateOf(data *api.Data) *history.State {
+	tenure, _ := strconv.ParseInt(data.GetState().GetPosition().GetZone(), 10, 64) // it has none at first
+	return &history.State{Tenure: tenure, Step: data.GetState().GetProgress().GetXp(), Goods: goodsOf(data)}
+}
+
+func text(number int64) string { return fmt.Sprint(number) }
+
+func pick[T any](dice *rand.Rand, from []T) T { return from[dice.IntN(len(from))] }
+
+func check(err error) {
+	if err != nil {
+		log.Panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

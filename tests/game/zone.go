@@ -1,0 +1,154 @@
+package game
+
+import (
+	"context"
+	"errors"
+	"log"
+	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/client"
+	"github.com/nexus/nexus/tests/history"
+)
+
+const tick = 10 * time.Millisecond
+
+// A zone is a game server that uses the Go client.
+type zone struct {
+	*server
+	dice    *rand.Rand
+	host    *client.Host
+	board   *history.File[notice]
+	peers   []int64 // the hosts that announced themselves last
+	players []*player
+	asked   map[client.Ticket]request
+	joining int
+}
+
+// A notice announces a host, or with a key tells that host of a handoff.
+type notice struct{ Host, Key int64 }
+
+// A request is what the zone remembers until the answer.
+type request struct {
+	player   *player
+	step     int64
+	transfer int64
+	claim    bool
+	then     func(client.Event)
+}
+
+func playWithClient(open context.Context, s *server) {
+	host := must(client.Connect(context.Background(), client.Options{
+		Addrs: s.Addrs, Key: s.Key, Name: "zone-" + text(s.Number), Timeout: timeout,
+		SaveInterval: 300 * time.Millisecond, Log: slog.New(slog.DiscardHandler),
+	}))
+	z := &zone{server: s, dice: s.dice(0), host: host, board: must(history.Open[notice](s.Board)), asked: map[client.Ticket]request{}}
+	check(z.board.Append(notice{Host: host.ID()}))
+	for ticks := time.Tick(tick); open.Err() == nil; <-ticks {
+		z.poll()
+		check(z.board.CatchUp(z.read))
+		for range min(z.Population-len(z.players)-z.joining, 10) {
+			z.claim(pick(z.dice, z.Characters))
+		}
+		// Like real players, they go on while their work is unanswered, but not without end.
+		for _, p := range z.players {
+			if !p.leaving && p.unanswered < 3 && z.dice.IntN(2) == 0 {
+				z.act(p)
+			}
+		}
+	}
+	// A claim that was lost is unsaved, through no fault of nexus.
+	if err := host.Close(context.Background()); err != nil && !errors.As(err, new(*client.UnsavedError)) {
+		log.Panic(err)
+	}
+	z.poll()
+	z.poll() // the refusals of what the last answers led to
+	if len(z.asked) > 0 {
+		log.Panicf("%d requests got no event", len(z.asked))
+	}
+}
+
+func (z *zone) read(n notice) {
+	switch {
+	case n.Key == 0 && n.Host != z.host.ID():
+		z.peers = append(z.peers[max(len(z.peers)-1, 0):], n.Host)
+	case n.Key != 0 && n.Host == z.host.ID():
+		z.claim(n.Key)
+	}
+}
+
+func (z *zone) claim(key int64) {
+	if z.host.Claimed(key) == nil {
+		z.joining++
+		z.asked[z.host.Claim(key)] = request{claim: true}
+	}
+}
+
+func (z *zone) ask(ticket client.Ticket, r request) {
+	if _, shared := z.asked[ticket]; !shared {
+		r.player.unanswered++
+	}
+	z.asked[ticket] = r
+}
+
+func (z *zone) poll() {
+	for event := range z.host.Poll() {
+		switch e := event.(type) {
+		case client.Claimed:
+			z.answered(e.Ticket, e)
+			z.welcome(e.Claim)
+		case client.Saved:
+			z.saved(history.Saved, z.answered(e.Ticket, e), e.Claim)
+		case client.Released:
+			z.saved(history.Released, z.answered(e.Ticket, e), e.Claim)
+		case client.Transferred:
+			z.record(history.Record{Kind: history.Transferred, Transfer: z.answered(e.Ticket, e).transfer})
+		case client.Loaded:
+			z.answered(e.Ticket, e)
+		case client.Listed:
+			z.answered(e.Ticket, e)
+		case client.Refused:
+			z.record(history.Record{Kind: history.Refused, Transfer: z.answered(e.Ticket, e).transfer, Code: e.Refusal.Code.String()})
+		case client.Registered:
+			check(z.board.Append(notice{Host: e.Host}))
+		}
+	}
+	z.players = slices.DeleteFunc(z.players, func(p *player) bool { return !p.Held() })
+}
+
+func (z *zone) answered(ticket client.Ticket, event client.Event) request {
+	r := z.asked[ticket]
+	delete(z.asked, ticket)
+	if r.claim {
+		z.joining--
+	} else if r.player != nil {
+		r.player.unanswered--
+	}
+	if _, refused := event.(client.Refused); !refused && r.then != nil {
+		r.then(event)
+	}
+	return r
+}
+
+// saved records a save. That of an autosave, or of Close, has no known step.
+func (z *zone) saved(kind history.Kind, r request, c *client.Claim) {
+	if r.player != nil {
+		r.player.saved = max(r.player.saved, r.step)
+	}
+	z.record(history.Record{Kind: kind, Tenure: stateOf(&api.Data{State: c.State}).Tenure, Step: r.step})
+}
+
+func (z *zone) welcome(c *client.Claim) {
+	loaded := &api.Data{State: c.State, Currencies: c.Currencies}
+	for item := range c.Items.All() {
+		loaded.Items = append(loaded.Items, &api.Item{Id: item.ID(), Count: item.Count})
+	}
+	p := &player{Claim: c, tenure: z.next()}
+	z.record(history.Record{Kind: history.Claimed, Key: c.Key(), Tenure: p.tenure, State: stateOf(loaded)})
+	c.State.Position.Zone, c.State.Progress.Xp = text(p.tenure), 0
+	z.players = append(z.players, p)
+	z.play(p, nil)
+}

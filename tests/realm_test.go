@@ -1,0 +1,172 @@
+package tests
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/client"
+	"github.com/nexus/nexus/internal/postgres"
+	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/tests/game"
+	"github.com/nexus/nexus/tests/history"
+	"github.com/nexus/nexus/tests/link"
+)
+
+const (
+	faultNodes      = 2
+	faultZones      = 3 // and one careless game server
+	faultPopulation = 100
+	faultBanks      = 8
+)
+
+// A faultRealm is the processes that the fault harness harms, and the links between them.
+type faultRealm struct {
+	*stage
+	program  string // the nexus under test
+	postgres *postgres.Server
+	nodes    []*realmNode
+	games    []*realmGame
+	plan     game.Plan
+	folder   string
+	history  *history.History
+
+	mu    sync.Mutex
+	files []*history.File[history.Record]
+	ran   []*process
+}
+
+type realmNode struct {
+	*process
+	front, back *link.Link
+	env         env
+}
+
+type realmGame struct {
+	*process
+	careless bool
+	input    io.Closer
+}
+
+func newFaultRealm(t *testing.T, program string, seed uint64) *faultRealm {
+	server := pgtest.Private(t)
+	database := server.ConnectionString("postgres")
+	require.NoError(t, repotest.Migrate(database))
+	r := &faultRealm{stage: newStage(t, database), program: program, postgres: server, folder: t.ArtifactDir(), history: history.New()}
+	r.plan = game.Plan{Seed: seed, Key: r.key, Board: filepath.Join(r.folder, "board.jsonl")}
+	for range faultNodes {
+		back, through := link.ToDatabase(t, database)
+		n := &realmNode{front: link.New(t), back: back, env: onDatabase(through, append(crowded, "NEXUS_HOSTS_LEASE=750ms")...)}
+		r.startNode(n)
+		r.nodes, r.plan.Addrs = append(r.nodes, n), append(r.plan.Addrs, n.front.Addr)
+	}
+
+	host := r.connect(r.plan.Addrs...)
+	start := &api.Data{Currencies: map[string]int64{game.Gold: 100}, Items: []*api.Item{{Definition: "sword", Count: 1}}}
+	r.plan.Characters = r.characters(host, r.plan.Addrs[0], 2*faultZones*faultPopulation, start)
+	for i, founder := range r.plan.Characters[:faultBanks] {
+		host.CreateGuild(fmt.Sprint("Guild ", i), founder, "")
+	}
+	for _, guild := range answers[client.Created](t, host) {
+		r.plan.Banks = append(r.plan.Banks, guild.Key)
+	}
+	require.NoError(t, host.Close(t.Context()))
+	return r
+}
+
+// startNode returns once the node serves. Like any supervisor, it tries again if a fault stops the start.
+func (r *faultRealm) startNode(n *realmNode) {
+	for {
+		cmd := n.env.command(r.t, "serve")
+		cmd.Path = r.program
+		n.process = r.start(cmd)
+		if addr := n.await(`msg=serving address=(\S+)|(?m)^nexus: `); addr != "" {
+			n.front.LeadTo("tcp", addr)
+			return
+		}
+		require.Error(r.t, n.wait())
+		require.Regexp(r.t, `(?i)postgres|database|EOF|conn`, n.text())
+		pause(r.t.Context(), restartPause)
+	}
+}
+
+func (r *faultRealm) startGame(g *realmGame) {
+	r.mu.Lock()
+	plan := r.plan
+	plan.Number, plan.Careless, plan.Population = int64(len(r.files)+1), g.careless, faultPopulation
+	plan.History = filepath.Join(r.folder, fmt.Sprintf("game-%d.jsonl", plan.Number))
+	file, err := history.Open[history.Record](plan.History)
+	r.files = append(r.files, file)
+	r.mu.Unlock()
+	require.NoError(r.t, err)
+	r.t.Cleanup(func() { require.NoError(r.t, file.Close()) })
+
+	first := int(plan.Number) % len(plan.Addrs)
+	plan.Addrs = slices.Concat(plan.Addrs[first:], plan.Addrs[:first])
+	if g.careless {
+		plan.Population = 4
+	}
+	cmd := exec.Command(os.Args[0])
+	cmd.Env = append(os.Environ(), plan.Variable())
+	g.input, err = cmd.StdinPipe()
+	require.NoError(r.t, err)
+	g.process = r.start(cmd)
+}
+
+func (r *faultRealm) start(cmd *exec.Cmd) *process {
+	p := start(r.t, cmd)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.ran = append(r.ran, p)
+	return p
+}
+
+// catchUp reads what the game servers, dead or alive, have recorded.
+func (r *faultRealm) catchUp() {
+	r.mu.Lock()
+	files := r.files
+	r.mu.Unlock()
+	for _, file := range files {
+		require.NoError(r.t, file.CatchUp(r.history.Add))
+	}
+}
+
+// stored reads the world straight from the tables.
+func (r *faultRealm) stored() history.World {
+	world := history.World{Keys: map[int64]history.State{}, Applied: map[int64]int{}}
+	scan := func(query string, row func(a, b, c int64)) {
+		rows, err := repotest.Open(r.t, r.database).Gorm(r.t.Context()).Raw(query).Rows()
+		require.NoError(r.t, err)
+		defer rows.Close()
+		for rows.Next() {
+			var a, b, c int64
+			require.NoError(r.t, rows.Scan(&a, &b, &c))
+			row(a, b, c)
+		}
+		require.NoError(r.t, rows.Err())
+	}
+	scan(`SELECT id, coalesce(nullif(zone, '')::bigint, 0), coalesce(xp, 0) FROM realm.keys LEFT JOIN realm.characters USING (id)`,
+		func(key, tenure, step int64) {
+			world.Keys[key] = history.State{Tenure: tenure, Step: step, Goods: history.Goods{}}
+		})
+	scan(`SELECT holder_id, id, count FROM realm.items UNION ALL
+		SELECT id, CASE currency WHEN '`+game.Gold+`' THEN `+strconv.Itoa(history.Gold)+` ELSE `+strconv.Itoa(history.Stamps)+` END, amount
+		FROM realm.keys, unnest(currencies, amounts) AS u (currency, amount)`,
+		func(key, good, amount int64) {
+			require.NotNil(r.t, world.Keys[key].Goods, "item %d has no holder", good)
+			world.Keys[key].Goods.Add(history.Goods{good: amount})
+		})
+	scan(`SELECT reason::bigint, count(*), 0 FROM realm.ledger WHERE reason ~ '^\d+$' GROUP BY reason`,
+		func(transfer, times, _ int64) { world.Applied[transfer] = int(times) })
+	return world
+}
