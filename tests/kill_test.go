@@ -17,22 +17,22 @@ import (
 	"github.com/nexus/nexus/tests/link"
 )
 
-// A crowd is characters that each gain a point, pay their neighbour a coin and save, round after round.
-type crowd struct {
+// A ring is characters that each gain a point, pay their neighbour a coin and save, round after round.
+type ring struct {
 	*stage
 	host   *client.Host
 	claims []*client.Claim
 	rounds int64
 }
 
-func newCrowd(s *stage, addrs ...string) *crowd {
+func newRing(s *stage, addrs ...string) *ring {
 	host := s.connect(addrs...)
 	keys := s.characters(host, addrs[0], 200, &api.Data{Currencies: map[string]int64{"gold": 100}})
-	return &crowd{stage: s, host: host, claims: claimAll(s.t, host, keys)}
+	return &ring{stage: s, host: host, claims: claimAll(s.t, host, keys)}
 }
 
 // playThrough starts a round and causes a fault once part of it is confirmed. That part must then be stored.
-func (c *crowd) playThrough(fault func()) {
+func (c *ring) playThrough(fault func()) {
 	c.rounds++
 	for i, claim := range c.claims {
 		claim.State.Progress.Xp = c.rounds
@@ -61,7 +61,7 @@ func (c *crowd) playThrough(fault func()) {
 }
 
 // settle waits for the round's end, and checks that all of every round is stored, once.
-func (c *crowd) settle() {
+func (c *ring) settle() {
 	answers[client.Saved](c.t, c.host)
 	each := func(value int64) []int64 { return slices.Repeat([]int64{value}, len(c.claims)) }
 	assert.Equal(c.t, each(c.rounds), c.numbers(`SELECT xp FROM realm.characters`))
@@ -79,7 +79,7 @@ func TestKilledNodeLosesNothingConfirmedAndClientsCarryOnAfterItsRestart(t *test
 		return n
 	}
 	running := serve()
-	c := newCrowd(s, port.Addr)
+	c := newRing(s, port.Addr)
 	for range 3 {
 		c.playThrough(running.kill)
 		running = serve()
@@ -93,7 +93,7 @@ func TestClientsFailOverFromAKilledAFrozenAndADrainedNode(t *testing.T) {
 	s := newStage(t, repotest.Migrated(t))
 	e := onDatabase(s.database, crowded...)
 	killed, frozen, drained, last := e.serve(t), e.serve(t), e.serve(t), e.serve(t)
-	c := newCrowd(s, killed.addr, frozen.addr, drained.addr, last.addr)
+	c := newRing(s, killed.addr, frozen.addr, drained.addr, last.addr)
 	for _, fault := range []func(){
 		killed.kill,
 		func() { require.NoError(t, frozen.Process.Signal(syscall.SIGSTOP)) },
