@@ -63,15 +63,6 @@ func (db *DB) Watch(ctx context.Context, changed func(err error)) {
 	}
 }
 
-func (db *DB) probe(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	if err := db.pool.PingContext(ctx); err != nil {
-		return &Error{Code: Unavailable, cause: err}
-	}
-	return nil
-}
-
 // Reachable returns nil unless Watch's last probe failed.
 func (db *DB) Reachable() error {
 	db.contact.mu.Lock()

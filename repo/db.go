@@ -38,6 +38,9 @@ type DB struct {
 	urgent  *semaphore.Weighted
 	contact *contact
 	pooled  bool
+	sockets *sockets
+	// searchTime is how long it may take to get past the hosts that are silent, to the last.
+	searchTime time.Duration
 }
 
 // Open connects to PostgreSQL 18 or later, with a pool sized for this many workers.
@@ -67,7 +70,8 @@ func Open(ctx context.Context, connectionString string, workers int) (*DB, error
 		config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
 
-	pool := stdlib.OpenDB(*config)
+	sockets, options := watchSockets(config)
+	pool := stdlib.OpenDB(*config, options...)
 	pool.SetMaxOpenConns(workers + Reserve)
 	pool.SetMaxIdleConns(workers + Reserve)
 	orm, err := gorm.Open(postgres.New(postgres.Config{Conn: pool}), &gorm.Config{
@@ -86,6 +90,7 @@ func Open(ctx context.Context, connectionString string, workers int) (*DB, error
 	}
 	return &DB{
 		orm: orm, pool: pool, contact: newContact(), pooled: pooled,
+		sockets: sockets, searchTime: time.Duration(len(config.Fallbacks)) * config.ConnectTimeout,
 		gate:   semaphore.NewWeighted(directConnections),
 		urgent: semaphore.NewWeighted(urgentConnections),
 	}, nil

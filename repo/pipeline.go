@@ -15,8 +15,7 @@ const byIndex = `set_config('plan_cache_mode', 'force_generic_plan', true), set_
 	set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)`
 
 // A batch gives up on a lock quickly, since many sets wait on it.
-const pipelineSettings = `SELECT set_config('lock_timeout', '100ms', true),
-	set_config('transaction_timeout', '30s', true), ` + durably + `, ` + byIndex
+const pipelineSettings = `SELECT set_config('lock_timeout', '100ms', true), ` + briefly + `, ` + durably + `, ` + byIndex
 
 // An Isolation is how a pipeline begins.
 type Isolation string

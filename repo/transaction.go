@@ -26,8 +26,11 @@ const (
 const durably = `set_config('synchronous_commit',
 	replace(current_setting('synchronous_commit'), 'off', 'on'), true), set_config('client_min_messages', 'warning', true)`
 
-const unitSettings = `SELECT set_config('lock_timeout', '2s', true),
-	set_config('transaction_timeout', '30s', true), ` + durably
+// briefly is part of them too. A node that freezes or is cut off in mid-transaction holds its
+// rows against all other nodes, until PostgreSQL ends its session.
+const briefly = `set_config('transaction_timeout', '30s', true), set_config('idle_in_transaction_session_timeout', '5s', true)`
+
+const unitSettings = `SELECT set_config('lock_timeout', '2s', true), ` + briefly + `, ` + durably
 
 // A Tx is a unit of work: a GORM transaction that can also send batched statements.
 // It is useless once the unit has ended.

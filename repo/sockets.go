@@ -1,0 +1,127 @@
+package repo
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+const (
+	// suspectAfter is how long a connection may wait in silence before the probe asks after its session.
+	suspectAfter = 2 * time.Second
+	// pingAfter is how long a connection may lie idle and be used without a ping.
+	pingAfter = time.Second
+	// writeStep is small enough that a large write shows its progress.
+	writeStep = 256 << 10
+)
+
+// sockets watches the pool's connections from below the driver. When a network swallows packets
+// nothing fails, so a worker would wait out attemptTimeout, and again on each idle connection.
+type sockets struct {
+	began time.Time
+	// doubted is when connections were last found to be in trouble. No older one is used again.
+	doubted atomic.Int64
+	open    sync.Map // of *socket to its session's process id
+}
+
+type socket struct {
+	net.Conn
+	all     *sockets
+	born    int64
+	calls   atomic.Int32 // reads and writes under way
+	stirred atomic.Int64 // when one last began or ended
+}
+
+// A suspect is a socket that has been waiting for suspectAfter.
+type suspect struct {
+	*socket
+	pid int64
+}
+
+// watchSockets changes how config dials, and returns the options for its pool.
+func watchSockets(config *pgx.ConnConfig) (*sockets, []stdlib.OptionOpenDB) {
+	all, dial := &sockets{began: time.Now()}, config.DialFunc
+	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		conn, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
+		}
+		return &socket{Conn: conn, all: all, born: all.now()}, nil
+	}
+	return all, []stdlib.OptionOpenDB{
+		stdlib.OptionAfterConnect(func(_ context.Context, conn *pgx.Conn) error {
+			all.open.Store(socketOf(conn), int64(conn.PgConn().PID()))
+			return nil
+		}),
+		stdlib.OptionShouldPing(func(_ context.Context, reuse stdlib.ShouldPingParams) bool {
+			if s := socketOf(reuse.Conn); s.doubtful() {
+				_ = s.Close() // so the ping fails, and the pool takes another
+				return true
+			}
+			return reuse.IdleDuration > pingAfter
+		}),
+	}
+}
+
+func socketOf(conn *pgx.Conn) *socket {
+	plain := conn.PgConn().Conn()
+	if secure, ok := plain.(*tls.Conn); ok {
+		plain = secure.NetConn()
+	}
+	return plain.(*socket)
+}
+
+func (all *sockets) now() int64 { return int64(time.Since(all.began)) }
+
+func (all *sockets) doubt() { all.doubted.Store(all.now()) }
+
+func (all *sockets) suspects() (found []suspect) {
+	for s, pid := range all.open.Range {
+		if s := s.(*socket); s.silent() {
+			found = append(found, suspect{s, pid.(int64)})
+		}
+	}
+	return found
+}
+
+func (s *socket) doubtful() bool { return s.born < s.all.doubted.Load() }
+
+func (s *socket) silent() bool {
+	return s.calls.Load() > 0 && time.Duration(s.all.now()-s.stirred.Load()) > suspectAfter
+}
+
+func (s *socket) stir(calls int32) {
+	s.stirred.Store(s.all.now())
+	s.calls.Add(calls)
+}
+
+func (s *socket) Read(into []byte) (int, error) {
+	s.stir(1)
+	defer s.stir(-1)
+	return s.Conn.Read(into)
+}
+
+func (s *socket) Write(data []byte) (written int, err error) {
+	s.stir(1)
+	defer s.stir(-1)
+	for step := range slices.Chunk(data, writeStep) {
+		n, err := s.Conn.Write(step)
+		if written += n; err != nil {
+			return written, err
+		}
+		s.stir(0)
+	}
+	return written, nil
+}
+
+func (s *socket) Close() error {
+	s.all.open.Delete(s)
+	return s.Conn.Close()
+}
