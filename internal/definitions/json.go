@@ -65,6 +65,7 @@ func (w *jsonWalk) value(node hujson.Value, depth int) (value, *Fault) {
 			if v.items[i], fault = w.value(element, depth+1); fault != nil {
 				return v, fault
 			}
+			node.Elements[i] = hujson.Value{} // the parser's tree is most of a load's memory
 		}
 	case *hujson.Object:
 		v.shape, v.fields = object, make([]field, len(node.Members))
