@@ -34,8 +34,8 @@ type Tracked[T any] struct {
 
 	// known holds the entities as they are stored. From the world's first request on,
 	// only the worker that runs its current job touches it.
-	known map[int64]*T
-	seen  map[int64]*T // the one before, kept for its memory
+	known       map[int64]*record[T]
+	comparisons int
 }
 
 // Track makes a model part of a world's snapshots. Both functions run on the game loop: live yields
@@ -63,7 +63,7 @@ func Track[T any](w *World, table Table[T], live func() iter.Seq[*T], clone func
 	if problem != "" {
 		return nil, fmt.Errorf("track %s: %s", table.bound.Type(), problem)
 	}
-	t := &Tracked[T]{world: w, of: table.In(nil), live: live, clone: clone, known: map[int64]*T{}, seen: map[int64]*T{}}
+	t := &Tracked[T]{world: w, of: table.In(nil), live: live, clone: clone, known: map[int64]*record[T]{}}
 	w.sources = append(w.sources, t)
 	return t, nil
 }
@@ -83,12 +83,16 @@ func (t *Tracked[T]) Load(ctx context.Context, filter Filter) ([]*T, error) {
 		if err != nil {
 			return nil, err
 		}
-		t.known[t.table().ID(rowOf(copied))] = copied
+		t.remember(copied)
 	}
 	return loaded, nil
 }
 
 func (t *Tracked[T]) table() *entities.Table { return t.of.bound.Table }
+
+func (t *Tracked[T]) remember(value *T) {
+	t.known[t.table().ID(rowOf(value))] = &record[T]{*value, t.comparisons}
+}
 
 func (t *Tracked[T]) forget(ids []int64) {
 	for _, id := range ids {

@@ -12,11 +12,18 @@ import (
 	"github.com/nexus/nexus/api"
 )
 
-// arrays turns rows into a statement's parameters: an array of text for each column.
+// arrays turns rows into a statement's parameters: an array for each column.
 func (t *Table) arrays(ctx context.Context, rows []Row) ([]any, error) {
 	encoder := encoder{types: pgtype.NewMap(), buffer: make([]byte, 0, 64)}
 	arrays := make([]any, len(t.written))
 	for i, field := range t.written {
+		if plain := t.columns[i].plain; plain != nil {
+			var bad int
+			if arrays[i], bad = plain.gather(field, rows); bad >= 0 {
+				return nil, notFinite(field).In(t.describe(rows[bad]))
+			}
+			continue
+		}
 		texts := make(pgtype.FlatArray[pgtype.Text], len(rows))
 		for j, row := range rows {
 			var refusal *api.Refusal
@@ -52,8 +59,8 @@ func (e *encoder) text(ctx context.Context, field *schema.Field, oid uint32, row
 	case string:
 		return pgtype.Text{String: value, Valid: true}, api.CheckText(field.Name, value, math.MaxInt32)
 	case float64:
-		if math.IsNaN(value) || math.IsInf(value, 0) {
-			return pgtype.Text{}, api.Refuse(api.Code_INVALID, field.Name, "must be a finite number")
+		if !finite(value) {
+			return pgtype.Text{}, notFinite(field)
 		}
 	case []byte:
 		if value == nil && field.NotNull {

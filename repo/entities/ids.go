@@ -18,7 +18,7 @@ func (t *Table) Reserve(ctx context.Context, count int) (ids []int64, err error)
 		return nil, api.Refuse(api.Code_INVALID, "count", "must be from 1 to %d new ids at a time", api.MaxIDBlock)
 	}
 	draw := fmt.Sprintf(`WITH drawn AS (SELECT nextval($1::text::regclass) AS id FROM generate_series(1, $2::int))
-		SELECT id FROM drawn WHERE id <> 0 AND NOT EXISTS (SELECT FROM %s AS t WHERE t.%s = drawn.id)`, t.name, t.key)
+		SELECT id FROM drawn WHERE id <> 0 AND NOT EXISTS (SELECT FROM %s AS t WHERE t.%s = drawn.id) ORDER BY id`, t.name, t.key)
 	err = t.db.Urgent().Transact(ctx, func(tx repo.Tx) error {
 		ids = nil
 		// Doubling crosses a long run of stored ids in few trips.

@@ -1,8 +1,8 @@
 // Package entities holds the SQL for a game's own models, and the claim that fences its snapshots.
 // Games use it through package entity.
 //
-// GORM maps and reads the models. Writes are set-based, and carry each column as one array of text,
-// which suits every type that GORM can map.
+// GORM maps and reads the models. Writes are set-based, and carry each column as one array:
+// of text unless it is plain, since that suits every type that GORM can map.
 package entities
 
 import (
@@ -23,7 +23,8 @@ type Model struct {
 	version *schema.Field   // nil where the last writer wins
 	written []*schema.Field // all but the read-only columns
 	deep    []*schema.Field // those of written that can share memory with another value
-	flat    []*schema.Field // the others
+	flat    []*schema.Field // those that cannot
+	stamped []*schema.Field // those of written that GORM keeps the time in
 }
 
 // Parse maps a type without I/O. It returns the model, or everything that is wrong with it.
@@ -78,6 +79,9 @@ func (m *Model) add(field *schema.Field) (problem string) {
 		m.deep = append(m.deep, field)
 	default:
 		m.flat = append(m.flat, field)
+	}
+	if field.AutoCreateTime != 0 || field.AutoUpdateTime != 0 {
+		m.stamped = append(m.stamped, field)
 	}
 	m.written = append(m.written, field)
 	return ""

@@ -29,6 +29,7 @@ type column struct {
 	OID      uint32 `gorm:"column:oid"`
 	Type     string
 	Sequence string
+	plain    *plainArray
 }
 
 // Bind reads the types of a model's columns. The model must not differ from its table.
@@ -49,6 +50,7 @@ func Bind(ctx context.Context, db *repo.DB, m *Model) (*Table, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("%s has no column %s", m.schema.Table, field.DBName)
 		}
+		columns[i].plain = plainArrayFor(field, columns[i].Type)
 		t.columns = append(t.columns, columns[i])
 		if field == m.id {
 			t.sequence = columns[i].Sequence
@@ -67,7 +69,11 @@ func (t *Table) compose() {
 	for i, field := range t.written {
 		name := quote(field.DBName)
 		value := fmt.Sprintf("u.%s::%s", name, t.columns[i].Type)
-		arrays, aliases = append(arrays, fmt.Sprintf("$%d::text[]", i+1)), append(aliases, name)
+		element := "text"
+		if plain := t.columns[i].plain; plain != nil {
+			element = plain.element
+		}
+		arrays, aliases = append(arrays, fmt.Sprintf("$%d::%s[]", i+1, element)), append(aliases, name)
 		switch field {
 		case t.id:
 			matches += " AND t." + name + " = " + value

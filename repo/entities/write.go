@@ -20,7 +20,7 @@ func (t *Table) Upsert(tx repo.Tx, rows []Row) error {
 	var fresh, known []Row
 	now := time.Now().Truncate(time.Microsecond)
 	for _, row := range rows {
-		if err := t.stamp(tx, row, now); err != nil {
+		if err := t.stamp(tx.Statement.Context, row, now); err != nil {
 			return err
 		}
 		if t.ID(row) == 0 {
@@ -51,25 +51,10 @@ func (m *Model) StepVersions(rows []Row, step int64) {
 	}
 }
 
-// stamp keeps GORM's convention for CreatedAt and UpdatedAt.
-func (m *Model) stamp(tx repo.Tx, row Row, now time.Time) error {
-	for _, field := range m.written {
-		if field.AutoUpdateTime != 0 || field.AutoCreateTime != 0 && valueOf(field, row).IsZero() {
-			if err := field.Set(tx.Statement.Context, row, now); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // replace writes rows that have ids, in order, so that two writers do not deadlock.
 func (t *Table) replace(tx repo.Tx, rows []Row) error {
-	slices.SortFunc(rows, func(a, b Row) int { return cmp.Compare(t.ID(a), t.ID(b)) })
-	for i := 1; i < len(rows); i++ {
-		if t.ID(rows[i]) == t.ID(rows[i-1]) {
-			return api.Refuse(api.Code_INVALID, t.describe(rows[i]), "occurs twice")
-		}
+	if err := t.sort(rows); err != nil {
+		return err
 	}
 	if t.version == nil {
 		_, err := t.run(tx, t.upsert, rows)
@@ -87,6 +72,24 @@ func (t *Table) replace(tx repo.Tx, rows []Row) error {
 	return err
 }
 
+func (m *Model) sort(rows []Row) error {
+	type keyed struct {
+		id  int64
+		row Row
+	}
+	sorted := make([]keyed, len(rows))
+	for i, row := range rows {
+		sorted[i] = keyed{m.ID(row), row}
+	}
+	slices.SortFunc(sorted, func(a, b keyed) int { return cmp.Compare(a.id, b.id) })
+	for i, next := range sorted {
+		if rows[i] = next.row; i > 0 && next.id == sorted[i-1].id {
+			return api.Refuse(api.Code_INVALID, m.describe(next.row), "occurs twice")
+		}
+	}
+	return nil
+}
+
 // create never updates: a row whose new id turns out to be in use draws another.
 func (t *Table) create(tx repo.Tx, rows []Row) error {
 	for len(rows) > 0 {
@@ -98,6 +101,9 @@ func (t *Table) create(tx repo.Tx, rows []Row) error {
 			if !setInteger(t.id, row, ids[i]) {
 				return api.Refuse(api.Code_OVERFLOW, t.schema.Name+"."+t.id.Name, "is too small for the id %d", ids[i])
 			}
+		}
+		if err := t.sort(rows); err != nil {
+			return err
 		}
 		if rows, err = t.attempt(tx, t.insert, rows); err != nil {
 			return err
