@@ -48,13 +48,13 @@ func BenchmarkSnapshot(b *testing.B) {
 		ordered = append(ordered, live[id])
 	}
 
-	var first, next, pause, plain time.Duration
-	snapshot := func(world *entity.World, changed int) time.Duration {
+	var first, firstPause, next, nextPause, plain time.Duration
+	snapshot := func(world *entity.World, changed int, pause *time.Duration) time.Duration {
 		began := time.Now()
 		saved := save(b, world)
 		require.NoError(b, saved.Err)
 		require.Equal(b, changed, saved.Written)
-		pause += saved.Pause / 2
+		*pause += saved.Pause
 		return time.Since(began)
 	}
 	for b.Loop() {
@@ -70,14 +70,16 @@ func BenchmarkSnapshot(b *testing.B) {
 		require.NoError(b, err)
 		_, err = entity.Track(world, tableOf[Mobile](b, store), func() iter.Seq[*Mobile] { return maps.Values(live) }, (*Mobile).clone)
 		require.NoError(b, err)
-		first += snapshot(world, count)
+		first += snapshot(world, count, &firstPause)
 		for id := int64(100); id <= count; id += 100 {
 			live[id].Hits++
 		}
-		next += snapshot(world, count/100)
+		next += snapshot(world, count/100, &nextPause)
 		require.NoError(b, world.Abandon(b.Context()))
 	}
-	for unit, total := range map[string]time.Duration{"first-ms": first, "1%-ms": next, "pause-ms": pause, "gorm-ms": plain} {
+	for unit, total := range map[string]time.Duration{
+		"first-ms": first, "first-pause-ms": firstPause, "1%-ms": next, "1%-pause-ms": nextPause, "gorm-ms": plain,
+	} {
 		b.ReportMetric(total.Seconds()*1000/float64(b.N), unit)
 	}
 	b.ReportMetric(float64(plain)/float64(first), "gorm/first")

@@ -1,41 +1,79 @@
 package entity
 
-import "maps"
+import (
+	"maps"
+
+	"github.com/nexus/nexus/api"
+)
 
 // A record is an entity as it is stored.
 type record[T any] struct {
 	value T
-	seen  int // the last comparison that met it
+	seen  int // the last capture that met it
 }
 
-// captured holds one model's clones. They are compared off the game loop, with what is stored
-// by the time that their turn comes.
+// captured holds clones of those of one model's entities that have changed.
 type captured[T any] struct {
 	from    *Tracked[T]
-	values  []*T
+	live    int
 	changed []*T
 }
 
-func (c *captured[T]) size() int { return len(c.values) }
-
-func (c *captured[T]) write(tx *Tx) (written int, err error) {
-	t, table := c.from, c.from.table()
-	t.comparisons++
-	c.changed = nil
-	for _, value := range c.values {
+// capture compares on the game loop, since that costs less than cloning everything would.
+func (t *Tracked[T]) capture() (capture, error) {
+	c, table := &captured[T]{from: t}, t.table()
+	t.captures++
+	for value := range t.live() {
+		if value == nil {
+			return nil, t.refuse("the source yielded nil")
+		}
+		c.live++
 		row := rowOf(value)
-		id := table.ID(row)
-		if known := t.known[id]; known != nil {
-			if known.seen == t.comparisons { // Upsert notices a new one that is repeated
-				return 0, t.refuse("entity %d occurs twice", id)
+		if known := t.known[table.ID(row)]; known != nil {
+			if known.seen == t.captures { // the write notices a new one that is repeated
+				return nil, t.refuse("entity %d occurs twice", table.ID(row))
 			}
-			if known.seen = t.comparisons; table.Same(rowOf(&known.value), row) {
+			if known.seen = t.captures; table.Same(rowOf(&known.value), row) {
 				continue
 			}
 		}
-		c.changed = append(c.changed, value)
+		copied, err := t.detach(value)
+		if err != nil {
+			return nil, err
+		}
+		c.changed = append(c.changed, copied)
 	}
-	return len(c.changed), table.Upsert(tx.unit, table.Stampable(rowsOf(c.changed)))
+	return c, nil
+}
+
+// detach clones a live entity. A clone that shared memory with it would always look unchanged.
+func (t *Tracked[T]) detach(live *T) (*T, error) {
+	copied := t.clone(live)
+	if copied == nil || copied == live {
+		return nil, t.refuse("the clone must return a copy, not nil or the live value")
+	}
+	original, row := rowOf(live), rowOf(copied)
+	switch id := t.table().ID(original); {
+	case id == 0:
+		return nil, t.refuse("a live entity has a zero id: reserve one for it, or upsert it first")
+	case id != t.table().ID(row):
+		return nil, t.refuse("the clone of entity %d has another id", id)
+	}
+	if field := t.table().Shared(original, row); field != "" {
+		return nil, t.refuse("the clone shares %s with the live value: copy that too", field)
+	}
+	return copied, nil
+}
+
+func (t *Tracked[T]) refuse(format string, args ...any) error {
+	return api.Refuse(api.Code_INVALID, t.table().Type().Name(), format, args...)
+}
+
+func (c *captured[T]) counts() (live, changed int) { return c.live, len(c.changed) }
+
+func (c *captured[T]) write(tx *Tx) error {
+	table := c.from.table()
+	return table.Upsert(tx.unit, table.Stampable(rowsOf(c.changed)))
 }
 
 // stored also forgets the entities that were absent, so that memory follows the live world.
@@ -44,7 +82,7 @@ func (c *captured[T]) stored() {
 	for _, value := range c.changed {
 		t.remember(value)
 	}
-	if len(t.known) > len(c.values) {
-		maps.DeleteFunc(t.known, func(_ int64, known *record[T]) bool { return known.seen != t.comparisons })
+	if len(t.known) > c.live {
+		maps.DeleteFunc(t.known, func(_ int64, known *record[T]) bool { return known.seen != t.captures })
 	}
 }

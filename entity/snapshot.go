@@ -9,8 +9,8 @@ import (
 type Saved struct {
 	// Err is nil if the snapshot is durable. Otherwise its changes stay unsaved, for the next one.
 	Err error
-	// Captured counts the entities, and Written those of them that had changed.
-	Captured, Written int
+	// Live counts the entities, and Written those of them that had changed.
+	Live, Written int
 	// Pause is how long the capture held the game loop.
 	Pause time.Duration
 }
@@ -43,18 +43,16 @@ func (w *World) snapshot(done func(Saved)) *job {
 					return err
 				}
 				parts = append(parts, part)
-				saved.Captured += part.size()
+				live, changed := part.counts()
+				saved.Live, saved.Written = saved.Live+live, saved.Written+changed
 			}
 			return nil
 		},
 		work: func(_ context.Context, tx *Tx) error {
-			saved.Written = 0
 			for _, part := range parts {
-				written, err := part.write(tx)
-				if err != nil {
+				if err := part.write(tx); err != nil {
 					return err
 				}
-				saved.Written += written
 			}
 			return nil
 		},

@@ -2,6 +2,8 @@ package entity_test
 
 import (
 	"iter"
+	"maps"
+	"slices"
 	"testing"
 	"time"
 
@@ -130,4 +132,38 @@ func TestAFinalSaveThatFailsNamesItsWorld(t *testing.T) {
 	store := newStore(t)
 	claimVault(t, store, entity.WorldOptions{}).add(&Chest{ID: 1, Gold: -1})
 	require.ErrorContains(t, store.Close(t.Context()), `the world "vault" is unsaved`)
+}
+
+func TestAChangeToAnyKindOfFieldIsNoticed(t *testing.T) {
+	t.Parallel()
+	store := newStore(t)
+	world, err := store.ClaimWorld(t.Context(), "museum", entity.WorldOptions{})
+	require.NoError(t, err)
+	live := &Curio{Mood: "calm", Nick: new("a"), Blob: []byte{1}, Tags: []string{"a"}, Stats: map[string]int{"luck": 1}}
+	live.ID = 1
+	shallow := ""
+	_, err = entity.Track(world, tableOf[Curio](t, store), func() iter.Seq[*Curio] { return slices.Values([]*Curio{live}) }, func(c *Curio) *Curio {
+		copied := *c
+		copied.Blob, copied.Tags = slices.Clone(c.Blob), slices.Clone(c.Tags)
+		if shallow != "Nick" {
+			copied.Nick = new(*c.Nick)
+		}
+		if shallow != "Stats" {
+			copied.Stats = maps.Clone(c.Stats)
+		}
+		return &copied
+	})
+	require.NoError(t, err)
+	for _, shallow = range []string{"Nick", "Stats"} {
+		requireRefused(t, save(t, world).Err, api.Code_INVALID, "shares "+shallow)
+	}
+	shallow = ""
+	for i, change := range []func(){
+		func() {}, func() { live.Spot.Y++ }, func() { *live.Nick = "b" }, func() { live.Blob[0]++ },
+		func() { live.Tags[0] = "b" }, func() { live.Stats["luck"]++ }, func() { live.Maker.Valid = true },
+	} {
+		change()
+		assert.Equal(t, 1, save(t, world).Written, i)
+		assert.Equal(t, 0, save(t, world).Written, "neither UpdatedAt nor anything else has changed since")
+	}
 }

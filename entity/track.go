@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo/entities"
 )
 
@@ -19,8 +18,8 @@ type source interface {
 
 // A capture is one source's part of a snapshot.
 type capture interface {
-	size() int
-	write(*Tx) (written int, err error)
+	counts() (live, changed int)
+	write(*Tx) error
 	stored()
 }
 
@@ -30,12 +29,11 @@ type Tracked[T any] struct {
 	of    Table[T]
 	live  func() iter.Seq[*T]
 	clone func(*T) *T
-	count int // of the last capture
 
-	// known holds the entities as they are stored. From the world's first request on,
-	// only the worker that runs its current job touches it.
-	known       map[int64]*record[T]
-	comparisons int
+	// known holds the entities as they are stored. A worker updates it after each commit,
+	// and the loop reads it only when the world has nothing in the queue.
+	known    map[int64]*record[T]
+	captures int
 }
 
 // Track makes a model part of a world's snapshots. Both functions run on the game loop: live yields
@@ -91,50 +89,11 @@ func (t *Tracked[T]) Load(ctx context.Context, filter Filter) ([]*T, error) {
 func (t *Tracked[T]) table() *entities.Table { return t.of.bound.Table }
 
 func (t *Tracked[T]) remember(value *T) {
-	t.known[t.table().ID(rowOf(value))] = &record[T]{*value, t.comparisons}
+	t.known[t.table().ID(rowOf(value))] = &record[T]{*value, t.captures}
 }
 
 func (t *Tracked[T]) forget(ids []int64) {
 	for _, id := range ids {
 		delete(t.known, id)
 	}
-}
-
-func (t *Tracked[T]) capture() (capture, error) {
-	c := &captured[T]{from: t, values: make([]*T, 0, t.count)}
-	for value := range t.live() {
-		copied, err := t.detach(value)
-		if err != nil {
-			return nil, err
-		}
-		c.values = append(c.values, copied)
-	}
-	t.count = len(c.values)
-	return c, nil
-}
-
-// detach clones a live entity. A clone that shared memory with it would always look unchanged.
-func (t *Tracked[T]) detach(live *T) (*T, error) {
-	if live == nil {
-		return nil, t.refuse("the source yielded nil")
-	}
-	copied := t.clone(live)
-	if copied == nil || copied == live {
-		return nil, t.refuse("the clone must return a copy, not nil or the live value")
-	}
-	original, row := rowOf(live), rowOf(copied)
-	switch id := t.table().ID(original); {
-	case id == 0:
-		return nil, t.refuse("a live entity has a zero id: reserve one for it, or upsert it first")
-	case id != t.table().ID(row):
-		return nil, t.refuse("the clone of entity %d has another id", id)
-	}
-	if field := t.table().Shared(original, row); field != "" {
-		return nil, t.refuse("the clone shares %s with the live value: copy that too", field)
-	}
-	return copied, nil
-}
-
-func (t *Tracked[T]) refuse(format string, args ...any) error {
-	return api.Refuse(api.Code_INVALID, t.table().Type().Name(), format, args...)
 }

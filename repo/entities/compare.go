@@ -1,6 +1,7 @@
 package entities
 
 import (
+	"bytes"
 	"reflect"
 )
 
@@ -12,11 +13,18 @@ func (m *Model) Same(a, b Row) bool {
 		}
 	}
 	for _, field := range m.deep {
-		if !reflect.DeepEqual(valueOf(field, a).Addr().Interface(), valueOf(field, b).Addr().Interface()) {
+		if !deeplySame(valueOf(field, a), valueOf(field, b)) {
 			return false
 		}
 	}
 	return true
+}
+
+func deeplySame(a, b reflect.Value) bool {
+	if a.Kind() == reflect.Slice && a.Type().Elem().Kind() == reflect.Uint8 { // common, and far quicker
+		return a.IsNil() == b.IsNil() && bytes.Equal(a.Bytes(), b.Bytes())
+	}
+	return reflect.DeepEqual(a.Addr().Interface(), b.Addr().Interface())
 }
 
 // Shared names a field through which a change to one row would also change the other, or returns "".
