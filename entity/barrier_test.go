@@ -27,7 +27,7 @@ func TestNoSnapshotOverwritesACriticalOperation(t *testing.T) {
 			v.add(&Chest{ID: 1, Label: "Deposit", Gold: 10}, &Chest{ID: 2})
 
 			require.NoError(t, v.Save(nil)) // captured before, with 10 gold
-			answers := v.deposit(1, 100)
+			answers := v.deposit(100)
 			v.live[1].Label = "dirty, and stale until the deposit is applied"
 			assert.Equal(t, 1, v.written())
 
@@ -85,7 +85,7 @@ func TestALostReplyAndThenALostClaimIsAnUnknownOutcomeThatNothingOverwrites(t *t
 	link.dropCommitReply("INSERT 0 1", func() {
 		assert.NoError(t, outside.Gorm(t.Context()).Exec(`UPDATE realm.keys SET epoch = epoch + 1`).Error)
 	})
-	answers := v.deposit(1, 100)
+	answers := v.deposit(100)
 	v.live[1].Label = "stale"
 	requireRefused(t, save(t, v.World).Err, api.Code_CLAIM_LOST, "has ended")
 	require.ErrorIs(t, (*answers)[0], entity.ErrOutcomeUnknown)
@@ -97,7 +97,7 @@ func TestAnEntityThatReturnsToItsOldValueAfterACriticalOperationIsSaved(t *testi
 	v := newVault(t)
 	v.add(&Chest{ID: 1, Gold: 10})
 	v.written()
-	answers := v.deposit(1, 100)
+	answers := v.deposit(100)
 	pollUntil(t, v.World, func() bool { return len(*answers) > 0 })
 	v.live[1].Gold = 10
 	v.written()
@@ -109,13 +109,13 @@ func TestAFailedCriticalOperationChangesNothingAndSavingGoesOn(t *testing.T) {
 	v := newVault(t)
 	v.add(&Chest{ID: 1, Gold: 10})
 	v.written()
-	overdrawn := v.deposit(1, -11)
+	overdrawn := v.deposit(-11)
 	var panicked error
 	require.NoError(t, v.Critical(func(ctx context.Context, tx *entity.Tx) error {
 		assert.NoError(t, v.chests.In(tx).Delete(ctx, 1))
 		panic("a bug")
 	}, func(err error) { panicked = err }))
-	v.deposit(1, 5)
+	v.deposit(5)
 	v.written()
 	assert.ErrorContains(t, (*overdrawn)[0], "chests_gold_check")
 	assert.ErrorContains(t, panicked, "a bug")

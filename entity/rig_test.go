@@ -46,8 +46,9 @@ func (v *vault) add(chests ...*Chest) {
 	}
 }
 
-// deposit is a critical operation that would show if it ran twice. Its answer is set once polled.
-func (v *vault) deposit(id, gold int64) *[]error {
+// deposit is a critical operation on the first chest, which would show if it ran twice. Its answer is set once polled.
+func (v *vault) deposit(gold int64) *[]error {
+	const id = 1
 	answers := new([]error)
 	require.NoError(v.t, v.Critical(func(ctx context.Context, tx *entity.Tx) error {
 		chest, err := v.chests.In(tx).Get(ctx, id)

@@ -117,7 +117,7 @@ func TestClosingTheStoreMakesAFinalSaveAndFreesTheKey(t *testing.T) {
 	v := claimVault(t, store, entity.WorldOptions{})
 	v.add(&Chest{ID: 1, Gold: 1})
 	require.NoError(t, v.Save(nil))
-	v.deposit(1, 10)
+	v.deposit(10)
 	v.live[1].Label = "last"
 	require.NoError(t, store.Close(t.Context()))
 	require.ErrorIs(t, v.Save(nil), entity.ErrClosed)

@@ -15,6 +15,7 @@ import (
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/hosts"
+	"github.com/nexus/nexus/repo/recovery"
 	"github.com/nexus/nexus/repo/state"
 	"github.com/nexus/nexus/writebehind"
 )
@@ -78,14 +79,14 @@ func (s *Store) database(Side) *repo.DB { return s.db }
 
 func (s *Store) validate(ctx context.Context, modules []Module) error {
 	r := survey(modules)
-	pending := migrations.RequireApplied(s.database(Realm).Gorm(ctx), migrations.BuiltIn())
+	unfit := recovery.RequireFit(ctx, s.database(Realm), migrations.BuiltIn())
 	for _, module := range modules {
-		if pending == nil && plainName.MatchString(module.Schema) && !slices.Contains(module.Migrations, nil) {
-			pending = migrations.RequireApplied(s.database(module.Side).Gorm(ctx), []migrations.Schema{module.schema()})
+		if unfit == nil && plainName.MatchString(module.Schema) && !slices.Contains(module.Migrations, nil) {
+			unfit = migrations.RequireApplied(s.database(module.Side).Gorm(ctx), []migrations.Schema{module.schema()})
 		}
 	}
-	if pending != nil { // the tables are bound to differ
-		return errors.Join(r.err(), pending)
+	if unfit != nil { // with a migration pending, the tables are bound to differ
+		return errors.Join(r.err(), unfit)
 	}
 	err := r.bind(ctx, s)
 	return errors.Join(r.err(), err)

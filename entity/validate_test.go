@@ -2,7 +2,9 @@ package entity_test
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +12,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/entity"
+	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo/repotest"
 )
 
@@ -115,4 +118,24 @@ func TestOneFailedLoopEndsTheOthers(t *testing.T) {
 	require.NoError(t, err)
 	require.ErrorIs(t, store.Run(t.Context()), assert.AnError)
 	require.NoError(t, store.Close(t.Context()))
+}
+
+func TestNoModuleIsReadyOnARestoredDatabaseThatIsNotRecovered(t *testing.T) {
+	t.Parallel()
+	database := newDatabase(t)
+	exec(t, database, `UPDATE realm.counters SET value = value + 1 WHERE name = '`+realm.Home+`'`)
+	_, err := entity.Open(t.Context(), configFor(database), logFor(t), game)
+	require.ErrorContains(t, err, "nexus recover")
+}
+
+func TestModulesNeedNoRightsBeyondReadingAndWritingRows(t *testing.T) {
+	t.Parallel()
+	database, role := newDatabase(t), "role_"+strings.ToLower(rand.Text())
+	exec(t, database, strings.ReplaceAll(`CREATE ROLE runtime LOGIN IN ROLE pg_read_all_data;
+		GRANT INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA realm, game TO runtime;
+		GRANT USAGE ON ALL SEQUENCES IN SCHEMA realm, game TO runtime`, "runtime", role))
+	v := claimVault(t, open(t, configFor(database+"&user="+role)), entity.WorldOptions{})
+	require.NoError(t, v.chests.Upsert(t.Context(), &Chest{}))
+	v.add(&Chest{ID: 2})
+	assert.Equal(t, 1, v.written())
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql/driver"
 	"fmt"
 	"math"
+	"reflect"
 
 	"github.com/jackc/pgx/v5/pgtype"
 	"gorm.io/gorm/schema"
@@ -48,7 +49,7 @@ func (e *encoder) text(ctx context.Context, field *schema.Field, oid uint32, row
 	if zero && field.DefaultValue == "null" {
 		return pgtype.Text{}, nil
 	}
-	if valuer, ok := valueOf(field, row).Addr().Interface().(driver.Valuer); ok && field.Serializer == nil {
+	if valuer, ok := reflect.TypeAssert[driver.Valuer](valueOf(field, row).Addr()); ok && field.Serializer == nil {
 		value = valuer // its receiver may be a pointer
 	}
 	value, err := driver.DefaultParameterConverter.ConvertValue(value)

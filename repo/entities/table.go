@@ -64,8 +64,7 @@ func Bind(ctx context.Context, db *repo.DB, m *Model) (*Table, error) {
 }
 
 func (t *Table) compose() {
-	var arrays, aliases, names, values, sets, resets []string
-	matches := "true"
+	var arrays, aliases, names, values, matches, sets, resets []string
 	for i, field := range t.written {
 		name := quote(field.DBName)
 		value := fmt.Sprintf("u.%s::%s", name, t.columns[i].Type)
@@ -74,11 +73,10 @@ func (t *Table) compose() {
 			element = plain.element
 		}
 		arrays, aliases = append(arrays, fmt.Sprintf("$%d::%s[]", i+1, element)), append(aliases, name)
-		switch field {
-		case t.id:
-			matches += " AND t." + name + " = " + value
-		case t.version:
-			matches += " AND t." + name + " = " + value
+		if field == t.id || field == t.version {
+			matches = append(matches, "t."+name+" = "+value)
+		}
+		if field == t.version {
 			value += " + 1"
 		}
 		if field.Creatable {
@@ -93,7 +91,7 @@ func (t *Table) compose() {
 	insert := fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s ON CONFLICT (%s) DO ",
 		t.name, list(names), list(values), rows, t.key)
 	t.insert = insert + "NOTHING RETURNING " + t.key
-	t.update = fmt.Sprintf("UPDATE %s AS t SET %s FROM %s WHERE %s RETURNING t.%s", t.name, list(sets), rows, matches, t.key)
+	t.update = fmt.Sprintf("UPDATE %s AS t SET %s FROM %s WHERE %s RETURNING t.%s", t.name, list(sets), rows, strings.Join(matches, " AND "), t.key)
 	if t.upsert = insert + "UPDATE SET " + list(resets); resets == nil {
 		t.upsert = insert + "NOTHING"
 	}
