@@ -38,6 +38,21 @@ func TestNoSnapshotOverwritesACriticalOperation(t *testing.T) {
 	}
 }
 
+func TestAnEarlierSnapshotLeavesAnOperationWhoseReplyWasLostAsTheLastWord(t *testing.T) {
+	t.Parallel()
+	link := newLink(t, newDatabase(t))
+	v := claimVault(t, open(t, configFor(link.database)), entity.WorldOptions{})
+	link.dropCommitReply("Deposit", nil)
+	v.add(&Chest{ID: 1, Label: "Deposit", Gold: 10})
+	require.NoError(t, v.Save(nil))
+	answers := v.deposit(100)
+	require.NoError(t, v.Abandon(t.Context())) // so that no later snapshot can mend anything
+
+	assert.Equal(t, []error{nil}, *answers)
+	assert.Equal(t, 1, link.drops())
+	assert.EqualValues(t, 110, all(t, v.chests)[0].Gold)
+}
+
 func TestACriticalOperationWhoseCommitReplyIsLostRunsOnce(t *testing.T) {
 	t.Parallel()
 	link := newLink(t, newDatabase(t))
