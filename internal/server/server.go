@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -32,6 +33,10 @@ import (
 
 // farewellTime is how long callers get, after the drain, to take their last answers.
 const farewellTime = 2 * time.Second
+
+// heapFloor is allocated and never touched, so it takes no memory but counts as live heap.
+// A node keeps so little that the collector would otherwise run every few batches.
+const heapFloor = 32 << 20
 
 // A Server is a node that is ready to listen.
 type Server struct {
@@ -89,6 +94,7 @@ func Workers(c config.Config) int { return c.Persistence.SaveWorkers + c.Persist
 // Serve answers calls until ctx ends, and then drains the queue.
 // If that takes too long, its error names the keys that were left unsaved.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	s.queue = writebehind.New(queueStore{s}, writebehind.Options{
 		SaveWorkers: s.config.Persistence.SaveWorkers, LoadWorkers: s.config.Persistence.LoadWorkers, Observe: s.observe,
 	})

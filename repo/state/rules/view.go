@@ -12,8 +12,12 @@ type View[K comparable, V any] struct {
 
 type cell[V any] struct {
 	now, stored      V
+	beforeTry        V
+	try              int32 // the last that changed it
 	pending, changed bool
 }
+
+func (c *cell[V]) undo() { c.now = c.beforeTry }
 
 // Wanted returns the facts that the Source is to read.
 func (v *View[K, V]) Wanted() []K { return v.wanted }
@@ -110,7 +114,8 @@ func (v *View[K, V]) set(key K, value V) {
 	if !c.changed {
 		c.changed, v.changed = true, append(v.changed, key)
 	}
-	old := c.now
+	if w := v.world; c.try != w.try {
+		c.try, c.beforeTry, w.tried = w.try, c.now, append(w.tried, c)
+	}
 	c.now = value
-	v.world.undo = append(v.world.undo, func() { c.now = old })
 }

@@ -73,8 +73,9 @@ type World struct {
 	wanting  bool
 	err      error
 	stuck    int64
-	undo     []func()
-	arrivals map[int64][]int64 // items that were put into a container or key; some have left since
+	try      int32
+	tried    []interface{ undo() } // the cells that this try has changed
+	arrivals map[int64][]int64     // items that were put into a container or key; some have left since
 	transfer transfer
 }
 
@@ -120,12 +121,12 @@ func (w *World) Err() error { return w.err }
 // another transaction holds: that key is then returned, and the change is to be tried again later.
 func (w *World) Try(change func() *api.Refusal) (refusal *api.Refusal, stuck int64) {
 	log := w.Log
-	w.undo, w.stuck = w.undo[:0], 0
+	w.try, w.tried, w.stuck = w.try+1, w.tried[:0], 0
 	if refusal = change(); refusal == nil && w.stuck == 0 {
 		return nil, 0
 	}
-	for i := len(w.undo) - 1; i >= 0; i-- {
-		w.undo[i]()
+	for _, cell := range w.tried {
+		cell.undo()
 	}
 	w.Log = log
 	if w.stuck != 0 {
