@@ -78,6 +78,18 @@ const (
 	AdminServiceListHostsProcedure = "/nexus.v1.AdminService/ListHosts"
 	// AdminServiceSearchScenesProcedure is the procedure name of the AdminService's SearchScenes RPC.
 	AdminServiceSearchScenesProcedure = "/nexus.v1.AdminService/SearchScenes"
+	// AdminServiceGetHolderProcedure is the procedure name of the AdminService's GetHolder RPC.
+	AdminServiceGetHolderProcedure = "/nexus.v1.AdminService/GetHolder"
+	// AdminServiceGetGuildProcedure is the procedure name of the AdminService's GetGuild RPC.
+	AdminServiceGetGuildProcedure = "/nexus.v1.AdminService/GetGuild"
+	// AdminServiceSearchGuildsProcedure is the procedure name of the AdminService's SearchGuilds RPC.
+	AdminServiceSearchGuildsProcedure = "/nexus.v1.AdminService/SearchGuilds"
+	// AdminServiceSearchParcelsProcedure is the procedure name of the AdminService's SearchParcels RPC.
+	AdminServiceSearchParcelsProcedure = "/nexus.v1.AdminService/SearchParcels"
+	// AdminServiceGetItemProcedure is the procedure name of the AdminService's GetItem RPC.
+	AdminServiceGetItemProcedure = "/nexus.v1.AdminService/GetItem"
+	// AdminServiceListLedgerProcedure is the procedure name of the AdminService's ListLedger RPC.
+	AdminServiceListLedgerProcedure = "/nexus.v1.AdminService/ListLedger"
 	// AdminServiceListAuditProcedure is the procedure name of the AdminService's ListAudit RPC.
 	AdminServiceListAuditProcedure = "/nexus.v1.AdminService/ListAudit"
 	// AdminServiceGetStatusProcedure is the procedure name of the AdminService's GetStatus RPC.
@@ -253,6 +265,48 @@ var (
 			Procedure:  AdminServiceSearchScenesProcedure,
 		}
 	})
+	adminServiceGetHolderSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("GetHolder"),
+			Procedure:  AdminServiceGetHolderProcedure,
+		}
+	})
+	adminServiceGetGuildSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("GetGuild"),
+			Procedure:  AdminServiceGetGuildProcedure,
+		}
+	})
+	adminServiceSearchGuildsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("SearchGuilds"),
+			Procedure:  AdminServiceSearchGuildsProcedure,
+		}
+	})
+	adminServiceSearchParcelsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("SearchParcels"),
+			Procedure:  AdminServiceSearchParcelsProcedure,
+		}
+	})
+	adminServiceGetItemSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("GetItem"),
+			Procedure:  AdminServiceGetItemProcedure,
+		}
+	})
+	adminServiceListLedgerSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("ListLedger"),
+			Procedure:  AdminServiceListLedgerProcedure,
+		}
+	})
 	adminServiceListAuditSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -296,6 +350,13 @@ type AdminServiceClient interface {
 	ListSettings(context.Context, *PageRequest) (*SettingPage, error)
 	ListHosts(context.Context, *PageRequest) (*HostPage, error)
 	SearchScenes(context.Context, *SearchScenesRequest) (*ScenePage, error)
+	// GetHolder reads any key with all that it holds.
+	GetHolder(context.Context, *HolderRequest) (*HolderDetails, error)
+	GetGuild(context.Context, *GuildRequest) (*HolderDetails, error)
+	SearchGuilds(context.Context, *PageRequest) (*GuildPage, error)
+	SearchParcels(context.Context, *SearchParcelsRequest) (*ParcelPage, error)
+	GetItem(context.Context, *ItemRequest) (*ItemDetails, error)
+	ListLedger(context.Context, *ListLedgerRequest) (*LedgerPage, error)
 	ListAudit(context.Context, *ListAuditRequest) (*AuditPage, error)
 	// GetStatus answers even while the database is down. The page is of its hosts.
 	GetStatus(context.Context, *PageRequest) (*RealmStatus, error)
@@ -334,6 +395,13 @@ type AdminServiceHandler interface {
 	ListSettings(context.Context, *PageRequest) (*SettingPage, error)
 	ListHosts(context.Context, *PageRequest) (*HostPage, error)
 	SearchScenes(context.Context, *SearchScenesRequest) (*ScenePage, error)
+	// GetHolder reads any key with all that it holds.
+	GetHolder(context.Context, *HolderRequest) (*HolderDetails, error)
+	GetGuild(context.Context, *GuildRequest) (*HolderDetails, error)
+	SearchGuilds(context.Context, *PageRequest) (*GuildPage, error)
+	SearchParcels(context.Context, *SearchParcelsRequest) (*ParcelPage, error)
+	GetItem(context.Context, *ItemRequest) (*ItemDetails, error)
+	ListLedger(context.Context, *ListLedgerRequest) (*LedgerPage, error)
 	ListAudit(context.Context, *ListAuditRequest) (*AuditPage, error)
 	// GetStatus answers even while the database is down. The page is of its hosts.
 	GetStatus(context.Context, *PageRequest) (*RealmStatus, error)
@@ -367,6 +435,12 @@ func RegisterAdminServiceHandler(server *connect.Server, svc AdminServiceHandler
 		connect.Method{Spec: adminServiceListSettingsSpec(), Handler: adapter.listSettings},
 		connect.Method{Spec: adminServiceListHostsSpec(), Handler: adapter.listHosts},
 		connect.Method{Spec: adminServiceSearchScenesSpec(), Handler: adapter.searchScenes},
+		connect.Method{Spec: adminServiceGetHolderSpec(), Handler: adapter.getHolder},
+		connect.Method{Spec: adminServiceGetGuildSpec(), Handler: adapter.getGuild},
+		connect.Method{Spec: adminServiceSearchGuildsSpec(), Handler: adapter.searchGuilds},
+		connect.Method{Spec: adminServiceSearchParcelsSpec(), Handler: adapter.searchParcels},
+		connect.Method{Spec: adminServiceGetItemSpec(), Handler: adapter.getItem},
+		connect.Method{Spec: adminServiceListLedgerSpec(), Handler: adapter.listLedger},
 		connect.Method{Spec: adminServiceListAuditSpec(), Handler: adapter.listAudit},
 		connect.Method{Spec: adminServiceGetStatusSpec(), Handler: adapter.getStatus},
 	)
@@ -469,6 +543,30 @@ func (UnimplementedAdminServiceHandler) ListHosts(context.Context, *PageRequest)
 
 func (UnimplementedAdminServiceHandler) SearchScenes(context.Context, *SearchScenesRequest) (*ScenePage, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.SearchScenes is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) GetHolder(context.Context, *HolderRequest) (*HolderDetails, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.GetHolder is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) GetGuild(context.Context, *GuildRequest) (*HolderDetails, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.GetGuild is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) SearchGuilds(context.Context, *PageRequest) (*GuildPage, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.SearchGuilds is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) SearchParcels(context.Context, *SearchParcelsRequest) (*ParcelPage, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.SearchParcels is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) GetItem(context.Context, *ItemRequest) (*ItemDetails, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.GetItem is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) ListLedger(context.Context, *ListLedgerRequest) (*LedgerPage, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.ListLedger is not implemented")
 }
 
 func (UnimplementedAdminServiceHandler) ListAudit(context.Context, *ListAuditRequest) (*AuditPage, error) {
@@ -670,6 +768,54 @@ func (c *adminServiceClient) ListHosts(ctx context.Context, req *PageRequest) (*
 func (c *adminServiceClient) SearchScenes(ctx context.Context, req *SearchScenesRequest) (*ScenePage, error) {
 	var res ScenePage
 	if err := c.client.CallUnary(ctx, adminServiceSearchScenesSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) GetHolder(ctx context.Context, req *HolderRequest) (*HolderDetails, error) {
+	var res HolderDetails
+	if err := c.client.CallUnary(ctx, adminServiceGetHolderSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) GetGuild(ctx context.Context, req *GuildRequest) (*HolderDetails, error) {
+	var res HolderDetails
+	if err := c.client.CallUnary(ctx, adminServiceGetGuildSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) SearchGuilds(ctx context.Context, req *PageRequest) (*GuildPage, error) {
+	var res GuildPage
+	if err := c.client.CallUnary(ctx, adminServiceSearchGuildsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) SearchParcels(ctx context.Context, req *SearchParcelsRequest) (*ParcelPage, error) {
+	var res ParcelPage
+	if err := c.client.CallUnary(ctx, adminServiceSearchParcelsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) GetItem(ctx context.Context, req *ItemRequest) (*ItemDetails, error) {
+	var res ItemDetails
+	if err := c.client.CallUnary(ctx, adminServiceGetItemSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) ListLedger(ctx context.Context, req *ListLedgerRequest) (*LedgerPage, error) {
+	var res LedgerPage
+	if err := c.client.CallUnary(ctx, adminServiceListLedgerSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -975,6 +1121,78 @@ func (h adminServiceHandler) searchScenes(ctx context.Context, _ connect.Spec, s
 		return err
 	}
 	res, err := h.svc.SearchScenes(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) getHolder(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req HolderRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetHolder(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) getGuild(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req GuildRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetGuild(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) searchGuilds(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req PageRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.SearchGuilds(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) searchParcels(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req SearchParcelsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.SearchParcels(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) getItem(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req ItemRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetItem(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) listLedger(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req ListLedgerRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListLedger(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -622,7 +622,10 @@ type CharacterDetails struct {
 	// Its account's login.
 	Login string `protobuf:"bytes,2,opt,name=login,proto3" json:"login,omitempty"`
 	// As last saved. Unset for a deleted character.
-	Snapshot      *Snapshot `protobuf:"bytes,3,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	Snapshot *Snapshot     `protobuf:"bytes,3,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	Claim    *ClaimSummary `protobuf:"bytes,4,opt,name=claim,proto3" json:"claim,omitempty"`
+	// Its own and its guild's.
+	Names         map[int64]*KeyName `protobuf:"bytes,5,rep,name=names,proto3" json:"names,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -674,6 +677,20 @@ func (x *CharacterDetails) GetLogin() string {
 func (x *CharacterDetails) GetSnapshot() *Snapshot {
 	if x != nil {
 		return x.Snapshot
+	}
+	return nil
+}
+
+func (x *CharacterDetails) GetClaim() *ClaimSummary {
+	if x != nil {
+		return x.Claim
+	}
+	return nil
+}
+
+func (x *CharacterDetails) GetNames() map[int64]*KeyName {
+	if x != nil {
+		return x.Names
 	}
 	return nil
 }
@@ -2136,6 +2153,7 @@ type NodeReport struct {
 	// Why it cannot reach the database, if it cannot.
 	DatabaseError string   `protobuf:"bytes,4,opt,name=database_error,json=databaseError,proto3" json:"database_error,omitempty"`
 	Backlog       *Backlog `protobuf:"bytes,5,opt,name=backlog,proto3" json:"backlog,omitempty"`
+	Totals        *Totals  `protobuf:"bytes,6,opt,name=totals,proto3" json:"totals,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2205,6 +2223,85 @@ func (x *NodeReport) GetBacklog() *Backlog {
 	return nil
 }
 
+func (x *NodeReport) GetTotals() *Totals {
+	if x != nil {
+		return x.Totals
+	}
+	return nil
+}
+
+// Totals count what a node has done since it started.
+type Totals struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Saves and transfers committed. Merged saves count once.
+	Saves int64 `protobuf:"varint,1,opt,name=saves,proto3" json:"saves,omitempty"`
+	// The transactions that wrote change sets, and how long they took in all.
+	Commits       int64   `protobuf:"varint,2,opt,name=commits,proto3" json:"commits,omitempty"`
+	CommitSeconds float64 `protobuf:"fixed64,3,opt,name=commit_seconds,json=commitSeconds,proto3" json:"commit_seconds,omitempty"`
+	// By the name of the code.
+	Refusals      map[string]int64 `protobuf:"bytes,4,rep,name=refusals,proto3" json:"refusals,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Totals) Reset() {
+	*x = Totals{}
+	mi := &file_nexus_v1_admin_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Totals) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Totals) ProtoMessage() {}
+
+func (x *Totals) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_admin_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Totals.ProtoReflect.Descriptor instead.
+func (*Totals) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *Totals) GetSaves() int64 {
+	if x != nil {
+		return x.Saves
+	}
+	return 0
+}
+
+func (x *Totals) GetCommits() int64 {
+	if x != nil {
+		return x.Commits
+	}
+	return 0
+}
+
+func (x *Totals) GetCommitSeconds() float64 {
+	if x != nil {
+		return x.CommitSeconds
+	}
+	return 0
+}
+
+func (x *Totals) GetRefusals() map[string]int64 {
+	if x != nil {
+		return x.Refusals
+	}
+	return nil
+}
+
 // A Backlog is the work that a node has accepted and not yet answered.
 type Backlog struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -2220,7 +2317,7 @@ type Backlog struct {
 
 func (x *Backlog) Reset() {
 	*x = Backlog{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[35]
+	mi := &file_nexus_v1_admin_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2232,7 +2329,7 @@ func (x *Backlog) String() string {
 func (*Backlog) ProtoMessage() {}
 
 func (x *Backlog) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[35]
+	mi := &file_nexus_v1_admin_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2245,7 +2342,7 @@ func (x *Backlog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backlog.ProtoReflect.Descriptor instead.
 func (*Backlog) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{35}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Backlog) GetSets() int64 {
@@ -2295,7 +2392,7 @@ type Retrying struct {
 
 func (x *Retrying) Reset() {
 	*x = Retrying{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[36]
+	mi := &file_nexus_v1_admin_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2307,7 +2404,7 @@ func (x *Retrying) String() string {
 func (*Retrying) ProtoMessage() {}
 
 func (x *Retrying) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[36]
+	mi := &file_nexus_v1_admin_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2320,7 +2417,7 @@ func (x *Retrying) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Retrying.ProtoReflect.Descriptor instead.
 func (*Retrying) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{36}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Retrying) GetKeys() []int64 {
@@ -2355,7 +2452,7 @@ var File_nexus_v1_admin_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\n" +
-	"\x14nexus/v1/admin.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16nexus/v1/account.proto\x1a\x13nexus/v1/data.proto\x1a\x14nexus/v1/scene.proto\x1a\x17nexus/v1/snapshot.proto\"S\n" +
+	"\x14nexus/v1/admin.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16nexus/v1/account.proto\x1a\x13nexus/v1/data.proto\x1a\x15nexus/v1/holder.proto\x1a\x14nexus/v1/scene.proto\x1a\x17nexus/v1/snapshot.proto\"S\n" +
 	"\vPageRequest\x12\x16\n" +
 	"\x06prefix\x18\x01 \x01(\tR\x06prefix\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x12\x14\n" +
@@ -2395,11 +2492,17 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\n" +
 	"created_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
 	"\n" +
-	"deleted_at\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\tdeletedAt\"\x8e\x01\n" +
+	"deleted_at\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\tdeletedAt\"\xc6\x02\n" +
 	"\x10CharacterDetails\x124\n" +
 	"\asummary\x18\x01 \x01(\v2\x1a.nexus.v1.CharacterSummaryR\asummary\x12\x14\n" +
 	"\x05login\x18\x02 \x01(\tR\x05login\x12.\n" +
-	"\bsnapshot\x18\x03 \x01(\v2\x12.nexus.v1.SnapshotR\bsnapshot\"x\n" +
+	"\bsnapshot\x18\x03 \x01(\v2\x12.nexus.v1.SnapshotR\bsnapshot\x12,\n" +
+	"\x05claim\x18\x04 \x01(\v2\x16.nexus.v1.ClaimSummaryR\x05claim\x12;\n" +
+	"\x05names\x18\x05 \x03(\v2%.nexus.v1.CharacterDetails.NamesEntryR\x05names\x1aK\n" +
+	"\n" +
+	"NamesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x03R\x03key\x12'\n" +
+	"\x05value\x18\x02 \x01(\v2\x11.nexus.v1.KeyNameR\x05value:\x028\x01\"x\n" +
 	"\x17SearchCharactersRequest\x12)\n" +
 	"\x04page\x18\x01 \x01(\v2\x15.nexus.v1.PageRequestR\x04page\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12\x18\n" +
@@ -2506,7 +2609,7 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"population\x129\n" +
 	"\n" +
 	"started_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tstartedAt\x12\x16\n" +
-	"\x06lapsed\x18\x06 \x01(\bR\x06lapsed\"\xc1\x01\n" +
+	"\x06lapsed\x18\x06 \x01(\bR\x06lapsed\"\xeb\x01\n" +
 	"\n" +
 	"NodeReport\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
@@ -2514,7 +2617,16 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\vreported_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"reportedAt\x12%\n" +
 	"\x0edatabase_error\x18\x04 \x01(\tR\rdatabaseError\x12+\n" +
-	"\abacklog\x18\x05 \x01(\v2\x11.nexus.v1.BacklogR\abacklog\"\xc2\x01\n" +
+	"\abacklog\x18\x05 \x01(\v2\x11.nexus.v1.BacklogR\abacklog\x12(\n" +
+	"\x06totals\x18\x06 \x01(\v2\x10.nexus.v1.TotalsR\x06totals\"\xd8\x01\n" +
+	"\x06Totals\x12\x14\n" +
+	"\x05saves\x18\x01 \x01(\x03R\x05saves\x12\x18\n" +
+	"\acommits\x18\x02 \x01(\x03R\acommits\x12%\n" +
+	"\x0ecommit_seconds\x18\x03 \x01(\x01R\rcommitSeconds\x12:\n" +
+	"\brefusals\x18\x04 \x03(\v2\x1e.nexus.v1.Totals.RefusalsEntryR\brefusals\x1a;\n" +
+	"\rRefusalsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\xc2\x01\n" +
 	"\aBacklog\x12\x12\n" +
 	"\x04sets\x18\x01 \x01(\x03R\x04sets\x12\x14\n" +
 	"\x05bytes\x18\x02 \x01(\x03R\x05bytes\x128\n" +
@@ -2526,7 +2638,7 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\x04keys\x18\x01 \x03(\x03R\x04keys\x12\x1a\n" +
 	"\battempts\x18\x02 \x01(\x03R\battempts\x120\n" +
 	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x14\n" +
-	"\x05error\x18\x04 \x01(\tR\x05error2\xcc\r\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error2\xc5\x10\n" +
 	"\fAdminService\x12<\n" +
 	"\n" +
 	"AddAccount\x12\x1b.nexus.v1.AddAccountRequest\x1a\x11.nexus.v1.Account\x129\n" +
@@ -2555,7 +2667,14 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"SetSetting\x12\x1b.nexus.v1.SetSettingRequest\x1a\x11.nexus.v1.Setting\x12<\n" +
 	"\fListSettings\x12\x15.nexus.v1.PageRequest\x1a\x15.nexus.v1.SettingPage\x126\n" +
 	"\tListHosts\x12\x15.nexus.v1.PageRequest\x1a\x12.nexus.v1.HostPage\x12B\n" +
-	"\fSearchScenes\x12\x1d.nexus.v1.SearchScenesRequest\x1a\x13.nexus.v1.ScenePage\x12<\n" +
+	"\fSearchScenes\x12\x1d.nexus.v1.SearchScenesRequest\x1a\x13.nexus.v1.ScenePage\x12=\n" +
+	"\tGetHolder\x12\x17.nexus.v1.HolderRequest\x1a\x17.nexus.v1.HolderDetails\x12;\n" +
+	"\bGetGuild\x12\x16.nexus.v1.GuildRequest\x1a\x17.nexus.v1.HolderDetails\x12:\n" +
+	"\fSearchGuilds\x12\x15.nexus.v1.PageRequest\x1a\x13.nexus.v1.GuildPage\x12E\n" +
+	"\rSearchParcels\x12\x1e.nexus.v1.SearchParcelsRequest\x1a\x14.nexus.v1.ParcelPage\x127\n" +
+	"\aGetItem\x12\x15.nexus.v1.ItemRequest\x1a\x15.nexus.v1.ItemDetails\x12?\n" +
+	"\n" +
+	"ListLedger\x12\x1b.nexus.v1.ListLedgerRequest\x1a\x14.nexus.v1.LedgerPage\x12<\n" +
 	"\tListAudit\x12\x1a.nexus.v1.ListAuditRequest\x1a\x13.nexus.v1.AuditPage\x129\n" +
 	"\tGetStatus\x12\x15.nexus.v1.PageRequest\x1a\x15.nexus.v1.RealmStatusB$Z\"github.com/nexus/nexus/apib\x06proto3"
 
@@ -2571,7 +2690,7 @@ func file_nexus_v1_admin_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_admin_proto_rawDescData
 }
 
-var file_nexus_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
+var file_nexus_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
 var file_nexus_v1_admin_proto_goTypes = []any{
 	(*PageRequest)(nil),              // 0: nexus.v1.PageRequest
 	(*AccountRequest)(nil),           // 1: nexus.v1.AccountRequest
@@ -2608,111 +2727,143 @@ var file_nexus_v1_admin_proto_goTypes = []any{
 	(*RealmStatus)(nil),              // 32: nexus.v1.RealmStatus
 	(*HostSummary)(nil),              // 33: nexus.v1.HostSummary
 	(*NodeReport)(nil),               // 34: nexus.v1.NodeReport
-	(*Backlog)(nil),                  // 35: nexus.v1.Backlog
-	(*Retrying)(nil),                 // 36: nexus.v1.Retrying
-	nil,                              // 37: nexus.v1.AuditEntry.DetailsEntry
-	(*CreateAccountRequest)(nil),     // 38: nexus.v1.CreateAccountRequest
-	(*Account)(nil),                  // 39: nexus.v1.Account
-	(*timestamppb.Timestamp)(nil),    // 40: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),      // 41: google.protobuf.Duration
-	(*Position)(nil),                 // 42: nexus.v1.Position
-	(*Snapshot)(nil),                 // 43: nexus.v1.Snapshot
-	(*Scene)(nil),                    // 44: nexus.v1.Scene
+	(*Totals)(nil),                   // 35: nexus.v1.Totals
+	(*Backlog)(nil),                  // 36: nexus.v1.Backlog
+	(*Retrying)(nil),                 // 37: nexus.v1.Retrying
+	nil,                              // 38: nexus.v1.CharacterDetails.NamesEntry
+	nil,                              // 39: nexus.v1.AuditEntry.DetailsEntry
+	nil,                              // 40: nexus.v1.Totals.RefusalsEntry
+	(*CreateAccountRequest)(nil),     // 41: nexus.v1.CreateAccountRequest
+	(*Account)(nil),                  // 42: nexus.v1.Account
+	(*timestamppb.Timestamp)(nil),    // 43: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),      // 44: google.protobuf.Duration
+	(*Position)(nil),                 // 45: nexus.v1.Position
+	(*Snapshot)(nil),                 // 46: nexus.v1.Snapshot
+	(*ClaimSummary)(nil),             // 47: nexus.v1.ClaimSummary
+	(*Scene)(nil),                    // 48: nexus.v1.Scene
+	(*KeyName)(nil),                  // 49: nexus.v1.KeyName
+	(*HolderRequest)(nil),            // 50: nexus.v1.HolderRequest
+	(*GuildRequest)(nil),             // 51: nexus.v1.GuildRequest
+	(*SearchParcelsRequest)(nil),     // 52: nexus.v1.SearchParcelsRequest
+	(*ItemRequest)(nil),              // 53: nexus.v1.ItemRequest
+	(*ListLedgerRequest)(nil),        // 54: nexus.v1.ListLedgerRequest
+	(*HolderDetails)(nil),            // 55: nexus.v1.HolderDetails
+	(*GuildPage)(nil),                // 56: nexus.v1.GuildPage
+	(*ParcelPage)(nil),               // 57: nexus.v1.ParcelPage
+	(*ItemDetails)(nil),              // 58: nexus.v1.ItemDetails
+	(*LedgerPage)(nil),               // 59: nexus.v1.LedgerPage
 }
 var file_nexus_v1_admin_proto_depIdxs = []int32{
-	38, // 0: nexus.v1.AddAccountRequest.account:type_name -> nexus.v1.CreateAccountRequest
-	39, // 1: nexus.v1.AccountPage.accounts:type_name -> nexus.v1.Account
-	40, // 2: nexus.v1.SuspendAccountRequest.starts_at:type_name -> google.protobuf.Timestamp
-	41, // 3: nexus.v1.SuspendAccountRequest.duration:type_name -> google.protobuf.Duration
-	40, // 4: nexus.v1.SuspendAccountRequest.until:type_name -> google.protobuf.Timestamp
-	42, // 5: nexus.v1.CharacterSummary.position:type_name -> nexus.v1.Position
-	40, // 6: nexus.v1.CharacterSummary.created_at:type_name -> google.protobuf.Timestamp
-	40, // 7: nexus.v1.CharacterSummary.deleted_at:type_name -> google.protobuf.Timestamp
+	41, // 0: nexus.v1.AddAccountRequest.account:type_name -> nexus.v1.CreateAccountRequest
+	42, // 1: nexus.v1.AccountPage.accounts:type_name -> nexus.v1.Account
+	43, // 2: nexus.v1.SuspendAccountRequest.starts_at:type_name -> google.protobuf.Timestamp
+	44, // 3: nexus.v1.SuspendAccountRequest.duration:type_name -> google.protobuf.Duration
+	43, // 4: nexus.v1.SuspendAccountRequest.until:type_name -> google.protobuf.Timestamp
+	45, // 5: nexus.v1.CharacterSummary.position:type_name -> nexus.v1.Position
+	43, // 6: nexus.v1.CharacterSummary.created_at:type_name -> google.protobuf.Timestamp
+	43, // 7: nexus.v1.CharacterSummary.deleted_at:type_name -> google.protobuf.Timestamp
 	8,  // 8: nexus.v1.CharacterDetails.summary:type_name -> nexus.v1.CharacterSummary
-	43, // 9: nexus.v1.CharacterDetails.snapshot:type_name -> nexus.v1.Snapshot
-	0,  // 10: nexus.v1.SearchCharactersRequest.page:type_name -> nexus.v1.PageRequest
-	8,  // 11: nexus.v1.CharacterPage.characters:type_name -> nexus.v1.CharacterSummary
-	41, // 12: nexus.v1.Takeover.wait:type_name -> google.protobuf.Duration
-	42, // 13: nexus.v1.RelocateCharacterRequest.position:type_name -> nexus.v1.Position
-	13, // 14: nexus.v1.RelocateCharacterRequest.takeover:type_name -> nexus.v1.Takeover
-	13, // 15: nexus.v1.KickCharacterRequest.takeover:type_name -> nexus.v1.Takeover
-	13, // 16: nexus.v1.RemoveCharacterRequest.takeover:type_name -> nexus.v1.Takeover
-	40, // 17: nexus.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
-	40, // 18: nexus.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
-	18, // 19: nexus.v1.KeyPage.keys:type_name -> nexus.v1.ApiKey
-	22, // 20: nexus.v1.SettingPage.settings:type_name -> nexus.v1.Setting
-	33, // 21: nexus.v1.HostPage.hosts:type_name -> nexus.v1.HostSummary
-	0,  // 22: nexus.v1.SearchScenesRequest.page:type_name -> nexus.v1.PageRequest
-	44, // 23: nexus.v1.ScenePage.scenes:type_name -> nexus.v1.Scene
-	0,  // 24: nexus.v1.ListAuditRequest.page:type_name -> nexus.v1.PageRequest
-	40, // 25: nexus.v1.AuditEntry.at:type_name -> google.protobuf.Timestamp
-	37, // 26: nexus.v1.AuditEntry.details:type_name -> nexus.v1.AuditEntry.DetailsEntry
-	30, // 27: nexus.v1.AuditPage.entries:type_name -> nexus.v1.AuditEntry
-	33, // 28: nexus.v1.RealmStatus.hosts:type_name -> nexus.v1.HostSummary
-	34, // 29: nexus.v1.RealmStatus.nodes:type_name -> nexus.v1.NodeReport
-	40, // 30: nexus.v1.HostSummary.started_at:type_name -> google.protobuf.Timestamp
-	40, // 31: nexus.v1.NodeReport.reported_at:type_name -> google.protobuf.Timestamp
-	35, // 32: nexus.v1.NodeReport.backlog:type_name -> nexus.v1.Backlog
-	41, // 33: nexus.v1.Backlog.oldest_age:type_name -> google.protobuf.Duration
-	36, // 34: nexus.v1.Backlog.retrying:type_name -> nexus.v1.Retrying
-	40, // 35: nexus.v1.Retrying.since:type_name -> google.protobuf.Timestamp
-	2,  // 36: nexus.v1.AdminService.AddAccount:input_type -> nexus.v1.AddAccountRequest
-	1,  // 37: nexus.v1.AdminService.GetAccount:input_type -> nexus.v1.AccountRequest
-	0,  // 38: nexus.v1.AdminService.ListAccounts:input_type -> nexus.v1.PageRequest
-	4,  // 39: nexus.v1.AdminService.SetPassword:input_type -> nexus.v1.SetPasswordRequest
-	5,  // 40: nexus.v1.AdminService.SetRole:input_type -> nexus.v1.SetRoleRequest
-	1,  // 41: nexus.v1.AdminService.LockAccount:input_type -> nexus.v1.AccountRequest
-	1,  // 42: nexus.v1.AdminService.UnlockAccount:input_type -> nexus.v1.AccountRequest
-	6,  // 43: nexus.v1.AdminService.SuspendAccount:input_type -> nexus.v1.SuspendAccountRequest
-	1,  // 44: nexus.v1.AdminService.UnsuspendAccount:input_type -> nexus.v1.AccountRequest
-	7,  // 45: nexus.v1.AdminService.GetCharacter:input_type -> nexus.v1.CharacterRequest
-	10, // 46: nexus.v1.AdminService.SearchCharacters:input_type -> nexus.v1.SearchCharactersRequest
-	12, // 47: nexus.v1.AdminService.SetCharacterName:input_type -> nexus.v1.SetCharacterNameRequest
-	14, // 48: nexus.v1.AdminService.RelocateCharacter:input_type -> nexus.v1.RelocateCharacterRequest
-	15, // 49: nexus.v1.AdminService.KickCharacter:input_type -> nexus.v1.KickCharacterRequest
-	16, // 50: nexus.v1.AdminService.RemoveCharacter:input_type -> nexus.v1.RemoveCharacterRequest
-	17, // 51: nexus.v1.AdminService.UndeleteCharacter:input_type -> nexus.v1.UndeleteCharacterRequest
-	19, // 52: nexus.v1.AdminService.CreateKey:input_type -> nexus.v1.CreateKeyRequest
-	0,  // 53: nexus.v1.AdminService.ListKeys:input_type -> nexus.v1.PageRequest
-	20, // 54: nexus.v1.AdminService.RevokeKey:input_type -> nexus.v1.RevokeKeyRequest
-	23, // 55: nexus.v1.AdminService.GetSetting:input_type -> nexus.v1.GetSettingRequest
-	24, // 56: nexus.v1.AdminService.SetSetting:input_type -> nexus.v1.SetSettingRequest
-	0,  // 57: nexus.v1.AdminService.ListSettings:input_type -> nexus.v1.PageRequest
-	0,  // 58: nexus.v1.AdminService.ListHosts:input_type -> nexus.v1.PageRequest
-	27, // 59: nexus.v1.AdminService.SearchScenes:input_type -> nexus.v1.SearchScenesRequest
-	29, // 60: nexus.v1.AdminService.ListAudit:input_type -> nexus.v1.ListAuditRequest
-	0,  // 61: nexus.v1.AdminService.GetStatus:input_type -> nexus.v1.PageRequest
-	39, // 62: nexus.v1.AdminService.AddAccount:output_type -> nexus.v1.Account
-	39, // 63: nexus.v1.AdminService.GetAccount:output_type -> nexus.v1.Account
-	3,  // 64: nexus.v1.AdminService.ListAccounts:output_type -> nexus.v1.AccountPage
-	39, // 65: nexus.v1.AdminService.SetPassword:output_type -> nexus.v1.Account
-	39, // 66: nexus.v1.AdminService.SetRole:output_type -> nexus.v1.Account
-	39, // 67: nexus.v1.AdminService.LockAccount:output_type -> nexus.v1.Account
-	39, // 68: nexus.v1.AdminService.UnlockAccount:output_type -> nexus.v1.Account
-	39, // 69: nexus.v1.AdminService.SuspendAccount:output_type -> nexus.v1.Account
-	39, // 70: nexus.v1.AdminService.UnsuspendAccount:output_type -> nexus.v1.Account
-	9,  // 71: nexus.v1.AdminService.GetCharacter:output_type -> nexus.v1.CharacterDetails
-	11, // 72: nexus.v1.AdminService.SearchCharacters:output_type -> nexus.v1.CharacterPage
-	8,  // 73: nexus.v1.AdminService.SetCharacterName:output_type -> nexus.v1.CharacterSummary
-	8,  // 74: nexus.v1.AdminService.RelocateCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 75: nexus.v1.AdminService.KickCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 76: nexus.v1.AdminService.RemoveCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 77: nexus.v1.AdminService.UndeleteCharacter:output_type -> nexus.v1.CharacterSummary
-	18, // 78: nexus.v1.AdminService.CreateKey:output_type -> nexus.v1.ApiKey
-	21, // 79: nexus.v1.AdminService.ListKeys:output_type -> nexus.v1.KeyPage
-	18, // 80: nexus.v1.AdminService.RevokeKey:output_type -> nexus.v1.ApiKey
-	22, // 81: nexus.v1.AdminService.GetSetting:output_type -> nexus.v1.Setting
-	22, // 82: nexus.v1.AdminService.SetSetting:output_type -> nexus.v1.Setting
-	25, // 83: nexus.v1.AdminService.ListSettings:output_type -> nexus.v1.SettingPage
-	26, // 84: nexus.v1.AdminService.ListHosts:output_type -> nexus.v1.HostPage
-	28, // 85: nexus.v1.AdminService.SearchScenes:output_type -> nexus.v1.ScenePage
-	31, // 86: nexus.v1.AdminService.ListAudit:output_type -> nexus.v1.AuditPage
-	32, // 87: nexus.v1.AdminService.GetStatus:output_type -> nexus.v1.RealmStatus
-	62, // [62:88] is the sub-list for method output_type
-	36, // [36:62] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	46, // 9: nexus.v1.CharacterDetails.snapshot:type_name -> nexus.v1.Snapshot
+	47, // 10: nexus.v1.CharacterDetails.claim:type_name -> nexus.v1.ClaimSummary
+	38, // 11: nexus.v1.CharacterDetails.names:type_name -> nexus.v1.CharacterDetails.NamesEntry
+	0,  // 12: nexus.v1.SearchCharactersRequest.page:type_name -> nexus.v1.PageRequest
+	8,  // 13: nexus.v1.CharacterPage.characters:type_name -> nexus.v1.CharacterSummary
+	44, // 14: nexus.v1.Takeover.wait:type_name -> google.protobuf.Duration
+	45, // 15: nexus.v1.RelocateCharacterRequest.position:type_name -> nexus.v1.Position
+	13, // 16: nexus.v1.RelocateCharacterRequest.takeover:type_name -> nexus.v1.Takeover
+	13, // 17: nexus.v1.KickCharacterRequest.takeover:type_name -> nexus.v1.Takeover
+	13, // 18: nexus.v1.RemoveCharacterRequest.takeover:type_name -> nexus.v1.Takeover
+	43, // 19: nexus.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
+	43, // 20: nexus.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
+	18, // 21: nexus.v1.KeyPage.keys:type_name -> nexus.v1.ApiKey
+	22, // 22: nexus.v1.SettingPage.settings:type_name -> nexus.v1.Setting
+	33, // 23: nexus.v1.HostPage.hosts:type_name -> nexus.v1.HostSummary
+	0,  // 24: nexus.v1.SearchScenesRequest.page:type_name -> nexus.v1.PageRequest
+	48, // 25: nexus.v1.ScenePage.scenes:type_name -> nexus.v1.Scene
+	0,  // 26: nexus.v1.ListAuditRequest.page:type_name -> nexus.v1.PageRequest
+	43, // 27: nexus.v1.AuditEntry.at:type_name -> google.protobuf.Timestamp
+	39, // 28: nexus.v1.AuditEntry.details:type_name -> nexus.v1.AuditEntry.DetailsEntry
+	30, // 29: nexus.v1.AuditPage.entries:type_name -> nexus.v1.AuditEntry
+	33, // 30: nexus.v1.RealmStatus.hosts:type_name -> nexus.v1.HostSummary
+	34, // 31: nexus.v1.RealmStatus.nodes:type_name -> nexus.v1.NodeReport
+	43, // 32: nexus.v1.HostSummary.started_at:type_name -> google.protobuf.Timestamp
+	43, // 33: nexus.v1.NodeReport.reported_at:type_name -> google.protobuf.Timestamp
+	36, // 34: nexus.v1.NodeReport.backlog:type_name -> nexus.v1.Backlog
+	35, // 35: nexus.v1.NodeReport.totals:type_name -> nexus.v1.Totals
+	40, // 36: nexus.v1.Totals.refusals:type_name -> nexus.v1.Totals.RefusalsEntry
+	44, // 37: nexus.v1.Backlog.oldest_age:type_name -> google.protobuf.Duration
+	37, // 38: nexus.v1.Backlog.retrying:type_name -> nexus.v1.Retrying
+	43, // 39: nexus.v1.Retrying.since:type_name -> google.protobuf.Timestamp
+	49, // 40: nexus.v1.CharacterDetails.NamesEntry.value:type_name -> nexus.v1.KeyName
+	2,  // 41: nexus.v1.AdminService.AddAccount:input_type -> nexus.v1.AddAccountRequest
+	1,  // 42: nexus.v1.AdminService.GetAccount:input_type -> nexus.v1.AccountRequest
+	0,  // 43: nexus.v1.AdminService.ListAccounts:input_type -> nexus.v1.PageRequest
+	4,  // 44: nexus.v1.AdminService.SetPassword:input_type -> nexus.v1.SetPasswordRequest
+	5,  // 45: nexus.v1.AdminService.SetRole:input_type -> nexus.v1.SetRoleRequest
+	1,  // 46: nexus.v1.AdminService.LockAccount:input_type -> nexus.v1.AccountRequest
+	1,  // 47: nexus.v1.AdminService.UnlockAccount:input_type -> nexus.v1.AccountRequest
+	6,  // 48: nexus.v1.AdminService.SuspendAccount:input_type -> nexus.v1.SuspendAccountRequest
+	1,  // 49: nexus.v1.AdminService.UnsuspendAccount:input_type -> nexus.v1.AccountRequest
+	7,  // 50: nexus.v1.AdminService.GetCharacter:input_type -> nexus.v1.CharacterRequest
+	10, // 51: nexus.v1.AdminService.SearchCharacters:input_type -> nexus.v1.SearchCharactersRequest
+	12, // 52: nexus.v1.AdminService.SetCharacterName:input_type -> nexus.v1.SetCharacterNameRequest
+	14, // 53: nexus.v1.AdminService.RelocateCharacter:input_type -> nexus.v1.RelocateCharacterRequest
+	15, // 54: nexus.v1.AdminService.KickCharacter:input_type -> nexus.v1.KickCharacterRequest
+	16, // 55: nexus.v1.AdminService.RemoveCharacter:input_type -> nexus.v1.RemoveCharacterRequest
+	17, // 56: nexus.v1.AdminService.UndeleteCharacter:input_type -> nexus.v1.UndeleteCharacterRequest
+	19, // 57: nexus.v1.AdminService.CreateKey:input_type -> nexus.v1.CreateKeyRequest
+	0,  // 58: nexus.v1.AdminService.ListKeys:input_type -> nexus.v1.PageRequest
+	20, // 59: nexus.v1.AdminService.RevokeKey:input_type -> nexus.v1.RevokeKeyRequest
+	23, // 60: nexus.v1.AdminService.GetSetting:input_type -> nexus.v1.GetSettingRequest
+	24, // 61: nexus.v1.AdminService.SetSetting:input_type -> nexus.v1.SetSettingRequest
+	0,  // 62: nexus.v1.AdminService.ListSettings:input_type -> nexus.v1.PageRequest
+	0,  // 63: nexus.v1.AdminService.ListHosts:input_type -> nexus.v1.PageRequest
+	27, // 64: nexus.v1.AdminService.SearchScenes:input_type -> nexus.v1.SearchScenesRequest
+	50, // 65: nexus.v1.AdminService.GetHolder:input_type -> nexus.v1.HolderRequest
+	51, // 66: nexus.v1.AdminService.GetGuild:input_type -> nexus.v1.GuildRequest
+	0,  // 67: nexus.v1.AdminService.SearchGuilds:input_type -> nexus.v1.PageRequest
+	52, // 68: nexus.v1.AdminService.SearchParcels:input_type -> nexus.v1.SearchParcelsRequest
+	53, // 69: nexus.v1.AdminService.GetItem:input_type -> nexus.v1.ItemRequest
+	54, // 70: nexus.v1.AdminService.ListLedger:input_type -> nexus.v1.ListLedgerRequest
+	29, // 71: nexus.v1.AdminService.ListAudit:input_type -> nexus.v1.ListAuditRequest
+	0,  // 72: nexus.v1.AdminService.GetStatus:input_type -> nexus.v1.PageRequest
+	42, // 73: nexus.v1.AdminService.AddAccount:output_type -> nexus.v1.Account
+	42, // 74: nexus.v1.AdminService.GetAccount:output_type -> nexus.v1.Account
+	3,  // 75: nexus.v1.AdminService.ListAccounts:output_type -> nexus.v1.AccountPage
+	42, // 76: nexus.v1.AdminService.SetPassword:output_type -> nexus.v1.Account
+	42, // 77: nexus.v1.AdminService.SetRole:output_type -> nexus.v1.Account
+	42, // 78: nexus.v1.AdminService.LockAccount:output_type -> nexus.v1.Account
+	42, // 79: nexus.v1.AdminService.UnlockAccount:output_type -> nexus.v1.Account
+	42, // 80: nexus.v1.AdminService.SuspendAccount:output_type -> nexus.v1.Account
+	42, // 81: nexus.v1.AdminService.UnsuspendAccount:output_type -> nexus.v1.Account
+	9,  // 82: nexus.v1.AdminService.GetCharacter:output_type -> nexus.v1.CharacterDetails
+	11, // 83: nexus.v1.AdminService.SearchCharacters:output_type -> nexus.v1.CharacterPage
+	8,  // 84: nexus.v1.AdminService.SetCharacterName:output_type -> nexus.v1.CharacterSummary
+	8,  // 85: nexus.v1.AdminService.RelocateCharacter:output_type -> nexus.v1.CharacterSummary
+	8,  // 86: nexus.v1.AdminService.KickCharacter:output_type -> nexus.v1.CharacterSummary
+	8,  // 87: nexus.v1.AdminService.RemoveCharacter:output_type -> nexus.v1.CharacterSummary
+	8,  // 88: nexus.v1.AdminService.UndeleteCharacter:output_type -> nexus.v1.CharacterSummary
+	18, // 89: nexus.v1.AdminService.CreateKey:output_type -> nexus.v1.ApiKey
+	21, // 90: nexus.v1.AdminService.ListKeys:output_type -> nexus.v1.KeyPage
+	18, // 91: nexus.v1.AdminService.RevokeKey:output_type -> nexus.v1.ApiKey
+	22, // 92: nexus.v1.AdminService.GetSetting:output_type -> nexus.v1.Setting
+	22, // 93: nexus.v1.AdminService.SetSetting:output_type -> nexus.v1.Setting
+	25, // 94: nexus.v1.AdminService.ListSettings:output_type -> nexus.v1.SettingPage
+	26, // 95: nexus.v1.AdminService.ListHosts:output_type -> nexus.v1.HostPage
+	28, // 96: nexus.v1.AdminService.SearchScenes:output_type -> nexus.v1.ScenePage
+	55, // 97: nexus.v1.AdminService.GetHolder:output_type -> nexus.v1.HolderDetails
+	55, // 98: nexus.v1.AdminService.GetGuild:output_type -> nexus.v1.HolderDetails
+	56, // 99: nexus.v1.AdminService.SearchGuilds:output_type -> nexus.v1.GuildPage
+	57, // 100: nexus.v1.AdminService.SearchParcels:output_type -> nexus.v1.ParcelPage
+	58, // 101: nexus.v1.AdminService.GetItem:output_type -> nexus.v1.ItemDetails
+	59, // 102: nexus.v1.AdminService.ListLedger:output_type -> nexus.v1.LedgerPage
+	31, // 103: nexus.v1.AdminService.ListAudit:output_type -> nexus.v1.AuditPage
+	32, // 104: nexus.v1.AdminService.GetStatus:output_type -> nexus.v1.RealmStatus
+	73, // [73:105] is the sub-list for method output_type
+	41, // [41:73] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_admin_proto_init() }
@@ -2722,6 +2873,7 @@ func file_nexus_v1_admin_proto_init() {
 	}
 	file_nexus_v1_account_proto_init()
 	file_nexus_v1_data_proto_init()
+	file_nexus_v1_holder_proto_init()
 	file_nexus_v1_scene_proto_init()
 	file_nexus_v1_snapshot_proto_init()
 	file_nexus_v1_admin_proto_msgTypes[6].OneofWrappers = []any{
@@ -2735,7 +2887,7 @@ func file_nexus_v1_admin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_admin_proto_rawDesc), len(file_nexus_v1_admin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   38,
+			NumMessages:   41,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

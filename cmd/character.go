@@ -2,8 +2,6 @@ package cmd
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -38,17 +36,7 @@ func (a *app) characterListCommand() *cobra.Command {
 func (a *app) characterShowCommand() *cobra.Command {
 	cmd := taking("show NAME", "Show a character as last saved; --json has all of it", a.characterNames(false))
 	tables := func(details *api.CharacterDetails) []output.Table {
-		table := append(characterTables(details.Summary)[0], []string{"Login", details.Login})
-		data := details.Snapshot.GetData()
-		for _, currency := range slices.Sorted(maps.Keys(data.GetCurrencies())) {
-			table = append(table, []string{"Currency", number(data.Currencies[currency]) + " " + currency})
-		}
-		if len(data.GetItems()) == 0 {
-			return []output.Table{table}
-		}
-		return []output.Table{table, output.List(data.Items, func(item *api.Item) []string {
-			return []string{number(item.Id), item.Definition, number(item.Count), item.Slot, idOrBlank(item.Parent)}
-		}, "ITEM", "DEFINITION", "COUNT", "SLOT", "INSIDE")}
+		return withHoldings(append(characterTables(details.Summary)[0], []string{"Login", details.Login}), details.Snapshot.GetData())
 	}
 	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, args []string) (*api.CharacterDetails, error) {
 		return c.GetCharacter(ctx, &api.CharacterRequest{Character: args[0]})

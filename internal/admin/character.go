@@ -28,7 +28,8 @@ func (c *Commands) GetCharacter(ctx context.Context, r *api.CharacterRequest) (*
 	if err != nil || details.Summary.DeletedAt != nil {
 		return details, err
 	}
-	details.Snapshot, err = c.store.Snapshot(ctx, details.Summary.Id)
+	holder, err := c.GetHolder(ctx, &api.HolderRequest{Key: details.Summary.Id})
+	details.Snapshot, details.Claim, details.Names = holder.GetSnapshot(), holder.GetClaim(), holder.GetNames()
 	return details, err
 }
 

@@ -30,11 +30,7 @@ func (c *Commands) GetStatus(ctx context.Context, r *api.PageRequest) (*api.Real
 	if err != nil {
 		status = &api.RealmStatus{DatabaseError: err.Error()}
 	}
-	if c.report != nil {
-		own := c.report()
-		status.Nodes = slices.DeleteFunc(status.Nodes, func(n *api.NodeReport) bool { return n.Id == own.Id })
-		status.Nodes = append(status.Nodes, own)
-	}
+	status.Nodes = c.withOwnReport(status.Nodes)
 	slices.SortStableFunc(status.Nodes, func(a, b *api.NodeReport) int { return strings.Compare(a.Name, b.Name) })
 	return status, nil
 }
@@ -58,4 +54,25 @@ func (c *Commands) storedStatus(ctx context.Context, r page.Request) (*api.Realm
 		status.Nodes, err = ops.Reports(db)
 		return err
 	})
+}
+
+// Reports returns what each node last said of itself. While the database is down there is only this one.
+func (c *Commands) Reports(ctx context.Context) []*api.NodeReport {
+	var stored []*api.NodeReport
+	if c.db.Reachable() == nil {
+		_ = c.db.Read(ctx, func(db *gorm.DB) (err error) {
+			stored, err = ops.Reports(db)
+			return err
+		})
+	}
+	return c.withOwnReport(stored)
+}
+
+// withOwnReport puts what this node says now in place of what it stored.
+func (c *Commands) withOwnReport(stored []*api.NodeReport) []*api.NodeReport {
+	if c.report == nil {
+		return stored
+	}
+	own := c.report()
+	return append(slices.DeleteFunc(stored, func(n *api.NodeReport) bool { return n.Id == own.Id }), own)
 }

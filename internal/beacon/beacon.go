@@ -29,18 +29,19 @@ type Beacon struct {
 	id, name string
 	db       *repo.DB
 	backlog  func() writebehind.Backlog
+	totals   func() *api.Totals
 }
 
 // New returns the beacon of the node that listens on an address.
-func New(db *repo.DB, address string, backlog func() writebehind.Backlog) *Beacon {
+func New(db *repo.DB, address string, backlog func() writebehind.Backlog, totals func() *api.Totals) *Beacon {
 	machine, _ := os.Hostname() // The address alone will do.
-	return &Beacon{rand.Text(), strings.TrimSpace(machine + " " + address), db, backlog}
+	return &Beacon{rand.Text(), strings.TrimSpace(machine + " " + address), db, backlog, totals}
 }
 
 // Report describes the node now.
 func (b *Beacon) Report() *api.NodeReport {
 	backlog := b.backlog()
-	report := &api.NodeReport{Id: b.id, Name: b.name, ReportedAt: timestamppb.Now(), Backlog: &api.Backlog{
+	report := &api.NodeReport{Id: b.id, Name: b.name, ReportedAt: timestamppb.Now(), Totals: b.totals(), Backlog: &api.Backlog{
 		Sets: int64(backlog.Sets), Bytes: int64(backlog.Bytes),
 		OldestAge: durationpb.New(backlog.OldestAge), RetryingSets: int64(backlog.RetryingSets),
 	}}

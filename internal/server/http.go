@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/console"
 	"github.com/nexus/nexus/repo/content"
 )
 
@@ -53,6 +54,8 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{}))
+	mux.Handle(console.Root, s.console.Handler())
+	mux.Handle("GET /{$}", http.RedirectHandler(console.Root, http.StatusFound))
 	return mux
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	dto "github.com/prometheus/client_model/go"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/writebehind"
@@ -73,4 +74,27 @@ func (m *metrics) observe(batch writebehind.Batch) {
 	}
 	m.batchSeconds.WithLabelValues(worker).Observe(batch.Took.Seconds())
 	m.batchSets.WithLabelValues(worker).Observe(float64(batch.Sets))
+}
+
+// totals repeats a few of the metrics for the node's report.
+func (m *metrics) totals() *api.Totals {
+	commits := valueOf(m.batchSeconds.WithLabelValues("save").(prometheus.Metric)).Histogram
+	totals := &api.Totals{
+		Saves:   int64(valueOf(m.done[writebehind.Save]).Counter.GetValue() + valueOf(m.done[writebehind.Transfer]).Counter.GetValue()),
+		Commits: int64(commits.GetSampleCount()), CommitSeconds: commits.GetSampleSum(), Refusals: map[string]int64{},
+	}
+	refusals := make(chan prometheus.Metric, len(api.Code_name))
+	m.refusals.Collect(refusals)
+	close(refusals)
+	for metric := range refusals {
+		refusal := valueOf(metric)
+		totals.Refusals[refusal.Label[0].GetValue()] = int64(refusal.Counter.GetValue())
+	}
+	return totals
+}
+
+func valueOf(metric prometheus.Metric) *dto.Metric {
+	value := new(dto.Metric)
+	_ = metric.Write(value) // Counters and histograms never fail to.
+	return value
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/auth"
 	"github.com/nexus/nexus/internal/beacon"
+	"github.com/nexus/nexus/internal/console"
 	"github.com/nexus/nexus/internal/signon"
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
@@ -42,6 +43,8 @@ const heapFloor = 32 << 20
 type Server struct {
 	// Reports is where it leaves its status for this machine's `nexus status`, if anywhere. Set it before Serve.
 	Reports beacon.Folder
+	// ConsoleToken, if set before Serve, signs one browser in to the console as an Administrator.
+	ConsoleToken string
 
 	config  config.Config
 	log     *slog.Logger
@@ -56,6 +59,7 @@ type Server struct {
 	queue    *writebehind.Queue[state.Work, *api.Answer]
 	signOn   *signon.Service
 	commands *admin.Commands
+	console  *console.Console
 	warnings rate.Sometimes
 	draining atomic.Bool
 	drained  chan struct{}
@@ -99,9 +103,10 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		SaveWorkers: s.config.Persistence.SaveWorkers, LoadWorkers: s.config.Persistence.LoadWorkers, Observe: s.observe,
 	})
 
-	status := beacon.New(s.db, listener.Addr().String(), s.queue.Backlog)
+	status := beacon.New(s.db, listener.Addr().String(), s.queue.Backlog, s.metrics.totals)
 	s.signOn = signon.New(s.db)
 	s.commands = admin.New(s.db, s.state, s.signOn, status.Report)
+	s.console = console.New(s.db, s.commands, s.log, s.ConsoleToken)
 
 	// Background work goes on through the drain, which needs the probe.
 	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
@@ -110,6 +115,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	defer stopBackground()
 	running.Go(func() { s.db.Watch(background, s.reachabilityChanged) })
 	running.Go(func() { s.guard.Run(background) })
+	running.Go(func() { s.console.Run(background) })
 	running.Go(func() { status.Run(background, s.Reports, s.log) })
 	for _, sweep := range s.sweeps() {
 		running.Go(func() { s.keepSweeping(background, sweep) })

@@ -83,14 +83,23 @@ func (s *Service) GetCredential(ctx context.Context, r *api.GetCredentialRequest
 
 // SignOn checks a password. Only the right one learns that an account is barred.
 func (s *Service) SignOn(ctx context.Context, r *api.SignOnRequest) (*api.Account, error) {
-	v, err := s.prove(ctx, r.Login, r.Password)
+	record, err := s.Admit(ctx, r.Login, r.Password)
 	if err != nil {
 		return nil, err
 	}
-	if refusal := v.barred(); refusal != nil {
-		return nil, refusal
+	return record.Message(), nil
+}
+
+// Admit is SignOn for this process. Its record has the very credential that the password matched.
+func (s *Service) Admit(ctx context.Context, login, password string) (accounts.Record, error) {
+	v, err := s.prove(ctx, login, password)
+	if err == nil {
+		err = v.barred().Err()
 	}
-	return v.Message(), nil
+	if err != nil {
+		return accounts.Record{}, err
+	}
+	return v.Record, nil
 }
 
 // prove hashes and throttles an unknown login just as it does a known one.

@@ -9,6 +9,13 @@ CREATE TABLE ops.api_keys (
     revoked_at timestamptz
 );
 
+CREATE TABLE ops.sessions (
+    hash       bytea PRIMARY KEY,
+    account_id bigint      NOT NULL,
+    credential bytea,
+    expires_at timestamptz NOT NULL
+);
+
 CREATE TABLE ops.audit (
     id      bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     at      timestamptz             NOT NULL,

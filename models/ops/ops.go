@@ -10,7 +10,7 @@ import (
 
 // Models lists every model of the schema.
 func Models() []schema.Tabler {
-	return []schema.Tabler{APIKey{}, AuditEntry{}, Setting{}, Node{}}
+	return []schema.Tabler{APIKey{}, AuditEntry{}, Setting{}, Node{}, Session{}}
 }
 
 // An APIKey lets a program call the API. Only its hash is kept.
@@ -25,6 +25,16 @@ type APIKey struct {
 }
 
 func (APIKey) TableName() string { return "ops.api_keys" }
+
+// A Session is a browser that has signed in to the console. Only its token's hash is kept.
+type Session struct {
+	Hash       []byte `gorm:"primaryKey"`
+	AccountID  int64  // or 0 for the link that `nexus dev` prints
+	Credential []byte // a digest of the one that it signed in with
+	ExpiresAt  time.Time
+}
+
+func (Session) TableName() string { return "ops.sessions" }
 
 // An AuditEntry records one attempt at a command.
 type AuditEntry struct {

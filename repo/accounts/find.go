@@ -5,6 +5,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo/page"
 )
 
@@ -55,6 +56,17 @@ func Lookup(db *gorm.DB, login string) (Entry, error) {
 		row.Record = Record{}
 	}
 	return row.Entry, err
+}
+
+// Logins returns the logins of those of these accounts that exist.
+func Logins(db *gorm.DB, ids []int64) (map[int64]string, error) {
+	var found []account.Account
+	err := db.Select("id", "username", "email").Where("id = ANY(?)", pq.Int64Array(ids)).Find(&found).Error
+	logins := make(map[int64]string, len(found))
+	for _, a := range found {
+		logins[a.ID] = a.Login()
+	}
+	return logins, err
 }
 
 // Barred returns why each of these accounts may not play now. Those that may are left out.

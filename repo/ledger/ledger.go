@@ -5,8 +5,10 @@ import (
 	"context"
 	"time"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
 	"gorm.io/gorm"
 
+	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/page"
@@ -20,6 +22,14 @@ func OfKey(db *gorm.DB, key int64, request page.Request) (page.Of[realm.LedgerEn
 // OfItem pages through everywhere that an item has been, and what it was split from or merged into, newest first.
 func OfItem(db *gorm.DB, item int64, request page.Request) (page.Of[realm.LedgerEntry], error) {
 	return either(db, "item_id", "into_id", item, request)
+}
+
+// Message converts an entry.
+func Message(e realm.LedgerEntry) *api.LedgerLine {
+	return &api.LedgerLine{
+		Id: e.ID, At: timestamppb.New(e.At), Operation: e.Operation.String(), From: e.SourceID, To: e.TargetID,
+		Item: e.ItemID, Into: e.IntoID, Amount: e.Amount, Kind: string(e.Kind), Asset: e.Asset, Reason: e.Reason,
+	}
 }
 
 // either is an OR written as a union, so that each side walks its own index and stops after a page.

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/state/rules"
@@ -51,11 +52,15 @@ func (u *Unit) Undelete(character int64, name string) *api.Refusal {
 	return nil
 }
 
-// Snapshot reads a realm's key as of one moment. It goes past the queue and takes no lock, so it can show a stuck key.
+// Snapshot reads a key as of one moment, or returns nil. It goes past the queue and takes no lock, so it can show a stuck key.
 func (s *Store) Snapshot(ctx context.Context, id int64) (snapshot *api.Snapshot, err error) {
 	err = s.db.Pipeline(ctx, repo.Reading, func(sender repo.Sender) (*pgx.Batch, error) {
 		find, reads, loader := &pgx.Batch{}, &pgx.Batch{}, newLoader(whole)
-		keys.Select(find, func(key *realm.Key) { snapshot = loader.add(key) }, `WHERE id = $1`, id)
+		if api.IsAccount(id) {
+			wallets.Select(find, func(wallet *account.Wallet) { snapshot = loader.add(walletKey(wallet)) }, `WHERE account_id = $1`, id)
+		} else {
+			keys.Select(find, func(key *realm.Key) { snapshot = loader.add(key) }, `WHERE id = $1`, id)
+		}
 		err := sender.Send(find)
 		loader.queue(reads)
 		return reads, err

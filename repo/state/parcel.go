@@ -45,16 +45,18 @@ func listParcels(list *api.ListParcelsRequest) (string, []any) {
 
 func (l *loader) loadParcels(batch *pgx.Batch, ids []int64) {
 	parcels.Select(batch, func(row *realm.Parcel) {
-		parcel := &api.Parcel{
-			Status: api.ParcelStatus(api.ParcelStatus_value[string(row.Status)]), Sender: row.SenderID, Recipient: row.RecipientID,
-			Label: row.Label, Message: row.Message, SentAt: timestamppb.New(row.SentAt),
-		}
-		if row.PriceAmount > 0 {
-			parcel.Price = &api.Money{Currency: row.PriceCurrency, Amount: row.PriceAmount}
-		}
-		if row.ExpiresAt != nil {
-			parcel.ExpiresAt = timestamppb.New(*row.ExpiresAt)
-		}
-		l.snapshots[row.ID].About = &api.Snapshot_Parcel{Parcel: parcel}
+		l.snapshots[row.ID].About = &api.Snapshot_Parcel{Parcel: ParcelMessage(row)}
 	}, `WHERE id = ANY($1)`, ids)
+}
+
+// ParcelMessage converts a parcel's row.
+func ParcelMessage(row *realm.Parcel) *api.Parcel {
+	parcel := &api.Parcel{
+		Status: api.ParcelStatus(api.ParcelStatus_value[string(row.Status)]), Sender: row.SenderID, Recipient: row.RecipientID,
+		Label: row.Label, Message: row.Message, SentAt: timestamppb.New(row.SentAt), ExpiresAt: api.OptionalTime(row.ExpiresAt),
+	}
+	if row.PriceAmount > 0 {
+		parcel.Price = &api.Money{Currency: row.PriceCurrency, Amount: row.PriceAmount}
+	}
+	return parcel
 }

@@ -1,0 +1,120 @@
+package admin
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/account"
+	opsmodel "github.com/nexus/nexus/models/ops"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/accounts"
+	"github.com/nexus/nexus/repo/ops"
+)
+
+// SessionLife is how long a sign-in to the console lasts.
+const SessionLife = 12 * time.Hour
+
+// developer is who signs in with the link that `nexus dev` prints. No login has a colon.
+var developer = Caller{Name: "link:dev", Channel: Console, Role: account.Administrator}
+
+// A Session is an operator who has signed in, as their account now stands.
+type Session struct {
+	Caller
+	ExpiresAt time.Time
+}
+
+// A SessionID is the hash of a session's token.
+type SessionID [sha256.Size]byte
+
+// SessionOf returns the id of the session with a token.
+func SessionOf(token string) SessionID { return sha256.Sum256([]byte(token)) }
+
+// SignIn checks a password as any sign-on does, and starts a session if the account is staff.
+func (c *Commands) SignIn(ctx context.Context, login, password string) (token string, err error) {
+	record, err := c.signOn.Admit(ctx, login, password)
+	if err != nil {
+		return "", err
+	}
+	return c.startSession(As(ctx, callerFrom(record)), opsmodel.Session{AccountID: record.ID, Credential: digest(record.Credential)})
+}
+
+// SignInDeveloper starts an Administrator's session that has no account. The proof is its caller's to check.
+func (c *Commands) SignInDeveloper(ctx context.Context) (token string, err error) {
+	return c.startSession(As(ctx, developer), opsmodel.Session{})
+}
+
+func (c *Commands) startSession(ctx context.Context, session opsmodel.Session) (string, error) {
+	a, err := c.permit(ctx, command{account.GameMaster, "console.signin", ""})
+	if err != nil {
+		return "", err
+	}
+	token := rand.Text()
+	id := SessionOf(token)
+	session.Hash, session.ExpiresAt, a.KeyID = id[:], time.Now().Add(SessionLife), session.AccountID
+	return token, a.commit(ctx, func(tx repo.Tx) error { return ops.StartSession(tx, session) })
+}
+
+// SignOut ends a session on every node.
+func (c *Commands) SignOut(ctx context.Context, id SessionID) error {
+	return c.db.Transact(ctx, func(tx repo.Tx) error { return ops.EndSession(tx, id[:]) })
+}
+
+// Sessions returns the sessions that stand: all, or only the one with an id. It ends those that it finds
+// have fallen, so that unlocking an account does not let a thief's browser back in.
+func (c *Commands) Sessions(ctx context.Context, only []byte) (standing map[SessionID]Session, err error) {
+	var fallen []SessionID
+	err = c.db.Read(ctx, func(db *gorm.DB) error {
+		standing, fallen = map[SessionID]Session{}, nil
+		rows, err := ops.Sessions(db, only)
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			switch caller, err := holderOf(db, row); {
+			case err != nil:
+				return err
+			case caller.Role.AtLeast(account.GameMaster) && time.Now().Before(row.ExpiresAt):
+				standing[SessionID(row.Hash)] = Session{caller, row.ExpiresAt}
+			default:
+				fallen = append(fallen, SessionID(row.Hash))
+			}
+		}
+		return nil
+	})
+	for _, id := range fallen {
+		_ = c.SignOut(ctx, id) // or the next reading finds it again
+	}
+	return standing, err
+}
+
+// holderOf returns a caller with no role if the account is gone, is barred or has a new password.
+func holderOf(db *gorm.DB, session opsmodel.Session) (Caller, error) {
+	if session.AccountID == 0 {
+		return developer, nil
+	}
+	record, err := accounts.Get(db, session.AccountID)
+	if api.RefusalOf(err) != nil || record.Barred() != nil {
+		return Caller{}, nil
+	}
+	if err != nil || !bytes.Equal(digest(record.Credential), session.Credential) {
+		return Caller{}, err
+	}
+	return callerFrom(record), nil
+}
+
+func callerFrom(record accounts.Record) Caller {
+	return Caller{Name: record.Login(), Channel: Console, Role: record.Role}
+}
+
+// digest tells one credential from another. Without the salt it is no help in guessing the password.
+func digest(c account.Credential) []byte {
+	sum := sha256.Sum256(slices.Concat(c.Salt, c.Verifier))
+	return sum[:]
+}

@@ -1,0 +1,45 @@
+package console
+
+import (
+	"strconv"
+
+	"github.com/nexus/nexus/api"
+)
+
+// recentMoves is how much of its ledger a key's own page shows.
+const recentMoves = 15
+
+func (c *Console) characters(v *visit) (*api.CharacterPage, error) {
+	return c.commands.SearchCharacters(v.ctx, &api.SearchCharactersRequest{
+		Page: v.page(), Account: v.filter("account"), Deleted: v.Query.Has("deleted"),
+	})
+}
+
+type characterPage struct {
+	*api.CharacterDetails
+	Actions []action
+	Ledger  *api.LedgerPage
+}
+
+func (c *Console) character(v *visit) (p characterPage, err error) {
+	if p.CharacterDetails, err = c.characterOf(v); err != nil {
+		return p, err
+	}
+	p.Actions = c.characterActions(v, p.Summary)
+	p.Ledger, err = c.commands.ListLedger(v.ctx, &api.ListLedgerRequest{Key: v.id(), Limit: recentMoves})
+	return p, err
+}
+
+func (c *Console) changeCharacter(v *visit) error {
+	details, err := c.characterOf(v)
+	if err != nil {
+		return err
+	}
+	return v.choose(c.characterActions(v, details.Summary), details.Summary.Name, characterPath(v.id()))
+}
+
+func (c *Console) characterOf(v *visit) (*api.CharacterDetails, error) {
+	return c.commands.GetCharacter(v.ctx, &api.CharacterRequest{Character: v.reference()})
+}
+
+func characterPath(id int64) string { return "characters/" + strconv.FormatInt(id, 10) }

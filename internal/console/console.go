@@ -1,0 +1,119 @@
+// Package console is the operators' web pages. It has no rules of its own: every page and form is a command of admin.
+package console
+
+import (
+	"context"
+	"embed"
+	"log/slog"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/admin"
+	"github.com/nexus/nexus/repo"
+)
+
+// Root is where the console is mounted.
+const Root = "/console/"
+
+const (
+	// tick is how often the plots gain a point, and the copy of the sessions is renewed.
+	tick = time.Second
+	// maxFormSize has room for the longest text, with every byte escaped.
+	maxFormSize = 4 * api.MaxTextSize
+)
+
+//go:embed assets
+var assets embed.FS
+
+// A Console is one node's console.
+type Console struct {
+	db       *repo.DB
+	commands *admin.Commands
+	log      *slog.Logger
+	link     link
+	sessions sessions
+	trend    trend
+}
+
+// New returns the console. A token, if there is one, is good for one visit to LinkPath.
+func New(db *repo.DB, commands *admin.Commands, log *slog.Logger, token string) *Console {
+	return &Console{db: db, commands: commands, log: log, link: link{token: token}}
+}
+
+// Run keeps what the overview needs in an outage, until ctx ends.
+func (c *Console) Run(ctx context.Context) {
+	var loops sync.WaitGroup
+	defer loops.Wait()
+	loops.Go(func() { everyTick(ctx, c.copySessions) })
+	loops.Go(func() {
+		everyTick(ctx, func(ctx context.Context) { c.trend.add(time.Now(), c.commands.Reports(ctx)) })
+	})
+}
+
+func everyTick(ctx context.Context, work func(context.Context)) {
+	ticker := time.NewTicker(tick)
+	defer ticker.Stop()
+	for {
+		bounded, cancel := context.WithTimeout(ctx, tick)
+		work(bounded)
+		cancel()
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+// Handler serves everything under Root.
+func (c *Console) Handler() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /assets/{file}", http.FileServerFS(assets))
+	mux.HandleFunc("GET /signin", c.signInPage)
+	mux.HandleFunc("POST /signin", c.signIn)
+	mux.HandleFunc("GET /signin/{token}", c.signInByLink)
+	mux.HandleFunc("POST /signout", c.signOut)
+	mux.Handle("GET /{$}", c.signedIn(evenInAnOutage, show("overview", c.overview)))
+	for pattern, handle := range map[string]handler{
+		"GET /find":                 c.find,
+		"GET /accounts":             show("accounts", c.accounts),
+		"/accounts/new":             c.newAccount,
+		"GET /accounts/{id}":        show("account", c.account),
+		"/accounts/{id}/{action}":   c.changeAccount,
+		"GET /characters":           show("characters", c.characters),
+		"GET /characters/{id}":      show("character", c.character),
+		"/characters/{id}/{action}": c.changeCharacter,
+		"GET /guilds":               show("guilds", c.guilds),
+		"GET /guilds/{id}":          c.key,
+		"GET /parcels":              show("parcels", c.parcels),
+		"GET /parcels/{id}":         c.key,
+		"GET /keys/{id}":            c.key,
+		"GET /keys/{id}/ledger":     show("ledger", c.ledger),
+		"GET /items/{id}":           show("item", c.item),
+		"GET /hosts":                show("hosts", c.hosts),
+		"GET /scenes":               show("scenes", c.scenes),
+		"GET /audit":                show("audit", c.audit),
+		"GET /settings":             show("settings", c.settings),
+		"/settings/{name}":          c.changeSetting,
+		"/":                         func(*visit) error { return errNoPage },
+	} {
+		mux.Handle(pattern, c.signedIn(withTheDatabase, handle))
+	}
+	return protect(http.StripPrefix(Root[:len(Root)-1], mux))
+}
+
+// protect turns away other sites' requests, and has browsers run nothing but the console's own files.
+func protect(next http.Handler) http.Handler {
+	next = http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(next, maxFormSize))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "+
+			"connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
+}

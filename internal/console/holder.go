@@ -1,0 +1,72 @@
+package console
+
+import (
+	"net/http"
+
+	"github.com/nexus/nexus/api"
+)
+
+func (c *Console) guilds(v *visit) (*api.GuildPage, error) {
+	return c.commands.SearchGuilds(v.ctx, v.page())
+}
+
+func (c *Console) parcels(v *visit) (*api.ParcelPage, error) {
+	return c.commands.SearchParcels(v.ctx, &api.SearchParcelsRequest{Character: v.filter("q"), Cursor: v.page().Cursor})
+}
+
+// A holderPage is of a guild, parcel, plot or world key.
+type holderPage struct {
+	*api.HolderDetails
+	Link   keyLink
+	Ledger *api.LedgerPage
+}
+
+// key serves any key, at the path of its kind.
+func (c *Console) key(v *visit) error {
+	details, err := c.commands.GetHolder(v.ctx, &api.HolderRequest{Key: v.id()})
+	if err != nil {
+		return err
+	}
+	p := holderPage{HolderDetails: details, Link: newKeyLink(details.Names, v.id())}
+	if v.r.URL.Path != "/"+p.Link.Path {
+		v.redirect(p.Link.Path)
+		return nil
+	}
+	if p.Ledger, err = c.commands.ListLedger(v.ctx, &api.ListLedgerRequest{Key: v.id(), Limit: recentMoves}); err == nil {
+		v.render(http.StatusOK, "holder", p)
+	}
+	return err
+}
+
+type ledgerPage struct {
+	*api.LedgerPage
+	Link keyLink
+}
+
+func (c *Console) ledger(v *visit) (ledgerPage, error) {
+	found, err := c.commands.ListLedger(v.ctx, &api.ListLedgerRequest{Key: v.id(), Cursor: v.page().Cursor})
+	return ledgerPage{found, newKeyLink(found.GetNames(), v.id())}, err
+}
+
+type itemPage struct {
+	ID  int64
+	Now *api.ItemDetails // nil once it has been destroyed or merged
+	*api.LedgerPage
+}
+
+func (c *Console) item(v *visit) (itemPage, error) { return c.itemWithID(v, v.id()) }
+
+func (c *Console) itemWithID(v *visit, id int64) (p itemPage, err error) {
+	if p.ID = id; id == 0 {
+		return p, errNoPage
+	}
+	if p.LedgerPage, err = c.commands.ListLedger(v.ctx, &api.ListLedgerRequest{Item: p.ID, Cursor: v.page().Cursor}); err != nil {
+		return p, err
+	}
+	if p.Now, err = c.commands.GetItem(v.ctx, &api.ItemRequest{Item: p.ID}); notFound(err) && len(p.Entries) > 0 {
+		return p, nil
+	}
+	return p, err
+}
+
+func notFound(err error) bool { return api.RefusalOf(err).GetCode() == api.Code_NOT_FOUND }

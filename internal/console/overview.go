@@ -1,0 +1,85 @@
+package console
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/nexus/nexus/api"
+)
+
+// slowSave is the age at which unsaved work is worth an operator's attention.
+const slowSave = 5 * time.Second
+
+type overview struct {
+	*api.RealmStatus
+	Health  health
+	Backlog int64
+	Oldest  string
+	// Retrying counts the sets. Each node lists its first few.
+	Retrying int64
+	Plots    []plot
+	Refusals []refusalCount
+}
+
+// health is the answer to "are saves landing?".
+type health struct{ Level, Headline, Detail string }
+
+type refusalCount struct {
+	Code  string
+	Count int64
+}
+
+func (c *Console) overview(v *visit) (o overview, err error) {
+	if o.RealmStatus, err = c.commands.GetStatus(v.ctx, &api.PageRequest{Limit: 1}); err != nil {
+		return o, err
+	}
+	var oldest time.Duration
+	refusals := map[string]int64{}
+	for _, node := range o.Nodes {
+		o.Backlog, o.Retrying = o.Backlog+node.Backlog.GetSets(), o.Retrying+node.Backlog.GetRetryingSets()
+		oldest = max(oldest, node.Backlog.GetOldestAge().AsDuration())
+		for code, count := range node.Totals.GetRefusals() {
+			refusals[code] += count
+		}
+	}
+	for _, code := range slices.Sorted(maps.Keys(refusals)) {
+		o.Refusals = append(o.Refusals, refusalCount{code, refusals[code]})
+	}
+	slices.SortStableFunc(o.Refusals, func(a, b refusalCount) int { return cmp.Compare(b.Count, a.Count) })
+
+	samples := c.trend.recent()
+	count := func(n float64) string { return humanize.CommafWithDigits(n, 1) }
+	latency := func(ms float64) string { return formatDuration(time.Duration(ms * float64(time.Millisecond))) }
+	o.Oldest, o.Health, o.Plots = formatDuration(oldest), o.judge(oldest), []plot{
+		newPlot("Saves per second", samples, func(s sample) float64 { return math.Round(s.saves) }, count),
+		newPlot("Commit latency", samples, func(s sample) float64 { return 1000 * s.latency() }, latency),
+		newPlot("Backlog", samples, func(s sample) float64 { return float64(s.backlog) }, count),
+	}
+	return o, nil
+}
+
+func (o overview) judge(oldest time.Duration) health {
+	if o.DatabaseError != "" {
+		return health{"bad", "The database is unreachable", o.DatabaseError}
+	}
+	for _, node := range o.Nodes {
+		if node.DatabaseError != "" {
+			return health{"bad", node.Name + " cannot reach the database", node.DatabaseError}
+		}
+		if time.Since(node.ReportedAt.AsTime()) > silence {
+			return health{"warn", node.Name + " has gone silent", "It has stopped, or cannot reach the database. Its figures are as it last reported them."}
+		}
+	}
+	switch {
+	case o.Retrying > 0:
+		return health{"warn", "Some saves are being retried", "The database is up. The keys below are held until their work commits."}
+	case oldest > slowSave:
+		return health{"warn", "Saves are falling behind", "The database is up, but work is waiting longer than it should."}
+	}
+	return health{"good", "Saves are landing", "The database is up, and nothing is stuck."}
+}

@@ -1,0 +1,45 @@
+package console
+
+import (
+	"net/url"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/settings"
+)
+
+func (c *Console) hosts(v *visit) (*api.HostPage, error) {
+	return c.commands.ListHosts(v.ctx, v.page())
+}
+
+func (c *Console) scenes(v *visit) (*api.ScenePage, error) {
+	return c.commands.SearchScenes(v.ctx, &api.SearchScenesRequest{Page: v.page(), World: v.filter("world")})
+}
+
+func (c *Console) audit(v *visit) (*api.AuditPage, error) {
+	return c.commands.ListAudit(v.ctx, &api.ListAuditRequest{
+		Page: v.page(), Actor: v.filter("actor"), Action: v.filter("action"), Key: idIn(v.filter("key")),
+	})
+}
+
+func (c *Console) settings(v *visit) (*api.SettingPage, error) {
+	return c.commands.ListSettings(v.ctx, v.page())
+}
+
+func (c *Console) changeSetting(v *visit) error {
+	now, err := c.commands.GetSetting(v.ctx, &api.GetSettingRequest{Name: v.r.PathValue("name")})
+	if err != nil {
+		return err
+	}
+	setting, err := settings.Named(now.Name)
+	if err != nil {
+		return err
+	}
+	v.serve(&form{Subject: now.Name, Back: "settings", action: action{
+		Label: "Change", About: now.Description + ". The change holds on every node at once.", done: "The setting is changed.",
+		Fields: []field{{Name: "value", Label: "Value", Hint: "Default: " + now.DefaultValue, Value: now.Value, Choices: choicesOf(setting.Choices)}},
+		run: func(form url.Values) error {
+			return errorOf(c.commands.SetSetting(v.ctx, &api.SetSettingRequest{Name: now.Name, Value: form.Get("value")}))
+		},
+	}})
+	return nil
+}

@@ -1,0 +1,88 @@
+package console
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nexus/nexus/api"
+)
+
+const (
+	// window is how far back the plots go.
+	window = 5 * time.Minute
+	// silence is the age at which a node's report no longer counts.
+	silence = 5 * time.Second
+)
+
+// A sample is one moment of every node that was in reach.
+type sample struct {
+	at time.Time
+	pace
+	backlog int64
+	outage  bool
+}
+
+// A pace is work done each second.
+type pace struct{ saves, commits, commitSeconds float64 }
+
+// latency is the mean time that a commit took, in seconds.
+func (p pace) latency() float64 {
+	if p.commits == 0 {
+		return 0
+	}
+	return p.commitSeconds / p.commits
+}
+
+// A trend turns the nodes' running totals into the recent past of the realm.
+type trend struct {
+	mu      sync.Mutex
+	samples []sample
+	nodes   map[string]progress
+}
+
+// progress is a node's last report, and its pace since the one before.
+type progress struct {
+	report *api.NodeReport
+	pace
+	heardAt time.Time // by this node's clock, which may differ from that one's
+}
+
+func (t *trend) add(now time.Time, reports []*api.NodeReport) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s, nodes := sample{at: now}, make(map[string]progress, len(reports))
+	for _, report := range reports {
+		node := t.nodes[report.Id].after(report, now)
+		if nodes[report.Id] = node; now.Sub(node.heardAt) < silence {
+			s.pace = pace{s.saves + node.saves, s.commits + node.commits, s.commitSeconds + node.commitSeconds}
+			s.backlog += report.Backlog.GetSets()
+			s.outage = s.outage || report.DatabaseError != ""
+		}
+	}
+	t.nodes = nodes
+	t.samples = append(slices.DeleteFunc(t.samples, func(s sample) bool { return now.Sub(s.at) > window }), s)
+}
+
+// after keeps the pace if the node has said nothing new, since its ticks and ours are not in step.
+func (p progress) after(report *api.NodeReport, now time.Time) progress {
+	if p.report == nil {
+		return progress{report: report, heardAt: now}
+	}
+	seconds := report.ReportedAt.AsTime().Sub(p.report.ReportedAt.AsTime()).Seconds()
+	if seconds <= 0 {
+		return p
+	}
+	was, is := p.report.Totals, report.Totals
+	return progress{report, pace{
+		float64(is.GetSaves()-was.GetSaves()) / seconds,
+		float64(is.GetCommits()-was.GetCommits()) / seconds,
+		(is.GetCommitSeconds() - was.GetCommitSeconds()) / seconds,
+	}, now}
+}
+
+func (t *trend) recent() []sample {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.samples)
+}
