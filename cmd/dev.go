@@ -3,14 +3,17 @@ package cmd
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nexus/nexus/internal/auth"
+	"github.com/nexus/nexus/internal/console"
 	"github.com/nexus/nexus/internal/demo"
 	"github.com/nexus/nexus/internal/postgres"
 	"github.com/nexus/nexus/internal/server"
@@ -79,7 +82,13 @@ func (a *app) dev(cmd *cobra.Command, options devOptions) (err error) {
 		if err := private.Advertise(); err != nil {
 			return errors.Join(err, listener.Close())
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "\nnexus is ready. Ctrl-C stops it.\n  Address: %s\n  API key: %s\n  Data:    %s\n\n", listener.Addr(), key, options.dataDir)
+		node.ConsoleToken = rand.Text()
+		link := url.URL{Scheme: "http", Host: listener.Addr().String(), Path: console.LinkPath(node.ConsoleToken)}
+		if a.config.TLS.CertFile != "" {
+			link.Scheme = "https"
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "\nnexus is ready. Ctrl-C stops it.\n  Address: %s\n  API key: %s\n  Console: %s (signs in once)\n  Data:    %s\n\n",
+			listener.Addr(), key, &link, options.dataDir)
 		if options.demo {
 			return a.serveWithDemo(ctx, node, listener, key)
 		}

@@ -53,12 +53,11 @@ func (c *Console) overview(v *visit) (o overview, err error) {
 	slices.SortStableFunc(o.Refusals, func(a, b refusalCount) int { return cmp.Compare(b.Count, a.Count) })
 
 	samples := c.trend.recent()
-	count := func(n float64) string { return humanize.CommafWithDigits(n, 1) }
 	latency := func(ms float64) string { return formatDuration(time.Duration(ms * float64(time.Millisecond))) }
 	o.Oldest, o.Health, o.Plots = formatDuration(oldest), o.judge(oldest), []plot{
-		newPlot("Saves per second", samples, func(s sample) float64 { return math.Round(s.saves) }, count),
+		newPlot("Saves per second", samples, func(s sample) float64 { return math.Round(s.saves) }, humanize.Commaf),
 		newPlot("Commit latency", samples, func(s sample) float64 { return 1000 * s.latency() }, latency),
-		newPlot("Backlog", samples, func(s sample) float64 { return float64(s.backlog) }, count),
+		newPlot("Backlog", samples, func(s sample) float64 { return float64(s.backlog) }, humanize.Commaf),
 	}
 	return o, nil
 }
