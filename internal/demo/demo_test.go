@@ -1,0 +1,50 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/nexus/nexus/internal/clienttest"
+	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo/verify"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+// A watcher reads the demo's log, and ends it once everything has happened.
+type watcher struct{ satisfied context.CancelFunc }
+
+func (w watcher) Write(line []byte) (int, error) {
+	var totals struct{ Logins, Saves, Trades, Mailed, Collected, Logouts int }
+	err := json.Unmarshal(line, &totals)
+	if totals.Logins > 2*population && min(totals.Saves, totals.Trades, totals.Mailed, totals.Collected, totals.Logouts) > 0 {
+		w.satisfied()
+	}
+	return len(line), err
+}
+
+func TestPlayersDoEverythingAndComeBackAfterARestart(t *testing.T) {
+	node := servertest.Start(t)
+	for range 2 {
+		ctx, cancel := context.WithTimeout(t.Context(), clienttest.Patience)
+		log := slog.New(slog.NewJSONHandler(watcher{cancel}, nil))
+		require.NoError(t, run(ctx, node.Addr, node.Key, log, pace{time.Millisecond, 20 * time.Millisecond, 100 * time.Millisecond}))
+		require.ErrorIs(t, ctx.Err(), context.Canceled, "the totals never showed all that players do")
+
+		var characters, claimed int64
+		require.NoError(t, node.DB.Gorm(t.Context()).Model(&realm.Character{}).Count(&characters).Error)
+		require.NoError(t, node.DB.Gorm(t.Context()).Model(&realm.Key{}).Where("host_id <> 0").Count(&claimed).Error)
+		require.LessOrEqual(t, characters, int64(population))
+		require.Zero(t, claimed)
+	}
+	faults, err := verify.Run(t.Context(), node.DB)
+	require.NoError(t, err)
+	require.Empty(t, faults)
+}
