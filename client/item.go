@@ -94,6 +94,20 @@ func (it *Item) inside(container *Item) bool {
 	return it != nil && (it == container || it.spot.container.inside(container))
 }
 
+func (it *Item) depth() int {
+	if it == nil {
+		return 0
+	}
+	return 1 + it.spot.container.depth()
+}
+
+func (it *Item) height() (levels int) {
+	for _, inner := range it.contents {
+		levels = max(levels, inner.height())
+	}
+	return levels + 1
+}
+
 // place moves the item without asking whether it may.
 func (it *Item) place(to spot) {
 	items, from := &it.holder.Items, it.spot

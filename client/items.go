@@ -117,6 +117,8 @@ func (s *Items) checkMove(it *Item, to spot) *api.Refusal {
 		return s.checkLoose(to.container)
 	case to.container.inside(it):
 		return api.RefuseKey(api.Code_CONTAINER_CYCLE, s.claim.key, "the item %d cannot go inside itself", it.id)
+	case to.container.depth()+it.height() > api.MaxDepth:
+		return api.RefuseKey(api.Code_TOO_DEEP, s.claim.key, "containers nest at most %d deep", api.MaxDepth)
 	}
 	return nil
 }
