@@ -37,8 +37,8 @@ func startNode(t *testing.T, tune ...func(*config.Config)) *servertest.Node {
 	return servertest.Start(t, tune...)
 }
 
-func startGame(t *testing.T, tune ...func(*client.Options)) *clienttest.Game {
-	return clienttest.Connect(t, startNode(t), tune...)
+func startGame(t *testing.T) *clienttest.Game {
+	return clienttest.Connect(t, startNode(t))
 }
 
 func shortLease(c *config.Config) { c.Hosts.Lease = 1500 * time.Millisecond }

@@ -79,7 +79,7 @@ func (h *Host) pulse(s session, contact *contact) *api.Refusal {
 			return api.NewHostServiceClient(c).Pulse(ctx, &api.PulseRequest{Host: s.host, Population: h.population.Load(), Seen: seen})
 		}, contact.failed)
 		switch refusal := api.RefusalOf(err); {
-		case h.alive.Err() != nil:
+		case errors.Is(h.alive.Err(), context.Canceled):
 			return nil
 		case refusal.GetCode() == api.Code_HOST_ENDED:
 			return refusal

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -55,11 +56,8 @@ func play(c *Claim) {
 	}
 }
 
-func countEvents(h *Host) (count int) {
-	for range h.Poll() {
-		count++
-	}
-	return count
+func pollAll(h *Host) {
+	h.Poll()(func(Event) bool { return true })
 }
 
 func TestASaveCarriesOnlyWhatChanged(t *testing.T) {
@@ -78,23 +76,25 @@ func TestASaveCarriesOnlyWhatChanged(t *testing.T) {
 	}), "%v", save)
 
 	c.SetSaveInterval(time.Nanosecond)
-	countEvents(h)
-	countEvents(h)
+	pollAll(h)
+	pollAll(h)
 	require.Empty(t, commitAll(h), "an autosave of a clean claim is not sent")
 }
 
 func TestAutosavesAreSpreadOverTheIntervalEvenAfterAStall(t *testing.T) {
-	h, claims := crowd(t, 1000)
-	for _, pause := range []time.Duration{time.Second, time.Minute, time.Second} {
-		for _, c := range claims {
-			play(c)
+	synctest.Test(t, func(t *testing.T) {
+		h, claims := crowd(t, 1000)
+		for _, pause := range []time.Duration{time.Second, time.Minute, time.Second} {
+			for _, c := range claims {
+				play(c)
+			}
+			time.Sleep(pause)
+			pollAll(h)
+			require.InDelta(t, min(1000, 100*pause.Seconds()), len(commitAll(h)), 60)
+			pollAll(h)
+			commitAll(h)
 		}
-		h.autosaves.start = h.autosaves.start.Add(-pause)
-		countEvents(h)
-		require.InDelta(t, min(1000, 100*pause.Seconds()), len(commitAll(h)), 90)
-		countEvents(h)
-		commitAll(h)
-	}
+	})
 }
 
 func TestALoopThatBreaksEarlyLosesNoEvent(t *testing.T) {
@@ -125,7 +125,7 @@ func BenchmarkSave(b *testing.B) {
 		play(c)
 		if c.Save(); i%100 == 99 {
 			commitAll(h)
-			countEvents(h)
+			pollAll(h)
 		}
 	}
 }
@@ -142,7 +142,7 @@ func BenchmarkPoll(b *testing.B) {
 		}
 		h.autosaves.start = time.Now().Add(-time.Duration(len(took)) * 50 * time.Millisecond)
 		start := time.Now()
-		countEvents(h)
+		pollAll(h)
 		took = append(took, time.Since(start))
 		commitAll(h)
 	}

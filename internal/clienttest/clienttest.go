@@ -117,9 +117,8 @@ func (g *Game) Commit(moves ...client.Move) client.Transferred {
 }
 
 // Refusal awaits a ticket, which must be refused with this code.
-func (g *Game) Refusal(ticket client.Ticket, code api.Code) *api.Refusal {
+func (g *Game) Refusal(ticket client.Ticket, code api.Code) {
 	g.t.Helper()
 	refusal := Await[client.Refused](g, ticket).Refusal
 	require.Equal(g.t, code, refusal.Code, refusal.Error())
-	return refusal
 }

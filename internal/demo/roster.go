@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
@@ -67,11 +68,12 @@ func (g *game) retire(p *player) {
 }
 
 func inventName() string {
-	var name string
+	var name []rune
 	for range 4 {
-		name += pick(strings.Split("bdfgklmnrstvz", "")) + pick(strings.Split("aeiou", ""))
+		name = append(name, pick([]rune("bdfgklmnrstvz")), pick([]rune("aeiou")))
 	}
-	return strings.ToUpper(name[:1]) + name[1:]
+	name[0] = unicode.ToUpper(name[0])
+	return string(name)
 }
 
 func pick[T any](from []T) T { return from[rand.N(len(from))] }
