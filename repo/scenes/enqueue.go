@@ -86,27 +86,28 @@ func takeTurns(tx repo.Tx, subjects ...string) error {
 }
 
 // makeRoom returns the usable scenes among rivals if they reach the limit. Otherwise there is room
-// for one more, and it fails those of lapsed hosts, which could return and put the count over.
+// for one more, and it fails those of lapsed hosts, which could come back into use and put the count over.
 func (d *Directory) makeRoom(tx repo.Tx, rivals *gorm.DB, limit int) (full []*api.Scene, err error) {
-	found, err := find(rivals.Order("s.id DESC"))
-	if err != nil {
+	var found []view
+	if err := rivals.Select(viewColumns).Order("s.id DESC").Find(&found).Error; err != nil {
 		return nil, err
 	}
 	var usable []*api.Scene
 	var lapsed []int64
 	for _, scene := range found {
-		if scene.HostLapsed {
-			lapsed = append(lapsed, scene.Id)
-		} else {
-			usable = append(usable, scene)
+		switch {
+		case !scene.HostLapsed:
+			usable = append(usable, scene.message())
+		case !scene.HostMayReturn || d.trustsLapses():
+			lapsed = append(lapsed, scene.ID)
 		}
 	}
 	switch {
 	case len(usable) >= limit:
 		return usable, nil
-	case len(usable)+len(lapsed) < limit:
+	case len(found) < limit:
 		return nil, nil
-	case !d.trustsLapses():
+	case len(found)-len(lapsed) >= limit:
 		return nil, ErrSettling
 	}
 	return nil, tx.Model(&realm.Scene{}).Where(`id = ANY (CAST(? AS bigint[]))`, &lapsed).Update("status", realm.SceneFailed).Error

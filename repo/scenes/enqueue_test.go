@@ -127,6 +127,23 @@ func TestAnOutageDoesNotCostAPartyItsInstance(t *testing.T) {
 	require.Equal(t, []int64{held}, r.partyInstances(9, 1, 2))
 }
 
+func TestAnEndedHostsScenesAreReplacedWithoutWaiting(t *testing.T) {
+	r := newRealm(t)
+	instance := r.force(r.enqueue("crypt", 1), ready)
+	r.force(r.enqueue("plains", 0), loading)
+	require.NoError(t, r.hosts.End(r.ctx, r.host))
+	r.host = r.register("")
+	silent := r.force(r.enqueue("plains", 0), loading)
+	r.lapse(r.host)
+
+	r.ok(r.EnqueuePartyScene(r.ctx, forParty("crypt", 9, 1, 1)))
+	require.Equal(t, failed, r.get(instance).Status)
+	r.ok(r.EnqueueSceneUnderLimit(r.ctx, underLimit("plains", 2)))
+	require.Equal(t, loading, r.get(silent).Status, "its host may only have been cut off")
+	_, err := r.EnqueueSceneUnderLimit(r.ctx, underLimit("plains", 2))
+	require.ErrorIs(t, err, scenes.ErrSettling)
+}
+
 func TestAResentEnqueueOrDequeueGetsItsFirstAnswer(t *testing.T) {
 	r := newRealm(t)
 	plain := &api.EnqueueSceneRequest{Operation: operation(), World: world, Name: "hills", Type: group}

@@ -16,7 +16,8 @@ const (
 	isOutstanding = `s.status IN ('PENDING', 'LOADING')`
 )
 
-const viewColumns = `s.*, coalesce(h.name, '') AS host_name, coalesce(h.address, '') AS address, ` + isLapsed + ` AS host_lapsed`
+const viewColumns = `s.*, coalesce(h.name, '') AS host_name, coalesce(h.address, '') AS address, ` + isLapsed + ` AS host_lapsed,
+	h.ended IS FALSE AS host_may_return`
 
 // A view is a scene together with what is known of its host.
 type view struct {
@@ -24,6 +25,8 @@ type view struct {
 	HostName   string
 	Address    string
 	HostLapsed bool
+	// HostMayReturn is false once the host has ended or been forgotten.
+	HostMayReturn bool
 }
 
 // withHosts starts a query in which scenes are called s, and their hosts h.
