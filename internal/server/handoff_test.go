@@ -29,6 +29,22 @@ func TestAHandoffReservesTheCharacterForItsTarget(t *testing.T) {
 	require.EqualValues(t, 2, arrived.Snapshot.Data.Currencies["gold"])
 }
 
+func TestAHandoffToAnUnknownHostIsRefusedAndKeepsTheClaim(t *testing.T) {
+	player := newRig(t).player(having(1))
+	refused(t, api.Code_NOT_FOUND, player.handOff(having(2), &rig{host: 404}))
+	require.EqualValues(t, 1, player.gold(player.key))
+	require.NoError(t, player.save(having(3)))
+}
+
+func TestAReservationEndsWithItsTarget(t *testing.T) {
+	source := newRig(t, func(c *config.Config) { c.Hosts.Lease = time.Hour })
+	target, player := join(t, source.node), source.player(having(1))
+	require.NoError(t, player.handOff(having(2), target))
+	must(target.hosts.EndHost(t.Context(), &api.EndHostRequest{Host: target.host}))(t)
+	back := must(source.Claim(t.Context(), &api.ClaimRequest{Host: source.host, Key: player.key}))(t)
+	require.EqualValues(t, 2, back.Snapshot.Data.Currencies["gold"])
+}
+
 // A host's death is its silence. Once one has died, the other takes every step that it still can.
 func TestACharacterSurvivesTheDeathOfEitherHostAtAnyStepOfAHandoff(t *testing.T) {
 	const lease = 500 * time.Millisecond

@@ -7,7 +7,7 @@ import (
 
 // Claim makes a host the only writer of a key, and returns the claim's epoch.
 func (w *World) Claim(claim *api.ClaimRequest) (epoch int64, refusal *api.Refusal) {
-	if host := w.Hosts.get(claim.Host); host == nil || host.Ended {
+	if w.ended(claim.Host) {
 		return 0, api.HostEnded()
 	}
 	id := claim.Target()
@@ -19,7 +19,7 @@ func (w *World) Claim(claim *api.ClaimRequest) (epoch int64, refusal *api.Refusa
 		return 0, refusal.In("key")
 	}
 	key := w.edit(id)
-	if key.ReservedFor != 0 && key.ReservedFor != claim.Host && key.ReservedUntil.After(w.Now) {
+	if key.ReservedFor != 0 && key.ReservedFor != claim.Host && key.ReservedUntil.After(w.Now) && !w.ended(key.ReservedFor) {
 		return 0, api.RefuseKey(api.Code_RESERVED, id, "%s %d is being handed to another host", key.Kind, id)
 	}
 	if key.Kind == realm.KindCharacter {
@@ -31,6 +31,12 @@ func (w *World) Claim(claim *api.ClaimRequest) (epoch int64, refusal *api.Refusa
 	key.HostID, key.Epoch = claim.Host, max(key.Epoch+1, w.Now.UnixMicro())
 	key.Version, key.TransferVersion, key.ReservedFor, key.ReservedUntil = 0, 0, 0, nil
 	return key.Epoch, nil
+}
+
+// ended reports whether a host is gone for good.
+func (w *World) ended(id int64) bool {
+	host := w.Hosts.get(id)
+	return host == nil || host.Ended
 }
 
 func (w *World) signOn(character *realm.Key) *api.Refusal {
@@ -74,6 +80,9 @@ func (w *World) Release(release *api.ReleaseRequest) *api.Refusal {
 	}
 	key := w.endClaim(save.Key)
 	if release.ReserveFor != 0 {
+		if w.Hosts.get(release.ReserveFor) == nil {
+			return api.Refuse(api.Code_NOT_FOUND, "reserve_for", "there is no host %d", release.ReserveFor)
+		}
 		// No longer than a lease, so that a dead target keeps a player out no longer than a dead owner would.
 		until := w.Now.Add(w.options.Lease)
 		if release.ReserveTime != nil {
