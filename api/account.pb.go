@@ -270,8 +270,10 @@ type CreateAccountRequest struct {
 	Email    string                 `protobuf:"bytes,1,opt,name=email,proto3" json:"email,omitempty"`
 	Username string                 `protobuf:"bytes,2,opt,name=username,proto3" json:"username,omitempty"`
 	// Hashed by the scheme that the setting signon.scheme names.
-	Password      string      `protobuf:"bytes,3,opt,name=password,proto3" json:"password,omitempty"`
-	Credential    *Credential `protobuf:"bytes,4,opt,name=credential,proto3" json:"credential,omitempty"`
+	Password   string      `protobuf:"bytes,3,opt,name=password,proto3" json:"password,omitempty"`
+	Credential *Credential `protobuf:"bytes,4,opt,name=credential,proto3" json:"credential,omitempty"`
+	// A version 7 UUID. With one, a resend to CreateAccount gets the first answer, whatever its password.
+	Operation     string `protobuf:"bytes,5,opt,name=operation,proto3" json:"operation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -332,6 +334,13 @@ func (x *CreateAccountRequest) GetCredential() *Credential {
 		return x.Credential
 	}
 	return nil
+}
+
+func (x *CreateAccountRequest) GetOperation() string {
+	if x != nil {
+		return x.Operation
+	}
+	return ""
 }
 
 type SignOnRequest struct {
@@ -710,14 +719,15 @@ const file_nexus_v1_account_proto_rawDesc = "" +
 	"Credential\x12\x16\n" +
 	"\x06scheme\x18\x01 \x01(\tR\x06scheme\x12\x12\n" +
 	"\x04salt\x18\x02 \x01(\fR\x04salt\x12\x1a\n" +
-	"\bverifier\x18\x03 \x01(\fR\bverifier\"\x9a\x01\n" +
+	"\bverifier\x18\x03 \x01(\fR\bverifier\"\xb8\x01\n" +
 	"\x14CreateAccountRequest\x12\x14\n" +
 	"\x05email\x18\x01 \x01(\tR\x05email\x12\x1a\n" +
 	"\busername\x18\x02 \x01(\tR\busername\x12\x1a\n" +
 	"\bpassword\x18\x03 \x01(\tR\bpassword\x124\n" +
 	"\n" +
 	"credential\x18\x04 \x01(\v2\x14.nexus.v1.CredentialR\n" +
-	"credential\"A\n" +
+	"credential\x12\x1c\n" +
+	"\toperation\x18\x05 \x01(\tR\toperation\"A\n" +
 	"\rSignOnRequest\x12\x14\n" +
 	"\x05login\x18\x01 \x01(\tR\x05login\x12\x1a\n" +
 	"\bpassword\x18\x02 \x01(\tR\bpassword\"X\n" +

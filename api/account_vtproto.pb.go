@@ -108,6 +108,7 @@ func (m *CreateAccountRequest) CloneVT() *CreateAccountRequest {
 	r.Username = m.Username
 	r.Password = m.Password
 	r.Credential = m.Credential.CloneVT()
+	r.Operation = m.Operation
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -357,6 +358,9 @@ func (this *CreateAccountRequest) EqualVT(that *CreateAccountRequest) bool {
 		return false
 	}
 	if !this.Credential.EqualVT(that.Credential) {
+		return false
+	}
+	if this.Operation != that.Operation {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -771,6 +775,13 @@ func (m *CreateAccountRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) 
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if len(m.Operation) > 0 {
+		i -= len(m.Operation)
+		copy(dAtA[i:], m.Operation)
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Operation)))
+		i--
+		dAtA[i] = 0x2a
 	}
 	if m.Credential != nil {
 		size, err := m.Credential.MarshalToSizedBufferVT(dAtA[:i])
@@ -1240,6 +1251,10 @@ func (m *CreateAccountRequest) SizeVT() (n int) {
 	}
 	if m.Credential != nil {
 		l = m.Credential.SizeVT()
+		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	l = len(m.Operation)
+	if l > 0 {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
 	n += len(m.unknownFields)
@@ -2174,6 +2189,38 @@ func (m *CreateAccountRequest) UnmarshalVT(dAtA []byte) error {
 			if err := m.Credential.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
+			iNdEx = postIndex
+		case 5:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Operation", wireType)
+			}
+			var stringLen uint64
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				stringLen |= uint64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			intStringLen := int(stringLen)
+			if intStringLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + intStringLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Operation = string(dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
 		default:
 			iNdEx = preIndex

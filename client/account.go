@@ -9,9 +9,10 @@ import (
 )
 
 // CreateAccount registers an account, which takes a key with the signon scope. The answer is
-// [Created]. It leaves no receipt: if a node fails just then, the retry may find the name taken.
+// [Created].
 func (h *Host) CreateAccount(account *api.CreateAccountRequest) Ticket {
 	request := orEmpty(account.CloneVT())
+	request.Operation = newOperationID()
 	return ask(h, func(ctx context.Context, c *connect.Client) (*api.Account, error) {
 		return api.NewAccountServiceClient(c).CreateAccount(ctx, request)
 	}, func(ticket Ticket, account *api.Account) Event { return Created{ticket, account.Id} })

@@ -78,6 +78,8 @@ func Open(ctx context.Context, connectionString string, workers int) (*DB, error
 		Logger:                 logger.Discard, // GORM's logger prints bound values
 		SkipDefaultTransaction: true,
 		DisableAutomaticPing:   true,
+		// PostgreSQL keeps microseconds, and a row must read back as it was created.
+		NowFunc: func() time.Time { return time.Now().Truncate(time.Microsecond) },
 	})
 	if err == nil {
 		err = checkServer(orm.WithContext(ctx))

@@ -1,8 +1,11 @@
 package signon
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/types/known/timestamppb"
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
@@ -11,18 +14,31 @@ import (
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
+	"github.com/nexus/nexus/repo/receipts"
 )
 
-// CreateAccount registers a Regular account.
+// CreateAccount registers a Regular account. A resend of its operation gets the first answer.
 func (s *Service) CreateAccount(ctx context.Context, r *api.CreateAccountRequest) (*api.Account, error) {
 	draft, err := s.Draft(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.db.Transact(ctx, func(tx repo.Tx) error { return accounts.Create(tx, &draft) }); err != nil {
+	// A receipt holds a fast hash of its request, which must be no way to a password.
+	operation := &api.CreateAccountRequest{
+		Operation: cmp.Or(r.Operation, uuid.Must(uuid.NewV7()).String()), Email: r.Email, Username: r.Username,
+	}
+	created := new(api.Account)
+	err = receipts.Once(ctx, s.db, operation, created, func(tx repo.Tx) error {
+		err := accounts.Create(tx, &draft)
+		created.Id, created.Scheme, created.CreatedAt = draft.ID, draft.Scheme, timestamppb.New(draft.CreatedAt)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
-	return accounts.Record{Account: draft}.Message(), nil
+	// The logins are left out of the receipt, so that they are stored in one place.
+	created.Email, created.Username, created.Role = draft.Email, draft.Username, string(account.Regular)
+	return created, nil
 }
 
 // Draft makes an account that is ready to store. Hashing is slow, so it comes before the transaction.
