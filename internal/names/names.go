@@ -64,10 +64,18 @@ func (r Rules) Clean(name string) (string, *api.Refusal) {
 	case !strings.ContainsFunc(name, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
 		return refuse("must hold a letter or a digit")
 	}
-	if used := scripts(name); !writtenTogether(used) {
-		return refuse("must not mix scripts (%s)", strings.Join(used, " and "))
+	if refusal := CheckScripts("name", name); refusal != nil {
+		return "", refusal
 	}
 	return name, nil
+}
+
+// CheckScripts refuses a name that mixes scripts, which is how one is made to pass for another.
+func CheckScripts(field, name string) *api.Refusal {
+	if used := scripts(name); !writtenTogether(used) {
+		return api.Refuse(api.Code_INVALID, field, "must not mix scripts (%s)", strings.Join(used, " and "))
+	}
+	return nil
 }
 
 func plain(word string) bool {

@@ -46,7 +46,7 @@ func TestUnfitLoginsAreRefusedByField(t *testing.T) {
 	db := repotest.New(t)
 	require.NoError(t, create(t, db, "", "alice@example.com"))
 	require.NoError(t, create(t, db, "Åsa_山田", ""))
-	for _, username := range []string{"", "a b", "a\u200bb", "a\x00", "a\x1b[0m", "a\xff", "a@b", "a＠b", "id:1", strings.Repeat("a", 65)} {
+	for _, username := range []string{"", "a b", "a\u200bb", "a\x00", "a\x1b[0m", "a\xff", "a@b", "a＠b", "id:1", "\u0430lice", strings.Repeat("a", 65)} {
 		require.Equal(t, "username", api.RefusalOf(create(t, db, username, "")).GetField(), "%q", username)
 	}
 	for _, email := range []string{"ALICE@example.com", "alice", "<a@b.c>", "a@b\n", strings.Repeat("a", 300) + "@b.c"} {

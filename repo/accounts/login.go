@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/secure/precis"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/names"
 	"github.com/nexus/nexus/models/account"
 )
 
@@ -59,5 +60,5 @@ func CleanLogins(a *account.Account) (err error) {
 			return api.Refuse(api.Code_INVALID, "username", "must be at most %d characters, with no @ or colon", maxUsernameLength)
 		}
 	}
-	return nil
+	return names.CheckScripts("username", a.Username).Err()
 }
