@@ -88,12 +88,7 @@ func (a *attempt) commit(ctx context.Context, work func(tx repo.Tx) error) error
 
 // refuse records a refusal and returns it. A caller cannot avoid the record by hanging up.
 func (a *attempt) refuse(ctx context.Context, refusal *api.Refusal) error {
-	a.Outcome = opsmodel.Refused
-	if refusal.Code == api.Code_FORBIDDEN {
-		a.Outcome = opsmodel.Denied
-	}
-	a.Details["refusal"] = refusal.Error()
-	err := a.db.Transact(context.WithoutCancel(ctx), func(tx repo.Tx) error { return ops.Audit(tx, a.AuditEntry) })
+	err := a.db.Transact(context.WithoutCancel(ctx), func(tx repo.Tx) error { return ops.AuditRefusal(tx, a.AuditEntry, refusal) })
 	if err != nil {
 		return fmt.Errorf("audit a refused command: %w", err)
 	}

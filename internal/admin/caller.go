@@ -40,7 +40,7 @@ func callerOf(ctx context.Context) Caller {
 	if key == nil {
 		return Caller{}
 	}
-	caller := Caller{Name: "key:" + key.Name, Channel: API, Role: account.Regular}
+	caller := Caller{Name: key.Actor(), Channel: API, Role: account.Regular}
 	switch {
 	case key.Has(auth.Admin):
 		caller.Role = account.Administrator

@@ -34,6 +34,14 @@ type Key struct {
 // Has reports whether the key has a scope.
 func (k *Key) Has(scope Scope) bool { return slices.Contains(k.scopes, string(scope)) }
 
+// Actor is the key's name in the audit. A call from inside the process has no key.
+func (k *Key) Actor() string {
+	if k == nil {
+		return "nexus"
+	}
+	return "key:" + k.Name
+}
+
 // A Guard checks calls against a copy of the keys, so known keys work while the database is down.
 type Guard struct {
 	db   *repo.DB

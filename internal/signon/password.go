@@ -2,14 +2,18 @@ package signon
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/auth"
 	"github.com/nexus/nexus/models/account"
+	opsmodel "github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
+	"github.com/nexus/nexus/repo/ops"
 )
 
 // ChangePassword replaces a password, given the present one.
@@ -25,12 +29,12 @@ func (s *Service) ChangePassword(ctx context.Context, r *api.ChangePasswordReque
 	if err != nil {
 		return nil, err
 	}
-	return s.replace(ctx, v.ID, c, func(held accounts.Record) error {
+	return s.replace(ctx, "account.change-password", v.ID, c, func(held accounts.Record) *api.Refusal {
 		// Or a thief who knew the old password could undo a reset that was made meanwhile.
 		if !bytes.Equal(held.Verifier, v.Verifier) {
 			return badCredentials()
 		}
-		return held.Barred().Err()
+		return held.Barred()
 	})
 }
 
@@ -48,7 +52,7 @@ func (s *Service) SetCredential(ctx context.Context, r *api.SetCredentialRequest
 	if err != nil {
 		return nil, err
 	}
-	return s.replace(ctx, record.ID, c, func(held accounts.Record) error {
+	return s.replace(ctx, "account.set-credential", record.ID, c, func(held accounts.Record) *api.Refusal {
 		// Or a gateway's key would be as good as an administrator's.
 		if held.Role != account.Regular {
 			return api.Refuse(api.Code_FORBIDDEN, "login", "only an Administrator may reset the password of staff")
@@ -57,18 +61,25 @@ func (s *Service) SetCredential(ctx context.Context, r *api.SetCredentialRequest
 	})
 }
 
-func (s *Service) replace(ctx context.Context, id int64, c account.Credential, allow func(accounts.Record) error) (*api.Account, error) {
+// replace stores a credential if allow has no refusal, and audits either outcome.
+func (s *Service) replace(ctx context.Context, action string, id int64, c account.Credential, allow func(accounts.Record) *api.Refusal) (*api.Account, error) {
 	var held accounts.Record
+	var refusal *api.Refusal
 	err := s.db.Transact(ctx, func(tx repo.Tx) (err error) {
 		if held, err = accounts.Hold(tx, id); err != nil {
 			return err
 		}
-		if err := allow(held); err != nil {
+		entry := opsmodel.AuditEntry{Actor: auth.Caller(ctx).Actor(), Channel: "api", Action: action, Target: held.Login(), KeyID: id}
+		if refusal = allow(held); refusal != nil {
+			return ops.AuditRefusal(tx, entry, refusal)
+		}
+		if err := accounts.SetCredential(tx, id, c); err != nil {
 			return err
 		}
-		return accounts.SetCredential(tx, id, c)
+		entry.Outcome = opsmodel.Done
+		return ops.Audit(tx, entry)
 	})
-	if err != nil {
+	if err := cmp.Or(err, refusal.Err()); err != nil {
 		return nil, err
 	}
 	held.Credential = c

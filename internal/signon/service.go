@@ -126,6 +126,6 @@ func (s *Service) prove(ctx context.Context, login, password string) (visitor, e
 	return v, err
 }
 
-func badCredentials() error {
+func badCredentials() *api.Refusal {
 	return api.Refuse(api.Code_BAD_CREDENTIALS, "", "the login or the password is wrong")
 }

@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"strings"
 
 	"gorm.io/gorm"
@@ -25,6 +26,18 @@ func Audit(tx repo.Tx, entry ops.AuditEntry) error {
 	}
 	entry.Details = details
 	return tx.Create(&entry).Error
+}
+
+// AuditRefusal records an attempt that was denied or refused.
+func AuditRefusal(tx repo.Tx, entry ops.AuditEntry, refusal *api.Refusal) error {
+	entry.Outcome = ops.Refused
+	if refusal.Code == api.Code_FORBIDDEN {
+		entry.Outcome = ops.Denied
+	}
+	details := map[string]string{"refusal": refusal.Error()}
+	maps.Copy(details, entry.Details)
+	entry.Details = details
+	return Audit(tx, entry)
 }
 
 func storable(text string, length int) string {

@@ -1,0 +1,31 @@
+package server_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/nexus/nexus/api"
+)
+
+func TestAGatewaysPasswordChangesAreAudited(t *testing.T) {
+	r := newRig(t)
+	gateway, operator := api.NewAccountServiceClient(r.conn), api.NewAdminServiceClient(r.conn)
+	alice := must(gateway.CreateAccount(t.Context(), &api.CreateAccountRequest{Username: "Alice"}))(t)
+	reset := &api.SetCredentialRequest{Login: "alice", Password: "correct horse"}
+	must(gateway.SetCredential(t.Context(), reset))(t)
+	must(gateway.ChangePassword(t.Context(), &api.ChangePasswordRequest{Login: "alice", Password: reset.Password, NewPassword: "another horse"}))(t)
+	r.exec(`UPDATE account.accounts SET role = 'GameMaster'`)
+	refused(t, api.Code_FORBIDDEN, errOf(gateway.SetCredential(t.Context(), reset)))
+
+	var got []string
+	for _, entry := range must(operator.ListAudit(t.Context(), &api.ListAuditRequest{Key: alice.Id}))(t).Entries {
+		require.Regexp(t, "^key:test-", entry.Actor)
+		require.NotContains(t, entry.String(), "horse")
+		got = append(got, strings.Join([]string{entry.Channel, entry.Action, entry.Target, entry.Outcome}, " "))
+	}
+	require.Equal(t, []string{
+		"api account.set-credential Alice denied", "api account.change-password Alice done", "api account.set-credential Alice done",
+	}, got)
+}
