@@ -77,6 +77,7 @@ func TestBadAddressesGetAClearAnswer(t *testing.T) {
 	} {
 		assert.Equal(t, http.StatusNotFound, c.get(path).status, path)
 	}
+	assert.Equal(t, http.StatusUnprocessableEntity, c.get("audit?key=Hero").status)
 	for _, section := range []string{"find", "accounts", "characters", "guilds", "parcels", "hosts", "scenes", "audit", "settings"} {
 		for _, query := range []string{"?q=%00", "?q=%ff", "?q=%zz"} {
 			assert.Equal(t, http.StatusUnprocessableEntity, c.get(section+query).status, section+query)

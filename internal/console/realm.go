@@ -16,9 +16,11 @@ func (c *Console) scenes(v *visit) (*api.ScenePage, error) {
 }
 
 func (c *Console) audit(v *visit) (*api.AuditPage, error) {
-	return c.commands.ListAudit(v.ctx, &api.ListAuditRequest{
-		Page: v.page(), Actor: v.filter("actor"), Action: v.filter("action"), Key: idIn(v.filter("key")),
-	})
+	key := idIn(v.filter("key"))
+	if key == 0 && v.filter("key") != "" {
+		return nil, api.Refuse(api.Code_INVALID, "target's id", "must be the number of an account or character")
+	}
+	return c.commands.ListAudit(v.ctx, &api.ListAuditRequest{Page: v.page(), Actor: v.filter("actor"), Action: v.filter("action"), Key: key})
 }
 
 func (c *Console) settings(v *visit) (*api.SettingPage, error) {
