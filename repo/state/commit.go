@@ -88,7 +88,6 @@ func (c *commit) decide(unit *Unit, batch []Work) (*pgx.Batch, error) {
 	unit.source.afterLocks = func(batch *pgx.Batch) { book = receipts.Open(batch, operations) }
 	unit.Prefetch(requests)
 
-	claimed := newLoader(whole)
 	for _, work := range batch {
 		outcome := Outcome{Behind: len(c.heldBack) > 0 && slices.ContainsFunc(work.Keys(), func(key int64) bool { return c.heldBack[key] })}
 		if !outcome.Behind {
@@ -101,10 +100,15 @@ func (c *commit) decide(unit *Unit, batch []Work) (*pgx.Batch, error) {
 			for _, key := range work.Keys() {
 				c.heldBack[key] = true
 			}
-		} else if outcome.Answer.Epoch != 0 {
-			outcome.Answer.Snapshot = claimed.add(unit.Key(outcome.Answer.Key))
 		}
 		c.outcomes = append(c.outcomes, outcome)
+	}
+	// Only now are the balances final. A key can be claimed, changed and claimed again in one batch.
+	claimed := newLoader(whole)
+	for _, outcome := range c.outcomes[len(c.outcomes)-len(batch):] {
+		if outcome.Answer.GetEpoch() != 0 {
+			outcome.Answer.Snapshot = claimed.add(unit.Key(outcome.Answer.Key))
+		}
 	}
 	writes := unit.writes()
 	book.Write(writes)
