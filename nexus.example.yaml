@@ -23,6 +23,9 @@ persistence:
   # NEXUS_PERSISTENCE_CONNECTION_STRING keeps a password out of this file.
   connection_string: ""
 
+  # A database of accounts that several realms share. Unset, they are in the realm's own.
+  account_connection_string: ""
+
   # How many batches of saves, and of loads, run at once (1 to 256). Each worker uses
   # one database connection.
   save_workers: 2

@@ -1748,7 +1748,10 @@ type ListAuditRequest struct {
 	Actor  string       `protobuf:"bytes,2,opt,name=actor,proto3" json:"actor,omitempty"`
 	Action string       `protobuf:"bytes,3,opt,name=action,proto3" json:"action,omitempty"`
 	// An account's or a character's id.
-	Key           int64 `protobuf:"varint,4,opt,name=key,proto3" json:"key,omitempty"`
+	Key int64 `protobuf:"varint,4,opt,name=key,proto3" json:"key,omitempty"`
+	// Reads the accounts database's audit, where realms share one. It has the commands on accounts.
+	// Filtering by an account or by such a command implies it.
+	Accounts      bool `protobuf:"varint,5,opt,name=accounts,proto3" json:"accounts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1809,6 +1812,13 @@ func (x *ListAuditRequest) GetKey() int64 {
 		return x.Key
 	}
 	return 0
+}
+
+func (x *ListAuditRequest) GetAccounts() bool {
+	if x != nil {
+		return x.Accounts
+	}
+	return false
 }
 
 type AuditEntry struct {
@@ -2569,12 +2579,13 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\x05world\x18\x02 \x01(\tR\x05world\"H\n" +
 	"\tScenePage\x12'\n" +
 	"\x06scenes\x18\x01 \x03(\v2\x0f.nexus.v1.SceneR\x06scenes\x12\x12\n" +
-	"\x04next\x18\x02 \x01(\tR\x04next\"}\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\"\x99\x01\n" +
 	"\x10ListAuditRequest\x12)\n" +
 	"\x04page\x18\x01 \x01(\v2\x15.nexus.v1.PageRequestR\x04page\x12\x14\n" +
 	"\x05actor\x18\x02 \x01(\tR\x05actor\x12\x16\n" +
 	"\x06action\x18\x03 \x01(\tR\x06action\x12\x10\n" +
-	"\x03key\x18\x04 \x01(\x03R\x03key\"\xcd\x02\n" +
+	"\x03key\x18\x04 \x01(\x03R\x03key\x12\x1a\n" +
+	"\baccounts\x18\x05 \x01(\bR\baccounts\"\xcd\x02\n" +
 	"\n" +
 	"AuditEntry\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12*\n" +

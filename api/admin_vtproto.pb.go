@@ -654,6 +654,7 @@ func (m *ListAuditRequest) CloneVT() *ListAuditRequest {
 	r.Actor = m.Actor
 	r.Action = m.Action
 	r.Key = m.Key
+	r.Accounts = m.Accounts
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -1769,6 +1770,9 @@ func (this *ListAuditRequest) EqualVT(that *ListAuditRequest) bool {
 		return false
 	}
 	if this.Key != that.Key {
+		return false
+	}
+	if this.Accounts != that.Accounts {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -3783,6 +3787,16 @@ func (m *ListAuditRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.Accounts {
+		i--
+		if m.Accounts {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x28
+	}
 	if m.Key != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Key))
 		i--
@@ -5088,6 +5102,9 @@ func (m *ListAuditRequest) SizeVT() (n int) {
 	}
 	if m.Key != 0 {
 		n += 1 + protohelpers.SizeOfVarint(uint64(m.Key))
+	}
+	if m.Accounts {
+		n += 2
 	}
 	n += len(m.unknownFields)
 	return n
@@ -9519,6 +9536,26 @@ func (m *ListAuditRequest) UnmarshalVT(dAtA []byte) error {
 					break
 				}
 			}
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Accounts", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.Accounts = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

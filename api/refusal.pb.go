@@ -58,6 +58,7 @@ const (
 	Code_BUSY             Code = 51
 	Code_PARCEL_SEALED    Code = 52
 	Code_ALREADY_ENTITLED Code = 53
+	Code_ACROSS_DATABASES Code = 54
 	// Characters and guilds.
 	Code_NO_FREE_SLOT Code = 60
 	Code_STILL_OWNS   Code = 61
@@ -112,6 +113,7 @@ var (
 		51:  "BUSY",
 		52:  "PARCEL_SEALED",
 		53:  "ALREADY_ENTITLED",
+		54:  "ACROSS_DATABASES",
 		60:  "NO_FREE_SLOT",
 		61:  "STILL_OWNS",
 		62:  "IN_A_GUILD",
@@ -160,6 +162,7 @@ var (
 		"BUSY":               51,
 		"PARCEL_SEALED":      52,
 		"ALREADY_ENTITLED":   53,
+		"ACROSS_DATABASES":   54,
 		"NO_FREE_SLOT":       60,
 		"STILL_OWNS":         61,
 		"IN_A_GUILD":         62,
@@ -288,7 +291,7 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\x04code\x18\x01 \x01(\x0e2\x0e.nexus.v1.CodeR\x04code\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\x03R\x03key\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage*\xa2\x06\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage*\xb8\x06\n" +
 	"\x04Code\x12\x14\n" +
 	"\x10CODE_UNSPECIFIED\x10\x00\x12\v\n" +
 	"\aINVALID\x10\x01\x12\r\n" +
@@ -325,7 +328,8 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\tNOT_EMPTY\x102\x12\b\n" +
 	"\x04BUSY\x103\x12\x11\n" +
 	"\rPARCEL_SEALED\x104\x12\x14\n" +
-	"\x10ALREADY_ENTITLED\x105\x12\x10\n" +
+	"\x10ALREADY_ENTITLED\x105\x12\x14\n" +
+	"\x10ACROSS_DATABASES\x106\x12\x10\n" +
 	"\fNO_FREE_SLOT\x10<\x12\x0e\n" +
 	"\n" +
 	"STILL_OWNS\x10=\x12\x0e\n" +

@@ -67,6 +67,8 @@ const (
 	StateServiceListPlotsProcedure = "/nexus.v1.StateService/ListPlots"
 	// StateServiceListParcelsProcedure is the procedure name of the StateService's ListParcels RPC.
 	StateServiceListParcelsProcedure = "/nexus.v1.StateService/ListParcels"
+	// StateServicePurchaseProcedure is the procedure name of the StateService's Purchase RPC.
+	StateServicePurchaseProcedure = "/nexus.v1.StateService/Purchase"
 )
 
 var (
@@ -210,6 +212,13 @@ var (
 			Procedure:  StateServiceListParcelsProcedure,
 		}
 	})
+	stateServicePurchaseSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_state_proto.Services().ByName("StateService").Methods().ByName("Purchase"),
+			Procedure:  StateServicePurchaseProcedure,
+		}
+	})
 )
 
 // StateServiceClient is a client for the nexus.v1.StateService service.
@@ -235,6 +244,9 @@ type StateServiceClient interface {
 	DeletePlot(context.Context, *DeletePlotRequest) (*Answer, error)
 	ListPlots(context.Context, *ListPlotsRequest) (*Answer, error)
 	ListParcels(context.Context, *ListParcelsRequest) (*Answer, error)
+	// Purchase spends an account's currency on a parcel for one of its characters. The answer's `key` is
+	// the parcel. It bypasses the queue, and works whether or not accounts have a database of their own.
+	Purchase(context.Context, *PurchaseRequest) (*Answer, error)
 }
 
 // NewStateServiceClient constructs a client for the nexus.v1.StateService service. Multiple service
@@ -302,6 +314,9 @@ type StateServiceHandler interface {
 	DeletePlot(context.Context, *DeletePlotRequest) (*Answer, error)
 	ListPlots(context.Context, *ListPlotsRequest) (*Answer, error)
 	ListParcels(context.Context, *ListParcelsRequest) (*Answer, error)
+	// Purchase spends an account's currency on a parcel for one of its characters. The answer's `key` is
+	// the parcel. It bypasses the queue, and works whether or not accounts have a database of their own.
+	Purchase(context.Context, *PurchaseRequest) (*Answer, error)
 }
 
 // RegisterStateServiceHandler registers svc as the nexus.v1.StateService implementation on server.
@@ -328,6 +343,7 @@ func RegisterStateServiceHandler(server *connect.Server, svc StateServiceHandler
 		connect.Method{Spec: stateServiceDeletePlotSpec(), Handler: adapter.deletePlot},
 		connect.Method{Spec: stateServiceListPlotsSpec(), Handler: adapter.listPlots},
 		connect.Method{Spec: stateServiceListParcelsSpec(), Handler: adapter.listParcels},
+		connect.Method{Spec: stateServicePurchaseSpec(), Handler: adapter.purchase},
 	)
 }
 
@@ -436,6 +452,10 @@ func (UnimplementedStateServiceHandler) ListPlots(context.Context, *ListPlotsReq
 
 func (UnimplementedStateServiceHandler) ListParcels(context.Context, *ListParcelsRequest) (*Answer, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.StateService.ListParcels is not implemented")
+}
+
+func (UnimplementedStateServiceHandler) Purchase(context.Context, *PurchaseRequest) (*Answer, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.StateService.Purchase is not implemented")
 }
 
 type stateServiceClient struct {
@@ -597,6 +617,14 @@ func (c *stateServiceClient) ListPlots(ctx context.Context, req *ListPlotsReques
 func (c *stateServiceClient) ListParcels(ctx context.Context, req *ListParcelsRequest) (*Answer, error) {
 	var res Answer
 	if err := c.client.CallUnary(ctx, stateServiceListParcelsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *stateServiceClient) Purchase(ctx context.Context, req *PurchaseRequest) (*Answer, error) {
+	var res Answer
+	if err := c.client.CallUnary(ctx, stateServicePurchaseSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -830,6 +858,18 @@ func (h stateServiceHandler) listParcels(ctx context.Context, _ connect.Spec, st
 		return err
 	}
 	res, err := h.svc.ListParcels(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h stateServiceHandler) purchase(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req PurchaseRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.Purchase(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -1021,6 +1021,119 @@ func (x *TransferRequest) GetMoves() []*Move {
 	return nil
 }
 
+type PurchaseRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Required.
+	Operation string `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
+	Account   int64  `protobuf:"varint,2,opt,name=account,proto3" json:"account,omitempty"`
+	// One of the account's characters, online or not.
+	Character int64  `protobuf:"varint,3,opt,name=character,proto3" json:"character,omitempty"`
+	Price     *Money `protobuf:"bytes,4,opt,name=price,proto3" json:"price,omitempty"`
+	// What the parcel holds. Items have no id, parent or slot.
+	Items      []*Item          `protobuf:"bytes,5,rep,name=items,proto3" json:"items,omitempty"`
+	Currencies map[string]int64 `protobuf:"bytes,6,rep,name=currencies,proto3" json:"currencies,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	// For the ledger, such as the shop's name for the product.
+	Reason string `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The parcel's.
+	Label         string `protobuf:"bytes,8,opt,name=label,proto3" json:"label,omitempty"`
+	Message       string `protobuf:"bytes,9,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PurchaseRequest) Reset() {
+	*x = PurchaseRequest{}
+	mi := &file_nexus_v1_state_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PurchaseRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PurchaseRequest) ProtoMessage() {}
+
+func (x *PurchaseRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_state_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PurchaseRequest.ProtoReflect.Descriptor instead.
+func (*PurchaseRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *PurchaseRequest) GetOperation() string {
+	if x != nil {
+		return x.Operation
+	}
+	return ""
+}
+
+func (x *PurchaseRequest) GetAccount() int64 {
+	if x != nil {
+		return x.Account
+	}
+	return 0
+}
+
+func (x *PurchaseRequest) GetCharacter() int64 {
+	if x != nil {
+		return x.Character
+	}
+	return 0
+}
+
+func (x *PurchaseRequest) GetPrice() *Money {
+	if x != nil {
+		return x.Price
+	}
+	return nil
+}
+
+func (x *PurchaseRequest) GetItems() []*Item {
+	if x != nil {
+		return x.Items
+	}
+	return nil
+}
+
+func (x *PurchaseRequest) GetCurrencies() map[string]int64 {
+	if x != nil {
+		return x.Currencies
+	}
+	return nil
+}
+
+func (x *PurchaseRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *PurchaseRequest) GetLabel() string {
+	if x != nil {
+		return x.Label
+	}
+	return ""
+}
+
+func (x *PurchaseRequest) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
 type CreateCharacterRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Operation string                 `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
@@ -1037,7 +1150,7 @@ type CreateCharacterRequest struct {
 
 func (x *CreateCharacterRequest) Reset() {
 	*x = CreateCharacterRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[10]
+	mi := &file_nexus_v1_state_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1049,7 +1162,7 @@ func (x *CreateCharacterRequest) String() string {
 func (*CreateCharacterRequest) ProtoMessage() {}
 
 func (x *CreateCharacterRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[10]
+	mi := &file_nexus_v1_state_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1062,7 +1175,7 @@ func (x *CreateCharacterRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateCharacterRequest.ProtoReflect.Descriptor instead.
 func (*CreateCharacterRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{10}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CreateCharacterRequest) GetOperation() string {
@@ -1111,7 +1224,7 @@ type RenameCharacterRequest struct {
 
 func (x *RenameCharacterRequest) Reset() {
 	*x = RenameCharacterRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[11]
+	mi := &file_nexus_v1_state_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1123,7 +1236,7 @@ func (x *RenameCharacterRequest) String() string {
 func (*RenameCharacterRequest) ProtoMessage() {}
 
 func (x *RenameCharacterRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[11]
+	mi := &file_nexus_v1_state_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1136,7 +1249,7 @@ func (x *RenameCharacterRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenameCharacterRequest.ProtoReflect.Descriptor instead.
 func (*RenameCharacterRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{11}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RenameCharacterRequest) GetOperation() string {
@@ -1170,7 +1283,7 @@ type DeleteCharacterRequest struct {
 
 func (x *DeleteCharacterRequest) Reset() {
 	*x = DeleteCharacterRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[12]
+	mi := &file_nexus_v1_state_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1182,7 +1295,7 @@ func (x *DeleteCharacterRequest) String() string {
 func (*DeleteCharacterRequest) ProtoMessage() {}
 
 func (x *DeleteCharacterRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[12]
+	mi := &file_nexus_v1_state_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1195,7 +1308,7 @@ func (x *DeleteCharacterRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteCharacterRequest.ProtoReflect.Descriptor instead.
 func (*DeleteCharacterRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{12}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *DeleteCharacterRequest) GetOperation() string {
@@ -1222,7 +1335,7 @@ type ListCharactersRequest struct {
 
 func (x *ListCharactersRequest) Reset() {
 	*x = ListCharactersRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[13]
+	mi := &file_nexus_v1_state_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1234,7 +1347,7 @@ func (x *ListCharactersRequest) String() string {
 func (*ListCharactersRequest) ProtoMessage() {}
 
 func (x *ListCharactersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[13]
+	mi := &file_nexus_v1_state_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1247,7 +1360,7 @@ func (x *ListCharactersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCharactersRequest.ProtoReflect.Descriptor instead.
 func (*ListCharactersRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{13}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListCharactersRequest) GetAccount() int64 {
@@ -1269,7 +1382,7 @@ type CreateGuildRequest struct {
 
 func (x *CreateGuildRequest) Reset() {
 	*x = CreateGuildRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[14]
+	mi := &file_nexus_v1_state_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1281,7 +1394,7 @@ func (x *CreateGuildRequest) String() string {
 func (*CreateGuildRequest) ProtoMessage() {}
 
 func (x *CreateGuildRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[14]
+	mi := &file_nexus_v1_state_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1294,7 +1407,7 @@ func (x *CreateGuildRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateGuildRequest.ProtoReflect.Descriptor instead.
 func (*CreateGuildRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{14}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CreateGuildRequest) GetOperation() string {
@@ -1337,7 +1450,7 @@ type JoinGuildRequest struct {
 
 func (x *JoinGuildRequest) Reset() {
 	*x = JoinGuildRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[15]
+	mi := &file_nexus_v1_state_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1349,7 +1462,7 @@ func (x *JoinGuildRequest) String() string {
 func (*JoinGuildRequest) ProtoMessage() {}
 
 func (x *JoinGuildRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[15]
+	mi := &file_nexus_v1_state_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1362,7 +1475,7 @@ func (x *JoinGuildRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JoinGuildRequest.ProtoReflect.Descriptor instead.
 func (*JoinGuildRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{15}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *JoinGuildRequest) GetOperation() string {
@@ -1405,7 +1518,7 @@ type SetRankRequest struct {
 
 func (x *SetRankRequest) Reset() {
 	*x = SetRankRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[16]
+	mi := &file_nexus_v1_state_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1417,7 +1530,7 @@ func (x *SetRankRequest) String() string {
 func (*SetRankRequest) ProtoMessage() {}
 
 func (x *SetRankRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[16]
+	mi := &file_nexus_v1_state_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1430,7 +1543,7 @@ func (x *SetRankRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetRankRequest.ProtoReflect.Descriptor instead.
 func (*SetRankRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{16}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SetRankRequest) GetOperation() string {
@@ -1473,7 +1586,7 @@ type LeaveGuildRequest struct {
 
 func (x *LeaveGuildRequest) Reset() {
 	*x = LeaveGuildRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[17]
+	mi := &file_nexus_v1_state_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1485,7 +1598,7 @@ func (x *LeaveGuildRequest) String() string {
 func (*LeaveGuildRequest) ProtoMessage() {}
 
 func (x *LeaveGuildRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[17]
+	mi := &file_nexus_v1_state_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1498,7 +1611,7 @@ func (x *LeaveGuildRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveGuildRequest.ProtoReflect.Descriptor instead.
 func (*LeaveGuildRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{17}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *LeaveGuildRequest) GetOperation() string {
@@ -1534,7 +1647,7 @@ type DisbandGuildRequest struct {
 
 func (x *DisbandGuildRequest) Reset() {
 	*x = DisbandGuildRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[18]
+	mi := &file_nexus_v1_state_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1546,7 +1659,7 @@ func (x *DisbandGuildRequest) String() string {
 func (*DisbandGuildRequest) ProtoMessage() {}
 
 func (x *DisbandGuildRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[18]
+	mi := &file_nexus_v1_state_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1559,7 +1672,7 @@ func (x *DisbandGuildRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DisbandGuildRequest.ProtoReflect.Descriptor instead.
 func (*DisbandGuildRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{18}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *DisbandGuildRequest) GetOperation() string {
@@ -1595,7 +1708,7 @@ type CreatePlotRequest struct {
 
 func (x *CreatePlotRequest) Reset() {
 	*x = CreatePlotRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[19]
+	mi := &file_nexus_v1_state_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1607,7 +1720,7 @@ func (x *CreatePlotRequest) String() string {
 func (*CreatePlotRequest) ProtoMessage() {}
 
 func (x *CreatePlotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[19]
+	mi := &file_nexus_v1_state_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1620,7 +1733,7 @@ func (x *CreatePlotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreatePlotRequest.ProtoReflect.Descriptor instead.
 func (*CreatePlotRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{19}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CreatePlotRequest) GetOperation() string {
@@ -1657,7 +1770,7 @@ type GivePlotRequest struct {
 
 func (x *GivePlotRequest) Reset() {
 	*x = GivePlotRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[20]
+	mi := &file_nexus_v1_state_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1669,7 +1782,7 @@ func (x *GivePlotRequest) String() string {
 func (*GivePlotRequest) ProtoMessage() {}
 
 func (x *GivePlotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[20]
+	mi := &file_nexus_v1_state_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1682,7 +1795,7 @@ func (x *GivePlotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GivePlotRequest.ProtoReflect.Descriptor instead.
 func (*GivePlotRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{20}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *GivePlotRequest) GetOperation() string {
@@ -1724,7 +1837,7 @@ type DeletePlotRequest struct {
 
 func (x *DeletePlotRequest) Reset() {
 	*x = DeletePlotRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[21]
+	mi := &file_nexus_v1_state_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1736,7 +1849,7 @@ func (x *DeletePlotRequest) String() string {
 func (*DeletePlotRequest) ProtoMessage() {}
 
 func (x *DeletePlotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[21]
+	mi := &file_nexus_v1_state_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1749,7 +1862,7 @@ func (x *DeletePlotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeletePlotRequest.ProtoReflect.Descriptor instead.
 func (*DeletePlotRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{21}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *DeletePlotRequest) GetOperation() string {
@@ -1781,7 +1894,7 @@ type ListPlotsRequest struct {
 
 func (x *ListPlotsRequest) Reset() {
 	*x = ListPlotsRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[22]
+	mi := &file_nexus_v1_state_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1793,7 +1906,7 @@ func (x *ListPlotsRequest) String() string {
 func (*ListPlotsRequest) ProtoMessage() {}
 
 func (x *ListPlotsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[22]
+	mi := &file_nexus_v1_state_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1806,7 +1919,7 @@ func (x *ListPlotsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPlotsRequest.ProtoReflect.Descriptor instead.
 func (*ListPlotsRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{22}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ListPlotsRequest) GetOwner() int64 {
@@ -1855,7 +1968,7 @@ type ListParcelsRequest struct {
 
 func (x *ListParcelsRequest) Reset() {
 	*x = ListParcelsRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[23]
+	mi := &file_nexus_v1_state_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1867,7 +1980,7 @@ func (x *ListParcelsRequest) String() string {
 func (*ListParcelsRequest) ProtoMessage() {}
 
 func (x *ListParcelsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[23]
+	mi := &file_nexus_v1_state_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1880,7 +1993,7 @@ func (x *ListParcelsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListParcelsRequest.ProtoReflect.Descriptor instead.
 func (*ListParcelsRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{23}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ListParcelsRequest) GetRecipient() int64 {
@@ -2000,7 +2113,22 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x0fTransferRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12+\n" +
 	"\x05saves\x18\x02 \x03(\v2\x15.nexus.v1.SaveRequestR\x05saves\x12$\n" +
-	"\x05moves\x18\x03 \x03(\v2\x0e.nexus.v1.MoveR\x05moves\"\xa4\x01\n" +
+	"\x05moves\x18\x03 \x03(\v2\x0e.nexus.v1.MoveR\x05moves\"\x86\x03\n" +
+	"\x0fPurchaseRequest\x12\x1c\n" +
+	"\toperation\x18\x01 \x01(\tR\toperation\x12\x18\n" +
+	"\aaccount\x18\x02 \x01(\x03R\aaccount\x12\x1c\n" +
+	"\tcharacter\x18\x03 \x01(\x03R\tcharacter\x12%\n" +
+	"\x05price\x18\x04 \x01(\v2\x0f.nexus.v1.MoneyR\x05price\x12$\n" +
+	"\x05items\x18\x05 \x03(\v2\x0e.nexus.v1.ItemR\x05items\x12I\n" +
+	"\n" +
+	"currencies\x18\x06 \x03(\v2).nexus.v1.PurchaseRequest.CurrenciesEntryR\n" +
+	"currencies\x12\x16\n" +
+	"\x06reason\x18\a \x01(\tR\x06reason\x12\x14\n" +
+	"\x05label\x18\b \x01(\tR\x05label\x12\x18\n" +
+	"\amessage\x18\t \x01(\tR\amessage\x1a=\n" +
+	"\x0fCurrenciesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\xa4\x01\n" +
 	"\x16CreateCharacterRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\x03R\aaccount\x12\x12\n" +
@@ -2061,7 +2189,7 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x06sender\x18\x02 \x01(\x03R\x06sender\x12\x14\n" +
 	"\x05label\x18\x03 \x01(\tR\x05label\x12\x14\n" +
 	"\x05after\x18\x04 \x01(\x03R\x05after\x12\x14\n" +
-	"\x05limit\x18\x05 \x01(\x05R\x05limit2\xc0\t\n" +
+	"\x05limit\x18\x05 \x01(\x05R\x05limit2\xf9\t\n" +
 	"\fStateService\x125\n" +
 	"\bExchange\x12\x12.nexus.v1.Requests\x1a\x11.nexus.v1.Answers(\x010\x01\x12/\n" +
 	"\x04Save\x12\x15.nexus.v1.SaveRequest\x1a\x10.nexus.v1.Answer\x12/\n" +
@@ -2085,7 +2213,8 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\n" +
 	"DeletePlot\x12\x1b.nexus.v1.DeletePlotRequest\x1a\x10.nexus.v1.Answer\x129\n" +
 	"\tListPlots\x12\x1a.nexus.v1.ListPlotsRequest\x1a\x10.nexus.v1.Answer\x12=\n" +
-	"\vListParcels\x12\x1c.nexus.v1.ListParcelsRequest\x1a\x10.nexus.v1.AnswerB$Z\"github.com/nexus/nexus/apib\x06proto3"
+	"\vListParcels\x12\x1c.nexus.v1.ListParcelsRequest\x1a\x10.nexus.v1.Answer\x127\n" +
+	"\bPurchase\x12\x19.nexus.v1.PurchaseRequest\x1a\x10.nexus.v1.AnswerB$Z\"github.com/nexus/nexus/apib\x06proto3"
 
 var (
 	file_nexus_v1_state_proto_rawDescOnce sync.Once
@@ -2099,7 +2228,7 @@ func file_nexus_v1_state_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_state_proto_rawDescData
 }
 
-var file_nexus_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_nexus_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_nexus_v1_state_proto_goTypes = []any{
 	(*Requests)(nil),               // 0: nexus.v1.Requests
 	(*Answers)(nil),                // 1: nexus.v1.Answers
@@ -2111,28 +2240,31 @@ var file_nexus_v1_state_proto_goTypes = []any{
 	(*ClaimRequest)(nil),           // 7: nexus.v1.ClaimRequest
 	(*ReleaseRequest)(nil),         // 8: nexus.v1.ReleaseRequest
 	(*TransferRequest)(nil),        // 9: nexus.v1.TransferRequest
-	(*CreateCharacterRequest)(nil), // 10: nexus.v1.CreateCharacterRequest
-	(*RenameCharacterRequest)(nil), // 11: nexus.v1.RenameCharacterRequest
-	(*DeleteCharacterRequest)(nil), // 12: nexus.v1.DeleteCharacterRequest
-	(*ListCharactersRequest)(nil),  // 13: nexus.v1.ListCharactersRequest
-	(*CreateGuildRequest)(nil),     // 14: nexus.v1.CreateGuildRequest
-	(*JoinGuildRequest)(nil),       // 15: nexus.v1.JoinGuildRequest
-	(*SetRankRequest)(nil),         // 16: nexus.v1.SetRankRequest
-	(*LeaveGuildRequest)(nil),      // 17: nexus.v1.LeaveGuildRequest
-	(*DisbandGuildRequest)(nil),    // 18: nexus.v1.DisbandGuildRequest
-	(*CreatePlotRequest)(nil),      // 19: nexus.v1.CreatePlotRequest
-	(*GivePlotRequest)(nil),        // 20: nexus.v1.GivePlotRequest
-	(*DeletePlotRequest)(nil),      // 21: nexus.v1.DeletePlotRequest
-	(*ListPlotsRequest)(nil),       // 22: nexus.v1.ListPlotsRequest
-	(*ListParcelsRequest)(nil),     // 23: nexus.v1.ListParcelsRequest
-	nil,                            // 24: nexus.v1.Effect.CurrenciesEntry
-	(*Refusal)(nil),                // 25: nexus.v1.Refusal
-	(*Snapshot)(nil),               // 26: nexus.v1.Snapshot
-	(*Item)(nil),                   // 27: nexus.v1.Item
-	(*Data)(nil),                   // 28: nexus.v1.Data
-	(*Removed)(nil),                // 29: nexus.v1.Removed
-	(*durationpb.Duration)(nil),    // 30: google.protobuf.Duration
-	(*Move)(nil),                   // 31: nexus.v1.Move
+	(*PurchaseRequest)(nil),        // 10: nexus.v1.PurchaseRequest
+	(*CreateCharacterRequest)(nil), // 11: nexus.v1.CreateCharacterRequest
+	(*RenameCharacterRequest)(nil), // 12: nexus.v1.RenameCharacterRequest
+	(*DeleteCharacterRequest)(nil), // 13: nexus.v1.DeleteCharacterRequest
+	(*ListCharactersRequest)(nil),  // 14: nexus.v1.ListCharactersRequest
+	(*CreateGuildRequest)(nil),     // 15: nexus.v1.CreateGuildRequest
+	(*JoinGuildRequest)(nil),       // 16: nexus.v1.JoinGuildRequest
+	(*SetRankRequest)(nil),         // 17: nexus.v1.SetRankRequest
+	(*LeaveGuildRequest)(nil),      // 18: nexus.v1.LeaveGuildRequest
+	(*DisbandGuildRequest)(nil),    // 19: nexus.v1.DisbandGuildRequest
+	(*CreatePlotRequest)(nil),      // 20: nexus.v1.CreatePlotRequest
+	(*GivePlotRequest)(nil),        // 21: nexus.v1.GivePlotRequest
+	(*DeletePlotRequest)(nil),      // 22: nexus.v1.DeletePlotRequest
+	(*ListPlotsRequest)(nil),       // 23: nexus.v1.ListPlotsRequest
+	(*ListParcelsRequest)(nil),     // 24: nexus.v1.ListParcelsRequest
+	nil,                            // 25: nexus.v1.Effect.CurrenciesEntry
+	nil,                            // 26: nexus.v1.PurchaseRequest.CurrenciesEntry
+	(*Refusal)(nil),                // 27: nexus.v1.Refusal
+	(*Snapshot)(nil),               // 28: nexus.v1.Snapshot
+	(*Item)(nil),                   // 29: nexus.v1.Item
+	(*Data)(nil),                   // 30: nexus.v1.Data
+	(*Removed)(nil),                // 31: nexus.v1.Removed
+	(*durationpb.Duration)(nil),    // 32: google.protobuf.Duration
+	(*Move)(nil),                   // 33: nexus.v1.Move
+	(*Money)(nil),                  // 34: nexus.v1.Money
 }
 var file_nexus_v1_state_proto_depIdxs = []int32{
 	2,  // 0: nexus.v1.Requests.requests:type_name -> nexus.v1.Request
@@ -2142,78 +2274,83 @@ var file_nexus_v1_state_proto_depIdxs = []int32{
 	7,  // 4: nexus.v1.Request.claim:type_name -> nexus.v1.ClaimRequest
 	8,  // 5: nexus.v1.Request.release:type_name -> nexus.v1.ReleaseRequest
 	9,  // 6: nexus.v1.Request.transfer:type_name -> nexus.v1.TransferRequest
-	10, // 7: nexus.v1.Request.create_character:type_name -> nexus.v1.CreateCharacterRequest
-	11, // 8: nexus.v1.Request.rename_character:type_name -> nexus.v1.RenameCharacterRequest
-	12, // 9: nexus.v1.Request.delete_character:type_name -> nexus.v1.DeleteCharacterRequest
-	13, // 10: nexus.v1.Request.list_characters:type_name -> nexus.v1.ListCharactersRequest
-	14, // 11: nexus.v1.Request.create_guild:type_name -> nexus.v1.CreateGuildRequest
-	15, // 12: nexus.v1.Request.join_guild:type_name -> nexus.v1.JoinGuildRequest
-	16, // 13: nexus.v1.Request.set_rank:type_name -> nexus.v1.SetRankRequest
-	17, // 14: nexus.v1.Request.leave_guild:type_name -> nexus.v1.LeaveGuildRequest
-	18, // 15: nexus.v1.Request.disband_guild:type_name -> nexus.v1.DisbandGuildRequest
-	19, // 16: nexus.v1.Request.create_plot:type_name -> nexus.v1.CreatePlotRequest
-	20, // 17: nexus.v1.Request.give_plot:type_name -> nexus.v1.GivePlotRequest
-	21, // 18: nexus.v1.Request.delete_plot:type_name -> nexus.v1.DeletePlotRequest
-	22, // 19: nexus.v1.Request.list_plots:type_name -> nexus.v1.ListPlotsRequest
-	23, // 20: nexus.v1.Request.list_parcels:type_name -> nexus.v1.ListParcelsRequest
-	25, // 21: nexus.v1.Answer.refusal:type_name -> nexus.v1.Refusal
-	26, // 22: nexus.v1.Answer.snapshot:type_name -> nexus.v1.Snapshot
-	26, // 23: nexus.v1.Answer.list:type_name -> nexus.v1.Snapshot
+	11, // 7: nexus.v1.Request.create_character:type_name -> nexus.v1.CreateCharacterRequest
+	12, // 8: nexus.v1.Request.rename_character:type_name -> nexus.v1.RenameCharacterRequest
+	13, // 9: nexus.v1.Request.delete_character:type_name -> nexus.v1.DeleteCharacterRequest
+	14, // 10: nexus.v1.Request.list_characters:type_name -> nexus.v1.ListCharactersRequest
+	15, // 11: nexus.v1.Request.create_guild:type_name -> nexus.v1.CreateGuildRequest
+	16, // 12: nexus.v1.Request.join_guild:type_name -> nexus.v1.JoinGuildRequest
+	17, // 13: nexus.v1.Request.set_rank:type_name -> nexus.v1.SetRankRequest
+	18, // 14: nexus.v1.Request.leave_guild:type_name -> nexus.v1.LeaveGuildRequest
+	19, // 15: nexus.v1.Request.disband_guild:type_name -> nexus.v1.DisbandGuildRequest
+	20, // 16: nexus.v1.Request.create_plot:type_name -> nexus.v1.CreatePlotRequest
+	21, // 17: nexus.v1.Request.give_plot:type_name -> nexus.v1.GivePlotRequest
+	22, // 18: nexus.v1.Request.delete_plot:type_name -> nexus.v1.DeletePlotRequest
+	23, // 19: nexus.v1.Request.list_plots:type_name -> nexus.v1.ListPlotsRequest
+	24, // 20: nexus.v1.Request.list_parcels:type_name -> nexus.v1.ListParcelsRequest
+	27, // 21: nexus.v1.Answer.refusal:type_name -> nexus.v1.Refusal
+	28, // 22: nexus.v1.Answer.snapshot:type_name -> nexus.v1.Snapshot
+	28, // 23: nexus.v1.Answer.list:type_name -> nexus.v1.Snapshot
 	4,  // 24: nexus.v1.Answer.effects:type_name -> nexus.v1.Effect
-	24, // 25: nexus.v1.Effect.currencies:type_name -> nexus.v1.Effect.CurrenciesEntry
-	27, // 26: nexus.v1.Effect.items:type_name -> nexus.v1.Item
-	28, // 27: nexus.v1.SaveRequest.data:type_name -> nexus.v1.Data
-	29, // 28: nexus.v1.SaveRequest.removed:type_name -> nexus.v1.Removed
+	25, // 25: nexus.v1.Effect.currencies:type_name -> nexus.v1.Effect.CurrenciesEntry
+	29, // 26: nexus.v1.Effect.items:type_name -> nexus.v1.Item
+	30, // 27: nexus.v1.SaveRequest.data:type_name -> nexus.v1.Data
+	31, // 28: nexus.v1.SaveRequest.removed:type_name -> nexus.v1.Removed
 	5,  // 29: nexus.v1.ReleaseRequest.save:type_name -> nexus.v1.SaveRequest
-	30, // 30: nexus.v1.ReleaseRequest.reserve_time:type_name -> google.protobuf.Duration
+	32, // 30: nexus.v1.ReleaseRequest.reserve_time:type_name -> google.protobuf.Duration
 	5,  // 31: nexus.v1.TransferRequest.saves:type_name -> nexus.v1.SaveRequest
-	31, // 32: nexus.v1.TransferRequest.moves:type_name -> nexus.v1.Move
-	28, // 33: nexus.v1.CreateCharacterRequest.data:type_name -> nexus.v1.Data
-	0,  // 34: nexus.v1.StateService.Exchange:input_type -> nexus.v1.Requests
-	5,  // 35: nexus.v1.StateService.Save:input_type -> nexus.v1.SaveRequest
-	6,  // 36: nexus.v1.StateService.Load:input_type -> nexus.v1.LoadRequest
-	7,  // 37: nexus.v1.StateService.Claim:input_type -> nexus.v1.ClaimRequest
-	8,  // 38: nexus.v1.StateService.Release:input_type -> nexus.v1.ReleaseRequest
-	9,  // 39: nexus.v1.StateService.Transfer:input_type -> nexus.v1.TransferRequest
-	10, // 40: nexus.v1.StateService.CreateCharacter:input_type -> nexus.v1.CreateCharacterRequest
-	11, // 41: nexus.v1.StateService.RenameCharacter:input_type -> nexus.v1.RenameCharacterRequest
-	12, // 42: nexus.v1.StateService.DeleteCharacter:input_type -> nexus.v1.DeleteCharacterRequest
-	13, // 43: nexus.v1.StateService.ListCharacters:input_type -> nexus.v1.ListCharactersRequest
-	14, // 44: nexus.v1.StateService.CreateGuild:input_type -> nexus.v1.CreateGuildRequest
-	15, // 45: nexus.v1.StateService.JoinGuild:input_type -> nexus.v1.JoinGuildRequest
-	16, // 46: nexus.v1.StateService.SetRank:input_type -> nexus.v1.SetRankRequest
-	17, // 47: nexus.v1.StateService.LeaveGuild:input_type -> nexus.v1.LeaveGuildRequest
-	18, // 48: nexus.v1.StateService.DisbandGuild:input_type -> nexus.v1.DisbandGuildRequest
-	19, // 49: nexus.v1.StateService.CreatePlot:input_type -> nexus.v1.CreatePlotRequest
-	20, // 50: nexus.v1.StateService.GivePlot:input_type -> nexus.v1.GivePlotRequest
-	21, // 51: nexus.v1.StateService.DeletePlot:input_type -> nexus.v1.DeletePlotRequest
-	22, // 52: nexus.v1.StateService.ListPlots:input_type -> nexus.v1.ListPlotsRequest
-	23, // 53: nexus.v1.StateService.ListParcels:input_type -> nexus.v1.ListParcelsRequest
-	1,  // 54: nexus.v1.StateService.Exchange:output_type -> nexus.v1.Answers
-	3,  // 55: nexus.v1.StateService.Save:output_type -> nexus.v1.Answer
-	3,  // 56: nexus.v1.StateService.Load:output_type -> nexus.v1.Answer
-	3,  // 57: nexus.v1.StateService.Claim:output_type -> nexus.v1.Answer
-	3,  // 58: nexus.v1.StateService.Release:output_type -> nexus.v1.Answer
-	3,  // 59: nexus.v1.StateService.Transfer:output_type -> nexus.v1.Answer
-	3,  // 60: nexus.v1.StateService.CreateCharacter:output_type -> nexus.v1.Answer
-	3,  // 61: nexus.v1.StateService.RenameCharacter:output_type -> nexus.v1.Answer
-	3,  // 62: nexus.v1.StateService.DeleteCharacter:output_type -> nexus.v1.Answer
-	3,  // 63: nexus.v1.StateService.ListCharacters:output_type -> nexus.v1.Answer
-	3,  // 64: nexus.v1.StateService.CreateGuild:output_type -> nexus.v1.Answer
-	3,  // 65: nexus.v1.StateService.JoinGuild:output_type -> nexus.v1.Answer
-	3,  // 66: nexus.v1.StateService.SetRank:output_type -> nexus.v1.Answer
-	3,  // 67: nexus.v1.StateService.LeaveGuild:output_type -> nexus.v1.Answer
-	3,  // 68: nexus.v1.StateService.DisbandGuild:output_type -> nexus.v1.Answer
-	3,  // 69: nexus.v1.StateService.CreatePlot:output_type -> nexus.v1.Answer
-	3,  // 70: nexus.v1.StateService.GivePlot:output_type -> nexus.v1.Answer
-	3,  // 71: nexus.v1.StateService.DeletePlot:output_type -> nexus.v1.Answer
-	3,  // 72: nexus.v1.StateService.ListPlots:output_type -> nexus.v1.Answer
-	3,  // 73: nexus.v1.StateService.ListParcels:output_type -> nexus.v1.Answer
-	54, // [54:74] is the sub-list for method output_type
-	34, // [34:54] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	33, // 32: nexus.v1.TransferRequest.moves:type_name -> nexus.v1.Move
+	34, // 33: nexus.v1.PurchaseRequest.price:type_name -> nexus.v1.Money
+	29, // 34: nexus.v1.PurchaseRequest.items:type_name -> nexus.v1.Item
+	26, // 35: nexus.v1.PurchaseRequest.currencies:type_name -> nexus.v1.PurchaseRequest.CurrenciesEntry
+	30, // 36: nexus.v1.CreateCharacterRequest.data:type_name -> nexus.v1.Data
+	0,  // 37: nexus.v1.StateService.Exchange:input_type -> nexus.v1.Requests
+	5,  // 38: nexus.v1.StateService.Save:input_type -> nexus.v1.SaveRequest
+	6,  // 39: nexus.v1.StateService.Load:input_type -> nexus.v1.LoadRequest
+	7,  // 40: nexus.v1.StateService.Claim:input_type -> nexus.v1.ClaimRequest
+	8,  // 41: nexus.v1.StateService.Release:input_type -> nexus.v1.ReleaseRequest
+	9,  // 42: nexus.v1.StateService.Transfer:input_type -> nexus.v1.TransferRequest
+	11, // 43: nexus.v1.StateService.CreateCharacter:input_type -> nexus.v1.CreateCharacterRequest
+	12, // 44: nexus.v1.StateService.RenameCharacter:input_type -> nexus.v1.RenameCharacterRequest
+	13, // 45: nexus.v1.StateService.DeleteCharacter:input_type -> nexus.v1.DeleteCharacterRequest
+	14, // 46: nexus.v1.StateService.ListCharacters:input_type -> nexus.v1.ListCharactersRequest
+	15, // 47: nexus.v1.StateService.CreateGuild:input_type -> nexus.v1.CreateGuildRequest
+	16, // 48: nexus.v1.StateService.JoinGuild:input_type -> nexus.v1.JoinGuildRequest
+	17, // 49: nexus.v1.StateService.SetRank:input_type -> nexus.v1.SetRankRequest
+	18, // 50: nexus.v1.StateService.LeaveGuild:input_type -> nexus.v1.LeaveGuildRequest
+	19, // 51: nexus.v1.StateService.DisbandGuild:input_type -> nexus.v1.DisbandGuildRequest
+	20, // 52: nexus.v1.StateService.CreatePlot:input_type -> nexus.v1.CreatePlotRequest
+	21, // 53: nexus.v1.StateService.GivePlot:input_type -> nexus.v1.GivePlotRequest
+	22, // 54: nexus.v1.StateService.DeletePlot:input_type -> nexus.v1.DeletePlotRequest
+	23, // 55: nexus.v1.StateService.ListPlots:input_type -> nexus.v1.ListPlotsRequest
+	24, // 56: nexus.v1.StateService.ListParcels:input_type -> nexus.v1.ListParcelsRequest
+	10, // 57: nexus.v1.StateService.Purchase:input_type -> nexus.v1.PurchaseRequest
+	1,  // 58: nexus.v1.StateService.Exchange:output_type -> nexus.v1.Answers
+	3,  // 59: nexus.v1.StateService.Save:output_type -> nexus.v1.Answer
+	3,  // 60: nexus.v1.StateService.Load:output_type -> nexus.v1.Answer
+	3,  // 61: nexus.v1.StateService.Claim:output_type -> nexus.v1.Answer
+	3,  // 62: nexus.v1.StateService.Release:output_type -> nexus.v1.Answer
+	3,  // 63: nexus.v1.StateService.Transfer:output_type -> nexus.v1.Answer
+	3,  // 64: nexus.v1.StateService.CreateCharacter:output_type -> nexus.v1.Answer
+	3,  // 65: nexus.v1.StateService.RenameCharacter:output_type -> nexus.v1.Answer
+	3,  // 66: nexus.v1.StateService.DeleteCharacter:output_type -> nexus.v1.Answer
+	3,  // 67: nexus.v1.StateService.ListCharacters:output_type -> nexus.v1.Answer
+	3,  // 68: nexus.v1.StateService.CreateGuild:output_type -> nexus.v1.Answer
+	3,  // 69: nexus.v1.StateService.JoinGuild:output_type -> nexus.v1.Answer
+	3,  // 70: nexus.v1.StateService.SetRank:output_type -> nexus.v1.Answer
+	3,  // 71: nexus.v1.StateService.LeaveGuild:output_type -> nexus.v1.Answer
+	3,  // 72: nexus.v1.StateService.DisbandGuild:output_type -> nexus.v1.Answer
+	3,  // 73: nexus.v1.StateService.CreatePlot:output_type -> nexus.v1.Answer
+	3,  // 74: nexus.v1.StateService.GivePlot:output_type -> nexus.v1.Answer
+	3,  // 75: nexus.v1.StateService.DeletePlot:output_type -> nexus.v1.Answer
+	3,  // 76: nexus.v1.StateService.ListPlots:output_type -> nexus.v1.Answer
+	3,  // 77: nexus.v1.StateService.ListParcels:output_type -> nexus.v1.Answer
+	3,  // 78: nexus.v1.StateService.Purchase:output_type -> nexus.v1.Answer
+	58, // [58:79] is the sub-list for method output_type
+	37, // [37:58] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_state_proto_init() }
@@ -2253,7 +2390,7 @@ func file_nexus_v1_state_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_state_proto_rawDesc), len(file_nexus_v1_state_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -15,8 +15,9 @@ import (
 
 func (a *app) backupCommand() *cobra.Command {
 	command := taking("backup FILE", "Copy one moment of the live database to a new file", anyFile)
+	accounts := addAccountsFlag(command)
 	command.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.withTools(cmd.Context(), func(db *repo.DB, tools backup.Tools) error {
+		return a.withTools(cmd.Context(), *accounts, func(db *repo.DB, tools backup.Tools) error {
 			if err := recovery.RequireRealm(db.Gorm(cmd.Context())); err != nil {
 				return err
 			}
@@ -32,8 +33,9 @@ func (a *app) backupCommand() *cobra.Command {
 
 func (a *app) restoreCommand() *cobra.Command {
 	command := taking("restore FILE", "Fill an empty database from a backup, and recover it", anyFile)
+	accounts := addAccountsFlag(command)
 	command.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.withTools(cmd.Context(), func(db *repo.DB, tools backup.Tools) error {
+		return a.withTools(cmd.Context(), *accounts, func(db *repo.DB, tools backup.Tools) error {
 			if err := recovery.RequireVacant(db.Gorm(cmd.Context())); err != nil {
 				return err
 			}
@@ -52,8 +54,9 @@ func (a *app) restoreCommand() *cobra.Command {
 
 func (a *app) recoverCommand() *cobra.Command {
 	command := taking("recover", "End every host and advance all ids, after a failover that lost commits")
+	accounts := addAccountsFlag(command)
 	command.RunE = func(cmd *cobra.Command, _ []string) error {
-		return a.withAnyDatabase(cmd.Context(), func(db *repo.DB) error { return recoverDatabase(cmd, db) })
+		return a.withOneDatabase(cmd.Context(), *accounts, func(db *repo.DB, _ string) error { return recoverDatabase(cmd, db) })
 	}
 	return command
 }
@@ -66,12 +69,8 @@ func recoverDatabase(cmd *cobra.Command, db *repo.DB) error {
 	return err
 }
 
-func (a *app) withTools(ctx context.Context, run func(*repo.DB, backup.Tools) error) error {
-	connectionString, err := a.connectionString()
-	if err != nil {
-		return err
-	}
-	return a.withAnyDatabase(ctx, func(db *repo.DB) error {
+func (a *app) withTools(ctx context.Context, accounts bool, run func(*repo.DB, backup.Tools) error) error {
+	return a.withOneDatabase(ctx, accounts, func(db *repo.DB, connectionString string) error {
 		if db.Pooled() {
 			return errors.New("PostgreSQL's tools would leave their settings on the pooler's sessions: give this command a direct connection string")
 		}
@@ -81,6 +80,10 @@ func (a *app) withTools(ctx context.Context, run func(*repo.DB, backup.Tools) er
 		}
 		return run(db, tools)
 	})
+}
+
+func addAccountsFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("accounts", false, "work on the shared accounts database, and not the realm's")
 }
 
 func anyFile(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {

@@ -61,7 +61,7 @@ func (a *app) dev(cmd *cobra.Command, options devOptions) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, private.Stop()) }()
-	a.config.Persistence.ConnectionString = private.ConnectionString("postgres")
+	a.config.Persistence.ConnectionString, a.config.Persistence.AccountConnectionString = private.ConnectionString("postgres"), ""
 	db, err := repo.Open(ctx, a.config.Persistence.ConnectionString, server.Workers(a.config))
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -17,11 +18,24 @@ func (a *app) migrateCommand() *cobra.Command {
 	var target string
 	onTarget := func(run func(context.Context, io.Writer, *repo.DB, []migrations.Schema) error) func(*cobra.Command, []string) error {
 		return func(cmd *cobra.Command, _ []string) error {
-			schemas, err := a.targetSchemas(target)
-			if err != nil {
-				return err
+			if names := a.schemaNames(); target != "" && !slices.Contains(names, target) {
+				return fmt.Errorf("--target %q is no schema: choose from %s", target, strings.Join(names, ", "))
 			}
-			return a.withAnyDatabase(cmd.Context(), func(db *repo.DB) error { return run(cmd.Context(), cmd.OutOrStdout(), db, schemas) })
+			return a.withAnyDatabase(cmd.Context(), func(db *repo.DB) error {
+				for _, database := range a.databases(db) {
+					if db.SharesAccounts() {
+						fmt.Fprintf(cmd.OutOrStdout(), "== the %s database\n", database.side)
+					}
+					here := slices.DeleteFunc(database.schemas, func(schema migrations.Schema) bool { return target != "" && schema.Name != target })
+					if err := run(cmd.Context(), cmd.OutOrStdout(), database.db, here); err != nil {
+						return err
+					}
+				}
+				if cmd.Name() == "migrate" && target == "" {
+					return db.Pair(cmd.Context())
+				}
+				return nil
+			})
 		}
 	}
 	migrate := &cobra.Command{Use: "migrate", Short: "Apply pending migrations", Args: cobra.NoArgs, RunE: onTarget(applyMigrations)}
@@ -36,18 +50,6 @@ func (a *app) schemaNames() (names []string) {
 		names = append(names, schema.Name)
 	}
 	return names
-}
-
-func (a *app) targetSchemas(target string) ([]migrations.Schema, error) {
-	if target == "" {
-		return a.schemas, nil
-	}
-	for _, schema := range a.schemas {
-		if schema.Name == target {
-			return []migrations.Schema{schema}, nil
-		}
-	}
-	return nil, fmt.Errorf("--target %q is no schema: choose from %s", target, strings.Join(a.schemaNames(), ", "))
 }
 
 func applyMigrations(ctx context.Context, out io.Writer, db *repo.DB, schemas []migrations.Schema) error {

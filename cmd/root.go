@@ -3,7 +3,6 @@ package cmd
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -16,10 +15,7 @@ import (
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/entity"
 	"github.com/nexus/nexus/internal/output"
-	"github.com/nexus/nexus/internal/postgres"
 	"github.com/nexus/nexus/migrations"
-	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/recovery"
 )
 
 // Main runs the command line, and exits non-zero if the command fails.
@@ -86,41 +82,4 @@ func newRoot(modules []entity.Module) *cobra.Command {
 		a.verifyCommand(),
 	)
 	return root
-}
-
-const setConnectionString = "no database is configured: set persistence.connection_string in nexus.yaml, or NEXUS_PERSISTENCE_CONNECTION_STRING"
-
-// connectionString returns the configured database, or else that of a running `nexus dev`.
-func (a *app) connectionString() (string, error) {
-	if configured := a.config.Persistence.ConnectionString; configured != "" {
-		return configured, nil
-	}
-	if dev, running := postgres.Advertised(); running {
-		return dev, nil
-	}
-	return "", errors.New(setConnectionString + ", or start `nexus dev`")
-}
-
-// withAnyDatabase runs an operator's command on a database that may not be migrated yet.
-func (a *app) withAnyDatabase(ctx context.Context, run func(*repo.DB) error) error {
-	connectionString, err := a.connectionString()
-	if err != nil {
-		return err
-	}
-	db, err := repo.Open(ctx, connectionString, 0)
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	return run(db)
-}
-
-// withDatabase runs an operator's command.
-func (a *app) withDatabase(ctx context.Context, run func(*repo.DB) error) error {
-	return a.withAnyDatabase(ctx, func(db *repo.DB) error {
-		if err := recovery.RequireFit(ctx, db, a.schemas); err != nil {
-			return err
-		}
-		return run(db)
-	})
 }

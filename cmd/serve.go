@@ -24,7 +24,7 @@ func (a *app) serveCommand() *cobra.Command {
 			if err := a.config.CheckExposure(); err != nil {
 				return err
 			}
-			db, err := repo.Open(cmd.Context(), a.config.Persistence.ConnectionString, server.Workers(a.config))
+			db, err := repo.OpenRealm(cmd.Context(), a.config.Persistence, server.Workers(a.config))
 			if err != nil {
 				return err
 			}

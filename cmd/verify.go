@@ -17,9 +17,13 @@ func (a *app) verifyCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.withDatabase(cmd.Context(), func(db *repo.DB) error {
-				faults, err := verify.Run(cmd.Context(), db)
-				if err != nil {
-					return err
+				var faults []verify.Fault
+				for _, database := range a.databases(db) {
+					found, err := verify.Run(cmd.Context(), database.db)
+					if err != nil {
+						return err
+					}
+					faults = append(faults, found...)
 				}
 				if len(faults) == 0 {
 					return show(cmd, verdict{[]verify.Fault{}}, output.Line("no faults"))

@@ -35,8 +35,10 @@ type TLS struct {
 type Persistence struct {
 	// ConnectionString may hold a password, so it must never be logged.
 	ConnectionString string
-	SaveWorkers      int
-	LoadWorkers      int
+	// AccountConnectionString, likewise, names an accounts database that several realms share.
+	AccountConnectionString string
+	SaveWorkers             int
+	LoadWorkers             int
 	// IDBlockSize is how many ids are reserved in one trip to the database.
 	IDBlockSize int
 	// DrainTimeout is how long a shutdown waits for queued work.
@@ -81,6 +83,7 @@ func (c *Config) knobs() []knob {
 		bind("log_level", &c.LogLevel, slog.LevelInfo, logLevel),
 
 		bind("persistence.connection_string", &c.Persistence.ConnectionString, "", anyText),
+		bind("persistence.account_connection_string", &c.Persistence.AccountConnectionString, "", anyText),
 		bind("persistence.save_workers", &c.Persistence.SaveWorkers, 2, between(1, 256)),
 		bind("persistence.load_workers", &c.Persistence.LoadWorkers, 2, between(1, 256)),
 		bind("persistence.id_block_size", &c.Persistence.IDBlockSize, 1000, between(1, 1_000_000)),

@@ -44,8 +44,8 @@ func TestEveryKeyReachesItsFieldFromTheFileAndFromTheEnvironment(t *testing.T) {
 	values := map[string]string{
 		"listen": "localhost:1", "trusted_network": "yes", "log_level": "WARN",
 		"tls.cert_file": "cert.pem", "tls.key_file": "key.pem",
-		"persistence.connection_string": "dbname=realm",
-		"persistence.save_workers":      "3", "persistence.load_workers": "4", "persistence.id_block_size": "1000000",
+		"persistence.connection_string": "dbname=realm", "persistence.account_connection_string": "dbname=accounts",
+		"persistence.save_workers": "3", "persistence.load_workers": "4", "persistence.id_block_size": "1000000",
 		"persistence.drain_timeout": "6s", "persistence.receipt_retention": "1m", "persistence.ledger_retention": "0",
 		"hosts.lease": "200ms", "scenes.load_timeout": "1s",
 		"characters.slots": "7", "characters.name_spaces": "false", "characters.one_online": "false",
@@ -55,7 +55,8 @@ func TestEveryKeyReachesItsFieldFromTheFileAndFromTheEnvironment(t *testing.T) {
 		Listen: "localhost:1", TrustedNetwork: true, LogLevel: slog.LevelWarn,
 		TLS: TLS{CertFile: "cert.pem", KeyFile: "key.pem"},
 		Persistence: Persistence{
-			ConnectionString: "dbname=realm", SaveWorkers: 3, LoadWorkers: 4, IDBlockSize: 1_000_000,
+			ConnectionString: "dbname=realm", AccountConnectionString: "dbname=accounts",
+			SaveWorkers: 3, LoadWorkers: 4, IDBlockSize: 1_000_000,
 			DrainTimeout: 6 * time.Second, ReceiptRetention: time.Minute, LedgerRetention: 0,
 		},
 		Hosts:      Hosts{Lease: 200 * time.Millisecond},

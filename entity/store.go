@@ -42,7 +42,7 @@ type Store struct {
 // Open connects, validates the modules against their tables, and tells them that persistence is ready.
 // Its error names every fault. It does not migrate.
 func Open(ctx context.Context, c config.Config, log *slog.Logger, modules ...Module) (*Store, error) {
-	db, err := repo.Open(ctx, c.Persistence.ConnectionString, c.Persistence.SaveWorkers)
+	db, err := repo.OpenRealm(ctx, c.Persistence, c.Persistence.SaveWorkers)
 	if err != nil {
 		return nil, err
 	}
@@ -74,8 +74,13 @@ func Open(ctx context.Context, c config.Config, log *slog.Logger, modules ...Mod
 	return s, nil
 }
 
-// database is the one place that says where a side's tables are. Both sides are in one database.
-func (s *Store) database(Side) *repo.DB { return s.db }
+// database is the one place that says where a side's tables are.
+func (s *Store) database(side Side) *repo.DB {
+	if side == Accounts {
+		return s.db.Accounts()
+	}
+	return s.db
+}
 
 func (s *Store) validate(ctx context.Context, modules []Module) error {
 	r := survey(modules)

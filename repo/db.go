@@ -32,13 +32,14 @@ const connectTimeout = 3 * time.Second
 
 // DB is a connection pool to one database.
 type DB struct {
-	orm     *gorm.DB
-	pool    *sql.DB
-	gate    *semaphore.Weighted // nil for workers, whose number is their limit
-	urgent  *semaphore.Weighted
-	contact *contact
-	pooled  bool
-	sockets *sockets
+	accounts *DB // nil unless they have a database of their own
+	orm      *gorm.DB
+	pool     *sql.DB
+	gate     *semaphore.Weighted // nil for workers, whose number is their limit
+	urgent   *semaphore.Weighted
+	contact  *contact
+	pooled   bool
+	sockets  *sockets
 	// searchTime is how long it may take to get past the hosts that are silent, to the last.
 	searchTime time.Duration
 }
@@ -131,7 +132,12 @@ func checkServer(db *gorm.DB) error {
 }
 
 // Close closes the pool.
-func (db *DB) Close() error { return db.pool.Close() }
+func (db *DB) Close() error {
+	if db.accounts != nil {
+		return errors.Join(db.accounts.Close(), db.pool.Close())
+	}
+	return db.pool.Close()
+}
 
 // Gorm returns the bare pool, with no gate, timeout or retry. It is for migrations and maintenance.
 func (db *DB) Gorm(ctx context.Context) *gorm.DB { return db.orm.WithContext(ctx) }

@@ -3,6 +3,7 @@ package admin
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -30,10 +31,18 @@ type attempt struct {
 	character roster.Character
 }
 
+// databaseOf says where a command works, and so where it is audited.
+func (c *Commands) databaseOf(action string) *repo.DB {
+	if strings.HasPrefix(action, "account.") {
+		return c.db.Accounts()
+	}
+	return c.db
+}
+
 // permit starts an attempt, unless the caller's role is not enough, which it records.
 func (c *Commands) permit(ctx context.Context, cmd command) (*attempt, error) {
 	caller := callerOf(ctx)
-	a := &attempt{caller: caller, db: c.db, AuditEntry: opsmodel.AuditEntry{
+	a := &attempt{caller: caller, db: c.databaseOf(cmd.action), AuditEntry: opsmodel.AuditEntry{
 		Actor: caller.Name, Channel: string(caller.Channel), Action: cmd.action, Target: cmd.target,
 		Details: make(map[string]string),
 	}}
@@ -61,16 +70,21 @@ func change[T any](ctx context.Context, c *Commands, cmd command, body func(*att
 }
 
 // read runs a command that changes nothing. Only a denial is recorded.
-func read[T any](ctx context.Context, c *Commands, cmd command, query func(*gorm.DB) (*T, error)) (result *T, err error) {
+func read[T any](ctx context.Context, c *Commands, cmd command, query func(*gorm.DB) (*T, error)) (*T, error) {
 	if _, err := c.permit(ctx, cmd); err != nil {
 		return nil, err
 	}
-	err = c.db.Read(ctx, func(db *gorm.DB) error {
+	return fetch(ctx, c.databaseOf(cmd.action), query)
+}
+
+func fetch[T any](ctx context.Context, db *repo.DB, query func(*gorm.DB) (T, error)) (T, error) {
+	var result, none T
+	err := db.Read(ctx, func(db *gorm.DB) (err error) {
 		result, err = query(db)
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	return result, nil
 }

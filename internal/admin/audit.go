@@ -15,7 +15,14 @@ import (
 
 // ListAudit lists the audit, newest first.
 func (c *Commands) ListAudit(ctx context.Context, r *api.ListAuditRequest) (*api.AuditPage, error) {
-	return read(ctx, c, command{account.Administrator, "audit.list", ""}, func(db *gorm.DB) (*api.AuditPage, error) {
+	if _, err := c.permit(ctx, command{account.Administrator, "audit.list", ""}); err != nil {
+		return nil, err
+	}
+	db := c.databaseOf(r.Action)
+	if r.Accounts || r.Action == "" && api.IsAccount(r.Key) {
+		db = db.Accounts()
+	}
+	return fetch(ctx, db, func(db *gorm.DB) (*api.AuditPage, error) {
 		found, err := ops.ListAudit(db, ops.AuditFilter{Actor: r.Actor, Action: r.Action, KeyID: r.Key}, page.From(r.Page))
 		return &api.AuditPage{Entries: page.Map(found, auditMessage), Next: found.Next}, err
 	})

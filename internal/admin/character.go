@@ -19,13 +19,13 @@ import (
 func (c *Commands) GetCharacter(ctx context.Context, r *api.CharacterRequest) (*api.CharacterDetails, error) {
 	details, err := read(ctx, c, command{account.GameMaster, "character.show", r.Character}, func(db *gorm.DB) (*api.CharacterDetails, error) {
 		character, err := findCharacter(db, r.Character, false)
-		if err != nil {
-			return nil, err
-		}
-		owner, err := accounts.Get(db, character.AccountID)
-		return &api.CharacterDetails{Summary: character.Message(), Login: owner.Login()}, err
+		return &api.CharacterDetails{Summary: character.Message()}, err
 	})
-	if err != nil || details.Summary.DeletedAt != nil {
+	if err != nil {
+		return nil, err
+	}
+	owner, err := fetch(ctx, c.db.Accounts(), func(db *gorm.DB) (accounts.Record, error) { return accounts.Get(db, details.Summary.Account) })
+	if details.Login = owner.Login(); err != nil || details.Summary.DeletedAt != nil {
 		return details, err
 	}
 	holder, err := c.GetHolder(ctx, &api.HolderRequest{Key: details.Summary.Id})
@@ -35,13 +35,15 @@ func (c *Commands) GetCharacter(ctx context.Context, r *api.CharacterRequest) (*
 
 // SearchCharacters lists characters by name.
 func (c *Commands) SearchCharacters(ctx context.Context, r *api.SearchCharactersRequest) (*api.CharacterPage, error) {
-	return read(ctx, c, command{account.GameMaster, "character.list", ""}, func(db *gorm.DB) (_ *api.CharacterPage, err error) {
-		var owner accounts.Record
-		if r.Account != "" {
-			if owner, err = findAccount(db, r.Account); err != nil {
-				return nil, err
-			}
-		}
+	var owner accounts.Record
+	_, err := c.permit(ctx, command{account.GameMaster, "character.list", ""})
+	if err == nil && r.Account != "" {
+		owner, err = fetch(ctx, c.db.Accounts(), func(db *gorm.DB) (accounts.Record, error) { return findAccount(db, r.Account) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	return fetch(ctx, c.db, func(db *gorm.DB) (*api.CharacterPage, error) {
 		found, err := roster.List(db, owner.ID, r.Deleted, page.From(r.Page))
 		return &api.CharacterPage{Characters: page.Map(found, roster.Character.Message), Next: found.Next}, err
 	})

@@ -30,7 +30,7 @@ func (c *Commands) GetHolder(ctx context.Context, r *api.HolderRequest) (*api.Ho
 	mentioned := append(slices.Collect(maps.Keys(snapshot.GetGuild().GetMembers())), r.Key, snapshot.GetCharacter().GetGuild(),
 		snapshot.GetPlot().GetOwner(), snapshot.GetParcel().GetSender(), snapshot.GetParcel().GetRecipient())
 	details := &api.HolderDetails{Snapshot: snapshot}
-	return details, c.db.Read(ctx, func(db *gorm.DB) (err error) {
+	return details, c.db.Holding(r.Key).Read(ctx, func(db *gorm.DB) (err error) {
 		if details.Claim, err = roster.ClaimOn(db, r.Key); err != nil {
 			return err
 		}

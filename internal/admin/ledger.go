@@ -25,7 +25,10 @@ func (c *Commands) GetItem(ctx context.Context, r *api.ItemRequest) (*api.ItemDe
 
 // ListLedger follows the moves of a key or an item, newest first.
 func (c *Commands) ListLedger(ctx context.Context, r *api.ListLedgerRequest) (*api.LedgerPage, error) {
-	return read(ctx, c, command{account.GameMaster, "ledger.list", ""}, func(db *gorm.DB) (*api.LedgerPage, error) {
+	if _, err := c.permit(ctx, command{account.GameMaster, "ledger.list", ""}); err != nil {
+		return nil, err
+	}
+	return fetch(ctx, c.db.Holding(r.Key), func(db *gorm.DB) (*api.LedgerPage, error) {
 		if (r.Key == 0) == (r.Item == 0) {
 			return nil, api.Refuse(api.Code_INVALID, "key", "give either a key or an item")
 		}

@@ -69,13 +69,13 @@ func (c *Commands) SignOut(ctx context.Context, id SessionID) error {
 // Sessions returns the sessions that stand: all, or only the one with an id. It ends those that it finds
 // have fallen, so that unlocking an account does not let a thief's browser back in.
 func (c *Commands) Sessions(ctx context.Context, only []byte) (standing map[SessionID]Session, err error) {
+	rows, err := fetch(ctx, c.db, func(db *gorm.DB) ([]opsmodel.Session, error) { return ops.Sessions(db, only) })
+	if err != nil {
+		return nil, err
+	}
 	var fallen []SessionID
-	err = c.db.Read(ctx, func(db *gorm.DB) error {
+	err = c.db.Accounts().Read(ctx, func(db *gorm.DB) error {
 		standing, fallen = map[SessionID]Session{}, nil
-		rows, err := ops.Sessions(db, only)
-		if err != nil {
-			return err
-		}
 		for _, row := range rows {
 			switch caller, err := holderOf(db, row); {
 			case err != nil:

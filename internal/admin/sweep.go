@@ -32,18 +32,14 @@ func (c *Commands) kickAccount(ctx context.Context, id int64) error {
 
 // kickBarred finds some players, kicks those whose accounts are barred, and returns them all.
 func (c *Commands) kickBarred(ctx context.Context, find func(*gorm.DB) ([]roster.Player, error)) (players []roster.Player, err error) {
-	var barred map[int64]*api.Refusal
-	err = c.db.Read(ctx, func(db *gorm.DB) (err error) {
-		if players, err = find(db); err != nil || len(players) == 0 {
-			return err
-		}
-		ids := make([]int64, len(players))
-		for i, player := range players {
-			ids[i] = player.AccountID
-		}
-		barred, err = accounts.Barred(db, ids)
-		return err
-	})
+	if players, err = fetch(ctx, c.db, find); err != nil || len(players) == 0 {
+		return nil, err
+	}
+	ids := make([]int64, len(players))
+	for i, player := range players {
+		ids[i] = player.AccountID
+	}
+	barred, err := fetch(ctx, c.db.Accounts(), func(db *gorm.DB) (map[int64]*api.Refusal, error) { return accounts.Barred(db, ids) })
 	if err != nil || len(barred) == 0 {
 		return players, err
 	}

@@ -110,7 +110,7 @@ func (e *exchange) take(request *api.Request) error {
 	if errors.Is(err, writebehind.ErrClosed) {
 		return err
 	}
-	reply.send(&api.Answer{Full: true, Unavailable: work.GetClaim() != nil && e.db.Reachable() != nil})
+	reply.send(&api.Answer{Full: true, Unavailable: e.turnsAway(work.GetClaim())})
 	if work.IsRead() { // nothing has to wait for a read
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ledger"
 	"github.com/nexus/nexus/repo/receipts"
 )
@@ -18,8 +19,7 @@ type sweep struct {
 }
 
 func (s *Server) sweeps() []sweep {
-	persistence := s.config.Persistence
-	return []sweep{
+	sweeps := []sweep{
 		{"expire parcels", time.Second, 256, s.state.ExpireParcels},
 		{"kick barred accounts", 2 * time.Second, 5000, s.commands.BarredSweep()},
 		{"forget hosts", time.Minute, 4, s.hosts.Forget},
@@ -27,11 +27,23 @@ func (s *Server) sweeps() []sweep {
 		{"reap unready scenes", time.Second, 1000, func(ctx context.Context, limit int) (int, error) {
 			return s.scenes.SweepUnready(ctx, s.config.Scenes.LoadTimeout, limit)
 		}},
+	}
+	sweeps = append(sweeps, s.prunings(s.db)...)
+	if s.db.SharesAccounts() {
+		sweeps = append(sweeps, sweep{"deliver purchases", time.Second, 500, s.shop.OutboxSweep()})
+		sweeps = append(sweeps, s.prunings(s.db.Accounts())...)
+	}
+	return sweeps
+}
+
+func (s *Server) prunings(db *repo.DB) []sweep {
+	persistence := s.config.Persistence
+	return []sweep{
 		{"prune receipts", 10 * time.Second, 10_000, func(ctx context.Context, limit int) (int, error) {
-			return receipts.Prune(ctx, s.db, persistence.ReceiptRetention, limit)
+			return receipts.Prune(ctx, db, persistence.ReceiptRetention, limit)
 		}},
 		{"prune the ledger", time.Minute, 10_000, func(ctx context.Context, limit int) (int, error) {
-			return ledger.Prune(ctx, s.db, persistence.LedgerRetention, limit)
+			return ledger.Prune(ctx, db, persistence.LedgerRetention, limit)
 		}},
 	}
 }
@@ -48,7 +60,7 @@ func (s *Server) keepSweeping(ctx context.Context, sweep sweep) {
 		for done := sweep.limit; done >= sweep.limit && s.db.Reachable() == nil; {
 			var err error
 			if done, err = sweep.run(ctx, sweep.limit); err != nil {
-				if ctx.Err() == nil && s.db.Reachable() == nil {
+				if ctx.Err() == nil && s.db.Reachable() == nil && s.db.Accounts().Reachable() == nil {
 					s.log.Warn("upkeep failed, and will be tried again", "sweep", sweep.name, "error", err)
 				}
 				break

@@ -7,6 +7,7 @@ import (
 	dto "github.com/prometheus/client_model/go"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/writebehind"
 )
 
@@ -46,12 +47,8 @@ func newMetrics(s *Server) *metrics {
 	gauge("backlog_bytes", "Memory that counts against the queue's cap.", func() float64 { return float64(s.queue.Backlog().Bytes) })
 	gauge("backlog_oldest_seconds", "Age of the oldest unanswered set.", func() float64 { return s.queue.Backlog().OldestAge.Seconds() })
 	gauge("backlog_retrying_sets", "Sets that have failed by themselves.", func() float64 { return float64(s.queue.Backlog().RetryingSets) })
-	gauge("database_up", "1 while the database answers.", func() float64 {
-		if s.db.Reachable() != nil {
-			return 0
-		}
-		return 1
-	})
+	gauge("database_up", "1 while the database answers.", func() float64 { return up(s.db) })
+	gauge("accounts_database_up", "1 while the database that holds the accounts answers.", func() float64 { return up(s.db.Accounts()) })
 	return m
 }
 
@@ -97,4 +94,11 @@ func valueOf(metric prometheus.Metric) *dto.Metric {
 	value := new(dto.Metric)
 	_ = metric.Write(value) // Counters and histograms never fail to.
 	return value
+}
+
+func up(db *repo.DB) float64 {
+	if db.Reachable() != nil {
+		return 0
+	}
+	return 1
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ func (s *Server) submit(work state.Work, keys []int64, done func(*api.Answer)) (
 	if saves := work.Saves(); len(saves) > 0 {
 		set.Host = saves[0].Host
 	} else if claim := work.GetClaim(); claim != nil {
-		if set.Host = claim.Host; s.db.Reachable() != nil {
+		if set.Host = claim.Host; s.turnsAway(claim) {
 			return writebehind.Ticket{}, errUnreachable
 		}
 	}
@@ -31,6 +32,11 @@ func (s *Server) submit(work state.Work, keys []int64, done func(*api.Answer)) (
 		s.metrics.full.Inc()
 	}
 	return ticket, err
+}
+
+// turnsAway reports whether a claim needs a database that is unreachable. Any but a world's may be a character's.
+func (s *Server) turnsAway(claim *api.ClaimRequest) bool {
+	return claim != nil && (s.db.Reachable() != nil || claim.World == "" && s.db.Accounts().Reachable() != nil)
 }
 
 func kindOf(work state.Work) writebehind.Kind {
@@ -99,7 +105,7 @@ func (q queueStore) report(batch []state.Work, decided []state.Outcome, err erro
 		case outcome.Behind:
 			results[i].Retry = writebehind.ErrBehind
 		default:
-			results[i].Retry, results[i].Stuck = state.ErrLocked, outcome.Stuck
+			results[i].Retry, results[i].Stuck = cmp.Or(outcome.Cause, state.ErrLocked), outcome.Stuck
 		}
 	}
 	return results, nil

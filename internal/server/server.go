@@ -26,6 +26,7 @@ import (
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/hosts"
+	"github.com/nexus/nexus/repo/purchases"
 	"github.com/nexus/nexus/repo/recovery"
 	"github.com/nexus/nexus/repo/scenes"
 	"github.com/nexus/nexus/repo/state"
@@ -50,6 +51,7 @@ type Server struct {
 	log     *slog.Logger
 	db      *repo.DB
 	state   *state.Store
+	shop    *purchases.Shop
 	hosts   *hosts.Hosts
 	scenes  *scenes.Directory
 	guard   *auth.Guard
@@ -85,6 +87,7 @@ func New(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logger) (*
 	if s.state, err = state.New(ctx, db, c); err != nil {
 		return nil, err
 	}
+	s.shop = purchases.New(db, s.state)
 	if s.guard, err = auth.New(ctx, db, log); err != nil {
 		return nil, err
 	}
@@ -114,6 +117,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	defer running.Wait()
 	defer stopBackground()
 	running.Go(func() { s.db.Watch(background, s.reachabilityChanged) })
+	if s.db.SharesAccounts() {
+		running.Go(func() { s.db.Accounts().Watch(background, s.accountsReachabilityChanged) })
+	}
 	running.Go(func() { s.guard.Run(background) })
 	running.Go(func() { s.console.Run(background) })
 	running.Go(func() { status.Run(background, s.Reports, s.log) })
@@ -160,5 +166,13 @@ func (s *Server) reachabilityChanged(err error) {
 		s.log.Error("the database is unreachable; saves are kept and claims are refused", "error", err)
 	} else {
 		s.log.Info("the database is back")
+	}
+}
+
+func (s *Server) accountsReachabilityChanged(err error) {
+	if err != nil {
+		s.log.Error("the accounts database is unreachable; saves go on, and sign-ons, claims and purchases are refused", "error", err)
+	} else {
+		s.log.Info("the accounts database is back")
 	}
 }

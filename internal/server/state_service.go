@@ -118,3 +118,7 @@ func (s stateService) ListPlots(ctx context.Context, r *api.ListPlotsRequest) (*
 func (s stateService) ListParcels(ctx context.Context, r *api.ListParcelsRequest) (*api.Answer, error) {
 	return s.call(ctx, &api.Request{Request: &api.Request_ListParcels{ListParcels: r}})
 }
+
+func (s stateService) Purchase(ctx context.Context, r *api.PurchaseRequest) (*api.Answer, error) {
+	return s.shop.Purchase(ctx, r)
+}

@@ -41,7 +41,7 @@ func (s *Service) ChangePassword(ctx context.Context, r *api.ChangePasswordReque
 // SetCredential replaces a Regular account's credential on the gateway's word.
 func (s *Service) SetCredential(ctx context.Context, r *api.SetCredentialRequest) (*api.Account, error) {
 	var record accounts.Record
-	err := s.read(ctx, func(db *gorm.DB) (err error) {
+	err := read(ctx, s.db.Accounts(), func(db *gorm.DB) (err error) {
 		record, err = accounts.Find(db, r.Login)
 		return err
 	})
@@ -65,7 +65,7 @@ func (s *Service) SetCredential(ctx context.Context, r *api.SetCredentialRequest
 func (s *Service) replace(ctx context.Context, action string, id int64, c account.Credential, allow func(accounts.Record) *api.Refusal) (*api.Account, error) {
 	var held accounts.Record
 	var refusal *api.Refusal
-	err := s.db.Transact(ctx, func(tx repo.Tx) (err error) {
+	err := s.db.Accounts().Transact(ctx, func(tx repo.Tx) (err error) {
 		if held, err = accounts.Hold(tx, id); err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/timestamppb"
-	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/credential"
@@ -28,7 +27,7 @@ func (s *Service) CreateAccount(ctx context.Context, r *api.CreateAccountRequest
 		Operation: cmp.Or(r.Operation, uuid.Must(uuid.NewV7()).String()), Email: r.Email, Username: r.Username,
 	}
 	created := new(api.Account)
-	err = receipts.Once(ctx, s.db, operation, created, func(tx repo.Tx) error {
+	err = receipts.Once(ctx, s.db.Accounts(), operation, created, func(tx repo.Tx) error {
 		err := accounts.Create(tx, &draft)
 		created.Id, created.Scheme, created.CreatedAt = draft.ID, draft.Scheme, timestamppb.New(draft.CreatedAt)
 		return err
@@ -66,11 +65,7 @@ func (s *Service) offered(ctx context.Context, login, password string, given *ap
 
 // Hash makes a credential for an account's new password, in the scheme that is set.
 func (s *Service) Hash(ctx context.Context, login, password string) (account.Credential, error) {
-	var values settings.Values
-	err := s.read(ctx, func(db *gorm.DB) (err error) {
-		values, err = settings.Read(db)
-		return err
-	})
+	values, err := s.settings(ctx)
 	if err != nil {
 		return account.Credential{}, err
 	}

@@ -27,11 +27,20 @@ type Service struct {
 func New(db *repo.DB) *Service { return &Service{db, credential.NewHasher(), newThrottle()} }
 
 // read fails at once while the database is known to be away, so that sign-ons do not pile up.
-func (s *Service) read(ctx context.Context, work func(*gorm.DB) error) error {
-	if err := s.db.Reachable(); err != nil {
+func read(ctx context.Context, db *repo.DB, work func(*gorm.DB) error) error {
+	if err := db.Reachable(); err != nil {
 		return err
 	}
-	return s.db.Read(ctx, work)
+	return db.Read(ctx, work)
+}
+
+// settings are the realm's own, so that one realm can close while others stay open.
+func (s *Service) settings(ctx context.Context) (values settings.Values, err error) {
+	err = read(ctx, s.db, func(db *gorm.DB) (err error) {
+		values, err = settings.Read(db)
+		return err
+	})
+	return values, err
 }
 
 // A visitor is a login with all that is needed to judge it.
@@ -41,13 +50,13 @@ type visitor struct {
 }
 
 func (s *Service) lookup(ctx context.Context, login string) (v visitor, err error) {
-	err = s.read(ctx, func(db *gorm.DB) (err error) {
-		if v.Entry, err = accounts.Lookup(db, login); err != nil {
-			return err
-		}
-		v.settings, err = settings.Read(db)
+	err = read(ctx, s.db.Accounts(), func(db *gorm.DB) (err error) {
+		v.Entry, err = accounts.Lookup(db, login)
 		return err
 	})
+	if err == nil {
+		v.settings, err = s.settings(ctx)
+	}
 	return v, err
 }
 

@@ -12,6 +12,10 @@ RETURN (pg_control_system()).system_identifier # 'realm.counters'::regclass::oid
 INSERT INTO realm.counters VALUES ('next_id', 10000000000), ('receipt_horizon', 0),
     ('home', realm.home()), ('recovered_at', extract(epoch FROM now()) * 1000);
 
+-- A database starts as its own accounts database.
+WITH identity (value) AS (SELECT random(1, 9223372036854775807))
+INSERT INTO realm.counters SELECT name, value FROM identity, unnest('{identity, accounts_identity}'::text[]) AS name;
+
 CREATE TABLE realm.hosts (
     id         bigint PRIMARY KEY,
     name       text        NOT NULL,

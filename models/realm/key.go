@@ -66,10 +66,12 @@ type Counter struct {
 
 // The counters.
 const (
-	NextID         = "next_id"
-	ReceiptHorizon = "receipt_horizon" // in Unix milliseconds; older receipts may be gone
-	Home           = "home"            // which cluster and tables the data was last known to be in
-	RecoveredAt    = "recovered_at"    // in Unix milliseconds; at first, when the database was made
+	NextID           = "next_id"
+	ReceiptHorizon   = "receipt_horizon"   // in Unix milliseconds; older receipts may be gone
+	Home             = "home"              // which cluster and tables the data was last known to be in
+	RecoveredAt      = "recovered_at"      // in Unix milliseconds; at first, when the database was made
+	Identity         = "identity"          // random, and kept by a restore
+	AccountsIdentity = "accounts_identity" // of the database that the characters' accounts are in
 )
 
 func (Counter) TableName() string { return "realm.counters" }

@@ -13,8 +13,20 @@ import (
 	"github.com/nexus/nexus/repo"
 )
 
-// RequireFit fails, saying what to do, on a database that is not safe to work on.
+// RequireFit fails, saying what to do, on a realm with these schemas that is not safe to work on.
 func RequireFit(ctx context.Context, db *repo.DB, schemas []migrations.Schema) error {
+	if err := requireFit(ctx, db, schemas); err != nil {
+		return err
+	}
+	if db.SharesAccounts() {
+		if err := requireFit(ctx, db.Accounts(), migrations.BuiltIn()); err != nil {
+			return fmt.Errorf("in the accounts database, which `recover` reaches with --accounts: %w", err)
+		}
+	}
+	return db.RequirePaired(ctx)
+}
+
+func requireFit(ctx context.Context, db *repo.DB, schemas []migrations.Schema) error {
 	if err := migrations.RequireApplied(db.Gorm(ctx), schemas); err != nil {
 		return err
 	}

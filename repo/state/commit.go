@@ -15,6 +15,10 @@ import (
 // Commit applies a batch in order, and returns an outcome for each request.
 // After an error any part of it may have committed, and running it again is safe.
 func (s *Store) Commit(ctx context.Context, batch []Work) ([]Outcome, error) {
+	return s.route(ctx, batch, (*Store).commit)
+}
+
+func (s *Store) commit(ctx context.Context, batch []Work) ([]Outcome, error) {
 	c := commit{store: s, outcomes: make([]Outcome, 0, len(batch)), heldBack: map[int64]bool{}}
 	for len(batch) > 0 {
 		run := slices.IndexFunc(batch, func(work Work) bool { return !work.batches() })
@@ -38,14 +42,20 @@ func (s *Store) Commit(ctx context.Context, batch []Work) ([]Outcome, error) {
 // Abandon refuses transfers as busy. It does so with a receipt, since an earlier
 // attempt may have committed, and a resend to another node must not run.
 func (s *Store) Abandon(ctx context.Context, batch []Work, stuck []int64) ([]Outcome, error) {
-	c := commit{store: s, abandonFor: stuck}
-	err := c.together(ctx, batch)
-	return c.outcomes, err
+	heldUpBy := make(map[uuid.UUID]int64, len(batch))
+	for i, work := range batch {
+		heldUpBy[work.stub.ID] = stuck[i]
+	}
+	return s.route(ctx, batch, func(s *Store, ctx context.Context, batch []Work) ([]Outcome, error) {
+		c := commit{store: s, abandonFor: heldUpBy}
+		err := c.together(ctx, batch)
+		return c.outcomes, err
+	})
 }
 
 type commit struct {
 	store      *Store
-	abandonFor []int64 // if set, the key that has held up each request
+	abandonFor map[uuid.UUID]int64 // if set, the key that has held up each operation
 	outcomes   []Outcome
 	heldBack   map[int64]bool // keys of the requests that must be tried again
 }
@@ -133,7 +143,7 @@ func (c *commit) answer(unit *Unit, book *receipts.Book, work Work) Outcome {
 	}
 	outcome := outcomeOf(unit, answer, func() *api.Refusal {
 		if c.abandonFor != nil {
-			return api.RefuseKey(api.Code_BUSY, c.abandonFor[len(c.outcomes)], "one of the transfer's keys is held up: try a new transfer later")
+			return api.RefuseKey(api.Code_BUSY, c.abandonFor[work.stub.ID], "one of the transfer's keys is held up: try a new transfer later")
 		}
 		return unit.run(work, answer)
 	})

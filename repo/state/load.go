@@ -14,6 +14,10 @@ import (
 
 // Load answers a batch of reads, all as of one moment.
 func (s *Store) Load(ctx context.Context, batch []Work) ([]Outcome, error) {
+	return s.route(ctx, batch, (*Store).load)
+}
+
+func (s *Store) load(ctx context.Context, batch []Work) ([]Outcome, error) {
 	outcomes := make([]Outcome, len(batch))
 	err := s.db.Workers().Pipeline(ctx, repo.Reading, func(sender repo.Sender) (*pgx.Batch, error) {
 		found, err := findKeys(sender, batch)

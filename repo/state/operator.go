@@ -54,7 +54,7 @@ func (u *Unit) Undelete(character int64, name string) *api.Refusal {
 
 // Snapshot reads a key as of one moment, or returns nil. It goes past the queue and takes no lock, so it can show a stuck key.
 func (s *Store) Snapshot(ctx context.Context, id int64) (snapshot *api.Snapshot, err error) {
-	err = s.db.Pipeline(ctx, repo.Reading, func(sender repo.Sender) (*pgx.Batch, error) {
+	err = s.db.Holding(id).Pipeline(ctx, repo.Reading, func(sender repo.Sender) (*pgx.Batch, error) {
 		find, reads, loader := &pgx.Batch{}, &pgx.Batch{}, newLoader(whole)
 		if api.IsAccount(id) {
 			wallets.Select(find, func(wallet *account.Wallet) { snapshot = loader.add(walletKey(wallet)) }, `WHERE account_id = $1`, id)

@@ -35,12 +35,13 @@ const (
 // source reads facts for the rules. Under READ COMMITTED each statement takes a new snapshot,
 // so what is read after a lock includes all that the lock's last holder wrote.
 type source struct {
-	ctx     context.Context
-	sender  repo.Sender
-	ids     *repo.IDs
-	locking locking
-	keys    *bulk.Locked[realm.Key]
-	items   *bulk.Locked[realm.Item] // under their holders' locks
+	ctx      context.Context
+	sender   repo.Sender
+	ids      *repo.IDs
+	accounts *Store // nil unless they have a database of their own
+	locking  locking
+	keys     *bulk.Locked[realm.Key]
+	items    *bulk.Locked[realm.Item] // under their holders' locks
 	// afterLocks adds statements to the next Read.
 	afterLocks func(*pgx.Batch)
 }
@@ -59,6 +60,7 @@ func (s *source) Read(facts *rules.Facts) error {
 	}
 	s.readItems(batch, facts)
 	readEntryNames(batch, facts)
+	s.readStandings(batch, facts)
 	readAccounts(batch, facts)
 	content.ReadTemplates(batch, facts.Templates.Wanted(), facts.Templates.Put)
 	readByID(batch, parcels, &facts.Parcels, func(p *realm.Parcel) int64 { return p.ID })
@@ -159,13 +161,6 @@ func (s *source) readItems(batch *pgx.Batch, facts *rules.Facts) {
 
 func readAccounts(batch *pgx.Batch, facts *rules.Facts) {
 	var account, character int64
-	if wanted := facts.Standings.Wanted(); len(wanted) > 0 {
-		var standing rules.Standing
-		each(batch, `SELECT id, locked, EXISTS (SELECT FROM account.suspensions
-				WHERE account_id = a.id AND starts_at <= now() AND (ends_at IS NULL OR ends_at > now()) OFFSET 0)
-			FROM account.accounts AS a WHERE id = ANY($1)`,
-			[]any{wanted}, []any{&account, &standing.Locked, &standing.Suspended}, func() { facts.Standings.Put(account, new(standing)) })
-	}
 	if wanted := facts.Online.Wanted(); len(wanted) > 0 {
 		each(batch, `SELECT online_account, id FROM realm.keys WHERE online_account = ANY($1)`,
 			[]any{wanted}, []any{&account, &character}, func() { facts.Online.Put(account, character) })

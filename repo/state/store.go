@@ -19,21 +19,24 @@ import (
 // ErrLocked is why a request must be tried again: another transaction holds one of its keys.
 var ErrLocked = errors.New("another transaction holds the key's row")
 
-// An Outcome is what became of one request of a batch. Exactly one field is set.
+// An Outcome is what became of one request of a batch. Exactly one of the first three fields is set.
 type Outcome struct {
 	Answer *api.Answer
 	// Stuck is a key that another transaction holds. The request must be tried again.
 	Stuck int64
 	// Behind says that the request was not tried, because it shares a key with one that must be.
 	Behind bool
+	// Cause, beside Stuck, is why the key is out of reach if not for a lock.
+	Cause error
 }
 
 // Store reads and writes keys.
 type Store struct {
-	db      *repo.DB
-	ids     *repo.IDs
-	names   names.Rules
-	options rules.Options
+	db       *repo.DB
+	ids      *repo.IDs
+	names    names.Rules
+	options  rules.Options
+	accounts *Store // nil unless they have a database of their own
 }
 
 // New returns a store, which has taken its first block of ids.
@@ -51,8 +54,12 @@ func NewOccasional(db *repo.DB, c config.Config) *Store {
 }
 
 func newStore(db *repo.DB, ids *repo.IDs, c config.Config) *Store {
+	var accounts *Store
+	if db.SharesAccounts() {
+		accounts = NewOccasional(db.Accounts(), c)
+	}
 	return &Store{
-		db: db, ids: ids,
+		db: db, ids: ids, accounts: accounts,
 		names:   names.Rules{MinLength: c.Characters.NameMinLength, MaxLength: c.Characters.NameMaxLength, Spaces: c.Characters.NameSpaces},
 		options: rules.Options{Slots: c.Characters.Slots, OneOnline: c.Characters.OneOnline, Lease: c.Hosts.Lease},
 	}

@@ -25,7 +25,7 @@ type Unit struct {
 func (s *Store) newUnit(ctx context.Context, sender repo.Sender, locking locking, requests int) *Unit {
 	options := s.options
 	options.Steady = s.db.SteadyFor(options.Lease)
-	source := &source{ctx: ctx, sender: sender, ids: s.ids, locking: locking, keys: keys.Locked(requests), items: items.Locked(2 * requests)}
+	source := &source{ctx: ctx, sender: sender, ids: s.ids, accounts: s.accounts, locking: locking, keys: keys.Locked(requests), items: items.Locked(2 * requests)}
 	return &Unit{World: rules.New(source, options, requests), store: s, source: source}
 }
 

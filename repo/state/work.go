@@ -21,6 +21,9 @@ func (s *Store) Prepare(request *api.Request) (Work, *api.Refusal) {
 	if name := nameIn(request); name != nil && refusal == nil {
 		*name, refusal = s.names.Clean(*name)
 	}
+	if s.accounts != nil && refusal == nil {
+		refusal = checkOneDatabase(request)
+	}
 	work := Work{Request: request}
 	operation := request.Operation()
 	if refusal != nil || operation == nil {

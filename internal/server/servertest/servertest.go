@@ -49,7 +49,7 @@ func Start(t testing.TB, tune ...func(*config.Config)) *Node {
 	node.Key, err = auth.NewMasterKey(t.Context(), node.DB, "test")
 	require.NoError(t, err)
 
-	db, err := repo.Open(t.Context(), c.Persistence.ConnectionString, server.Workers(c))
+	db, err := repo.OpenRealm(t.Context(), c.Persistence, server.Workers(c))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))

@@ -9,7 +9,7 @@ import (
 
 // CreateCharacter makes a character with its starting data, and returns its key.
 func (w *World) CreateCharacter(create *api.CreateCharacterRequest) (int64, *api.Refusal) {
-	if w.Standings.get(create.Account) == nil {
+	if w.standing(create.Account) == nil {
 		return 0, noAccount(create.Account).In("account")
 	}
 	id := w.NewKey(realm.KindCharacter)
@@ -51,6 +51,15 @@ func (w *World) TakeSlot(account int64) (int32, *api.Refusal) {
 	}
 	w.Rosters.set(account, slices.Insert(slices.Clip(taken), slot, int32(slot)))
 	return int32(slot), nil
+}
+
+// standing returns nil for an account that does not exist, or whose database is out of reach.
+func (w *World) standing(account int64) *Standing {
+	standing := w.Standings.get(account)
+	if standing == nil && w.stuck == 0 && w.Locked[account] {
+		w.stuck = account
+	}
+	return standing
 }
 
 func noAccount(id int64) *api.Refusal {

@@ -41,7 +41,7 @@ func (w *World) ended(id int64) bool {
 
 func (w *World) signOn(character *realm.Key) *api.Refusal {
 	account := character.AccountID
-	switch standing := w.Standings.get(account); {
+	switch standing := w.standing(account); {
 	case standing == nil:
 		return noAccount(account)
 	case standing.Locked:
