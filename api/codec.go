@@ -47,6 +47,9 @@ func (c *Codec) UnmarshalRead(ctx context.Context, src io.Reader, message any) e
 	if !ok {
 		return c.BinaryCodec.UnmarshalRead(ctx, src, message)
 	}
+	if whole, ok := src.(*bytes.Buffer); ok {
+		return fast.UnmarshalVT(whole.Next(whole.Len()))
+	}
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
 	buffer.Reset()

@@ -5,6 +5,8 @@ const (
 	MaxRequestSize = 16 << 20 // one request
 	MaxFrameSize   = 17 << 20 // one message on the wire
 	MaxFrameCount  = 4096     // requests in one message of the stream
+	MaxValues      = 1 << 18  // messages, list elements and map entries in one message on the wire
+	MaxNesting     = 32       // of messages, or of JSON
 
 	MaxLabelSize      = 128     // a definition, slot, currency, zone, rank or other identifier
 	MaxTextSize       = 8 << 10 // a note, message or reason

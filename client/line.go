@@ -52,8 +52,9 @@ func (h *Host) start(op *operation) {
 		h.finish(op)
 		return
 	}
-	if size := op.request.SizeVT(); size > api.MaxRequestSize-ticketSize {
-		h.refuse(op, tooLarge(size+ticketSize))
+	size := op.request.SizeVT()
+	if refusal := checkSendable(op.request, size); refusal != nil {
+		h.refuse(op, refusal)
 	} else {
 		h.outbox.add(envelope{op.request, size, op})
 	}
@@ -64,6 +65,20 @@ func (h *Host) start(op *operation) {
 
 // ticketSize is the most that a ticket adds to a request.
 const ticketSize = 11
+
+// checkSendable refuses what a node would break the stream for, each time that it was resent.
+func checkSendable(request *api.Request, size int) *api.Refusal {
+	switch {
+	case size > api.MaxRequestSize-ticketSize:
+		return tooLarge(size + ticketSize)
+	case size <= api.MaxValues: // each value takes a byte
+		return nil
+	}
+	frame := &api.Requests{Requests: []*api.Request{request}}
+	wire, _ := frame.MarshalVT() // it has no way to fail
+	_, refusal := api.CountValues(wire, frame)
+	return refusal
+}
 
 func (op *operation) abandons() bool { return op.request.GetRelease().GetSave() != nil }
 

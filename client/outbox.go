@@ -65,10 +65,12 @@ func (o *outbox) cancel(ticket uint64) bool {
 func (o *outbox) frame(requests []*api.Request) []*api.Request {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for size := 0; o.unsent.len() > 0 && size < frameTarget && len(requests) < api.MaxFrameCount; {
-		e := o.unsent.pop()
-		size += e.size
-		requests = append(requests, e.request)
+	for size := 0; o.unsent.len() > 0 && len(requests) < api.MaxFrameCount; {
+		// A large request travels alone, so the limits that it keeps hold for its message too.
+		if size += o.unsent.first().size; size > frameTarget && len(requests) > 0 {
+			break
+		}
+		requests = append(requests, o.unsent.pop().request)
 	}
 	return requests
 }

@@ -32,7 +32,7 @@ var statuses = map[api.Code]connect.Code{
 // translateErrors is the one place where a handler's error becomes the caller's. Causes stay in the log.
 func (s *Server) translateErrors(next connect.ServerFunc) connect.ServerFunc {
 	return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) error {
-		err := next(ctx, spec, refusing{stream})
+		err := next(ctx, spec, refusing{stream, intakeOf(ctx)})
 		if refusal, ok := errors.AsType[*api.Refusal](err); ok {
 			return refuse(ctx, refusal)
 		}
@@ -68,12 +68,20 @@ func refuse(ctx context.Context, refusal *api.Refusal) error {
 }
 
 // refusing is a stream on which a message that cannot be read is refused, since resending it cannot help.
-type refusing struct{ connect.ServerStream }
+type refusing struct {
+	connect.ServerStream
+	intake *intake
+}
 
 func (r refusing) Receive(message any) error {
-	err := r.ServerStream.Receive(message)
+	turnedAway, err := r.intake.receive(r.ServerStream, message)
+	refusal, refused := errors.AsType[*api.Refusal](err)
 	wire, ok := errors.AsType[*connect.Error](err)
 	switch {
+	case turnedAway:
+		return noRoom()
+	case refused:
+		return refusal
 	case !ok:
 		return err
 	case wire.Code() == connect.CodeInvalidArgument && holdsPassword(message):

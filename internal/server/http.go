@@ -3,7 +3,6 @@ package server
 import (
 	"fmt"
 	"log/slog"
-	"math"
 	"net/http"
 	"time"
 
@@ -24,7 +23,7 @@ func (s *Server) httpServer() *http.Server {
 	protocols.SetHTTP2(true)
 	protocols.SetUnencryptedHTTP2(true)
 	return &http.Server{
-		Handler: s.routes(), Protocols: protocols, TLSConfig: s.tls,
+		Handler: meterIntake(s.routes()), Protocols: protocols, TLSConfig: s.tls,
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10,
 		// Pings find a host that vanished without closing its stream.
 		HTTP2:    &http.HTTP2Config{SendPingTimeout: 30 * time.Second, WriteByteTimeout: time.Minute, MaxConcurrentStreams: 1000},
@@ -47,9 +46,10 @@ func (s *Server) routes() http.Handler {
 
 	mux := http.NewServeMux()
 	connecthttp.Mount(mux, calls,
-		connecthttp.WithCodecs(&api.Codec{}, strictJSON),
+		connecthttp.WithCodecs(counting{&api.Codec{}}, counting{strictJSON}),
 		connecthttp.WithReadMaxBytes(api.MaxFrameSize),
-		connecthttp.WithCompressMinBytes(math.MaxInt), // compressing costs more than a data centre's network saves
+		// Compressing costs more than a data centre's network saves, and would let a small message unfold into a large one.
+		connecthttp.WithCompressors(),
 	)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", s.ready)
