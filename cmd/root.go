@@ -47,6 +47,7 @@ func newRoot(modules []entity.Module) *cobra.Command {
 	root := &cobra.Command{
 		Use:           "nexus",
 		Short:         "The persistence service for online-game servers",
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -80,6 +81,7 @@ func newRoot(modules []entity.Module) *cobra.Command {
 		a.settingsCommand(),
 		a.statusCommand(),
 		a.verifyCommand(),
+		versionCommand(),
 	)
 	return root
 }
