@@ -28,7 +28,7 @@ func (g *game) populate(ctx context.Context) error {
 		return err
 	}
 	_, err = g.each(ctx, g.Characters, max(1, 20_000/g.Items), func(i int) client.Ticket {
-		return g.host.CreateCharacter(keys[i], fmt.Sprint("Bench", i), g.startingData(i))
+		return g.host.CreateCharacter(keys[i], fmt.Sprint("Bench", i), startingData(i, g.Items))
 	}, created)
 	for _, key := range keys {
 		g.characters = append(g.characters, &holder{key: key})
@@ -36,7 +36,7 @@ func (g *game) populate(ctx context.Context) error {
 	return err
 }
 
-func (g *game) startingData(character int) *api.Data {
+func startingData(character, items int) *api.Data {
 	state := &api.State{SkillGroups: map[string]*api.SkillGroup{}, Pets: map[string]*api.Pet{}}
 	for i := range skillGroups {
 		state.SkillGroups[fmt.Sprint("skill", i)] = &api.SkillGroup{Xp: 1}
@@ -45,9 +45,9 @@ func (g *game) startingData(character int) *api.Data {
 		state.Pets[fmt.Sprint("pet", i)] = &api.Pet{Name: "p"}
 	}
 	data := &api.Data{State: state, Currencies: map[string]int64{gold: startingGold}}
-	for i := range g.Items {
+	for i := range items {
 		// No two items have one slot, so each can keep its own wherever it is traded to.
-		n := character*g.Items + i
+		n := character*items + i
 		data.Items = append(data.Items, &api.Item{Slot: fmt.Sprint(n), Definition: fmt.Sprint("item", n%977), Count: 1})
 	}
 	return data

@@ -80,18 +80,18 @@ func Like(other *Node) func(*config.Config) {
 func (n *Node) Client(t testing.TB) *connect.Client { return Dial(t, n.Addr, n.Key) }
 
 // Dial connects to any node over HTTP/2, until the test ends.
-func Dial(t testing.TB, addr, key string) *connect.Client {
-	client, hangUp := Connect(addr, key, 0)
+func Dial(t testing.TB, addr, key string, options ...connecthttp.Option) *connect.Client {
+	client, hangUp := Connect(addr, key, 0, options...)
 	t.Cleanup(hangUp)
 	return client
 }
 
 // Connect is Dial outside a test. Unless silence is 0, it gives up a connection that is silent for so long.
-func Connect(addr, key string, silence time.Duration) (client *connect.Client, hangUp func()) {
+func Connect(addr, key string, silence time.Duration, options ...connecthttp.Option) (client *connect.Client, hangUp func()) {
 	transport := &http.Transport{Protocols: new(http.Protocols), HTTP2: &http.HTTP2Config{SendPingTimeout: silence / 2, PingTimeout: silence / 2}}
 	transport.Protocols.SetUnencryptedHTTP2(true)
-	return connect.NewClient(connecthttp.NewTransport(&http.Client{Transport: bearer{key, transport}}, "http://"+addr,
-		connecthttp.WithCodecs(&api.Codec{}), connecthttp.WithReadMaxBytes(0))), transport.CloseIdleConnections
+	options = append([]connecthttp.Option{connecthttp.WithCodecs(&api.Codec{}), connecthttp.WithReadMaxBytes(0)}, options...)
+	return connect.NewClient(connecthttp.NewTransport(&http.Client{Transport: bearer{key, transport}}, "http://"+addr, options...)), transport.CloseIdleConnections
 }
 
 type bearer struct {
