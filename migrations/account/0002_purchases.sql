@@ -8,3 +8,9 @@ CREATE TABLE account.purchases (
     refusal      bytea
 );
 CREATE INDEX ON account.purchases (realm_id, delivered_in, operation) WHERE refusal IS NULL;
+
+CREATE TABLE account.lineages (
+    realm_id     bigint PRIMARY KEY,
+    recovered_at bigint NOT NULL,
+    database_oid bigint NOT NULL
+);

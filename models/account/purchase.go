@@ -15,3 +15,12 @@ type Purchase struct {
 }
 
 func (Purchase) TableName() string { return "account.purchases" }
+
+// A Lineage is the one copy of a realm that takes its purchases. Each recovery starts another.
+type Lineage struct {
+	RealmID     int64 `gorm:"primaryKey;autoIncrement:false"`
+	RecoveredAt int64
+	DatabaseOID int64 `gorm:"column:database_oid"` // tells a realm from one that used it as a template
+}
+
+func (Lineage) TableName() string { return "account.lineages" }

@@ -14,20 +14,11 @@ import (
 	"github.com/nexus/nexus/repo"
 )
 
-// A lineage is a realm, and which of its histories this is: each recovery starts another.
-type lineage struct{ Identity, RecoveredAt int64 }
-
-func readLineage(db *gorm.DB) (here lineage, err error) {
-	err = db.Raw(`SELECT i.value AS identity, r.value AS recovered_at FROM realm.counters AS i, realm.counters AS r WHERE i.name = ? AND r.name = ?`,
-		realm.Identity, realm.RecoveredAt).Scan(&here).Error
-	return here, err
-}
-
 // deliverNow finishes an order that has been paid for, by this call or an earlier one.
-func (s *Shop) deliverNow(ctx context.Context, o order, here lineage) error {
+func (s *Shop) deliverNow(ctx context.Context, o order, here account.Lineage) error {
 	var row account.Purchase
 	err := s.db.Accounts().Read(ctx, func(db *gorm.DB) error {
-		return db.Take(&row, "operation = ? AND realm_id = ?", o.operation, here.Identity).Error
+		return db.Take(&row, "operation = ? AND realm_id = ?", o.operation, here.RealmID).Error
 	})
 	if errors.Is(err, gorm.ErrRecordNotFound) {
 		return api.Refuse(api.Code_OPERATION_REUSED, "operation", "was already used in another realm")
@@ -46,7 +37,7 @@ func (s *Shop) deliverNow(ctx context.Context, o order, here lineage) error {
 }
 
 // deliver has the realm decide a purchase, once, and tells the outbox. It returns the realm's refusal, if any.
-func (s *Shop) deliver(ctx context.Context, row account.Purchase, here lineage) (refusal []byte, err error) {
+func (s *Shop) deliver(ctx context.Context, row account.Purchase, here account.Lineage) (refusal []byte, err error) {
 	o := order{&api.PurchaseRequest{}, row.Operation, row.ParcelID}
 	if err := o.UnmarshalVT(row.Request); err != nil {
 		return nil, err
@@ -95,7 +86,7 @@ func (s *Shop) grantOnce(tx repo.Tx, o order) (refusal []byte, err error) {
 	return refusal, err
 }
 
-func (s *Shop) markDelivered(ctx context.Context, here lineage, operations ...uuid.UUID) error {
+func (s *Shop) markDelivered(ctx context.Context, here account.Lineage, operations ...uuid.UUID) error {
 	return s.db.Accounts().Transact(ctx, func(tx repo.Tx) error {
 		return tx.Model(&account.Purchase{}).Where("operation IN ?", operations).Update("delivered_in", here.RecoveredAt).Error
 	})

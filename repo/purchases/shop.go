@@ -38,12 +38,13 @@ func (s *Shop) Purchase(ctx context.Context, request *api.PurchaseRequest) (*api
 	}
 	o := order{PurchaseRequest: request}
 	o.operation, _ = api.ParseOperation(request.Operation) // it is valid
-	var here lineage
+	here, err := s.lineage(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var wrongBuyer *api.Refusal
-	err := s.db.Read(ctx, func(db *gorm.DB) (err error) {
-		if here, err = readLineage(db); err == nil {
-			wrongBuyer, err = checkBuyer(db, request)
-		}
+	err = s.db.Read(ctx, func(db *gorm.DB) (err error) {
+		wrongBuyer, err = checkBuyer(db, request)
 		return err
 	})
 	if err == nil {
@@ -82,7 +83,7 @@ func checkBuyer(db *gorm.DB, request *api.PurchaseRequest) (*api.Refusal, error)
 }
 
 // charge takes the price, and with it either delivers the parcel or leaves the order in the outbox.
-func (s *Shop) charge(tx repo.Tx, o order, here lineage) error {
+func (s *Shop) charge(tx repo.Tx, o order, here account.Lineage) error {
 	if err := o.debit(tx, s.store.Accounts()); err != nil {
 		return err
 	}
@@ -93,5 +94,5 @@ func (s *Shop) charge(tx repo.Tx, o order, here lineage) error {
 	if err != nil {
 		return err
 	}
-	return tx.Create(&account.Purchase{Operation: o.operation, RealmID: here.Identity, ParcelID: o.parcel, Request: request}).Error
+	return tx.Create(&account.Purchase{Operation: o.operation, RealmID: here.RealmID, ParcelID: o.parcel, Request: request}).Error
 }

@@ -19,16 +19,12 @@ import (
 func (s *Shop) OutboxSweep() func(ctx context.Context, limit int) (found int, err error) {
 	var after account.Purchase // so that those that keep failing starve no others
 	return func(ctx context.Context, limit int) (int, error) {
-		var here lineage
 		var due []account.Purchase
-		err := s.db.Read(ctx, func(db *gorm.DB) (err error) {
-			here, err = readLineage(db)
-			return err
-		})
+		here, err := s.lineage(ctx)
 		if err == nil {
 			err = s.db.Accounts().Read(ctx, func(db *gorm.DB) error {
 				return db.Where("realm_id = ? AND refusal IS NULL AND delivered_in < ? AND (delivered_in, operation) > (?, ?)",
-					here.Identity, here.RecoveredAt, after.DeliveredIn, after.Operation).Order("delivered_in, operation").Limit(limit).Find(&due).Error
+					here.RealmID, here.RecoveredAt, after.DeliveredIn, after.Operation).Order("delivered_in, operation").Limit(limit).Find(&due).Error
 			})
 		}
 		if after = (account.Purchase{}); err != nil || len(due) == 0 {
@@ -42,7 +38,7 @@ func (s *Shop) OutboxSweep() func(ctx context.Context, limit int) (found int, er
 }
 
 // deliverAll passes in bulk over those that the realm has, which after a restore is nearly all.
-func (s *Shop) deliverAll(ctx context.Context, due []account.Purchase, here lineage) error {
+func (s *Shop) deliverAll(ctx context.Context, due []account.Purchase, here account.Lineage) error {
 	operations := make([]uuid.UUID, len(due))
 	for i, row := range due {
 		operations[i] = row.Operation
