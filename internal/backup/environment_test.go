@@ -1,6 +1,9 @@
 package backup
 
 import (
+	"fmt"
+	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,4 +23,26 @@ func TestBothFormsOfConnectionStringBecomeVariables(t *testing.T) {
 			"PGSSLMODE=require", "PGOPTIONS=-c a=b", "PGCONNECT_TIMEOUT=10",
 		}, variables)
 	}
+}
+
+func FuzzNoPasswordOrOptionChangesAnotherSetting(f *testing.F) {
+	f.Add("a?sslmode=disable&b@c/", `-c a=\'b' sslmode=allow`)
+	quoted := strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace
+	escaped := func(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+	f.Fuzz(func(t *testing.T, password, options string) {
+		if password == "" || strings.Contains(password+options, "\x00") { // no variable can hold that
+			return
+		}
+		for _, connectionString := range []string{
+			fmt.Sprintf(`host=127.0.0.1 port=1 user=me dbname=realm sslmode=require password='%s' options='%s'`, quoted(password), quoted(options)),
+			fmt.Sprintf(`postgres://me:%s@127.0.0.1:1/realm?sslmode=require&options=%s`, escaped(password), escaped(options)),
+		} {
+			variables, err := environment(connectionString)
+			require.NoError(t, err)
+			require.ElementsMatch(t, []string{
+				"PGHOST=127.0.0.1", "PGPORT=1", "PGUSER=me", "PGPASSWORD=" + password, "PGDATABASE=realm",
+				"PGSSLMODE=require", "PGOPTIONS=" + options, "PGCONNECT_TIMEOUT=10",
+			}, variables)
+		}
+	})
 }

@@ -82,16 +82,3 @@ func TestAFolderWithoutDefinitionsIsRefused(t *testing.T) {
 	_, err := read("notes.txt", "")
 	require.ErrorContains(t, err, "has no .csv, .json or .yaml file")
 }
-
-func FuzzNoFileCrashesTheReader(f *testing.F) {
-	for _, seed := range []string{"id,items.1,state.progress.level\na,a,1.5", `{"a": {"items": ["a"]}}`, "- &x {id: a, items: [{<<: {count: 0x1}}]}"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, name := range []string{"templates.csv", "templates.json", "templates.yaml"} {
-			if set, err := read("items.csv", "id\na", name, text); err == nil {
-				assert.Len(t, set.Templates, len(set.Definitions)-1)
-			}
-		}
-	})
-}

@@ -1,0 +1,110 @@
+package server_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	"github.com/nexus/nexus/api"
+)
+
+// A call that fails for its input, and is not refused, is one that clients retry for ever.
+func FuzzEveryCallOutsideTheQueueIsAnsweredOrRefused(f *testing.F) {
+	methods := []protoreflect.MethodDescriptor{api.File_nexus_v1_state_proto.Services().Get(0).Methods().ByName("Purchase")}
+	for _, file := range []protoreflect.FileDescriptor{
+		api.File_nexus_v1_account_proto, api.File_nexus_v1_admin_proto, api.File_nexus_v1_content_proto,
+		api.File_nexus_v1_host_proto, api.File_nexus_v1_scene_proto,
+	} {
+		all := file.Services().Get(0).Methods()
+		for i := range all.Len() {
+			methods = append(methods, all.Get(i))
+		}
+	}
+	fuzzNode(f, func(t *testing.T, r *rig, dice *rand.Rand) {
+		g := r.guesser(dice)
+		for _, i := range dice.Perm(len(methods)) {
+			request := dynamicpb.NewMessage(methods[i].Input())
+			g.fill(request)
+			g.mutate(request)
+			body, err := protojson.Marshal(request)
+			if err != nil { // JSON cannot say it
+				continue
+			}
+			response, answer := r.http(fmt.Sprintf("/%s/%s", methods[i].Parent().FullName(), methods[i].Name()), string(body)) //nolint:bodyclose // http has closed it
+			assert.True(t, response.StatusCode == http.StatusOK || response.Header.Get("Nexus-Refusal") != "", "%s %.900s: %s", methods[i].Name(), body, answer)
+		}
+	})
+}
+
+// A guesser fills any request with values that suit its fields' names.
+type guesser struct {
+	mutator
+	texts   map[protoreflect.Name]string
+	numbers map[protoreflect.Name]int64
+}
+
+func (r *rig) guesser(dice *rand.Rand) guesser {
+	account, name := r.account(), fmt.Sprint("Hero", r.id())
+	hero := must(r.CreateCharacter(r.t.Context(), &api.CreateCharacterRequest{Account: account, Name: name}))(r.t).Key
+	assert.NoError(r.t, r.move(mint(account, 100)))
+	return guesser{
+		mutator{dice, []int64{account, hero, r.host}},
+		map[protoreflect.Name]string{
+			"account": fmt.Sprint("id:", account), "character": name, "name": name, "username": name, "login": name, "email": name + "@example.com",
+			"password": "correct horse", "new_password": "battery staple", "role": "Regular", "scopes": "game", "currency": "gold", "cursor": "1", "slot": "",
+		},
+		map[protoreflect.Name]int64{"account": account, "character": hero, "key": hero, "members": hero, "host": r.host, "id": 0, "parent": 0},
+	}
+}
+
+func (g guesser) fill(message protoreflect.Message) {
+	fields := message.Descriptor().Fields()
+	for i := range fields.Len() {
+		switch field := fields.Get(i); {
+		case field.IsMap(), field.HasPresence() && g.IntN(3) == 0:
+		case field.IsList():
+			list := message.Mutable(field).List()
+			list.Append(g.guess(field.Name(), list.NewElement()))
+		default:
+			message.Set(field, g.guess(field.Name(), message.NewField(field)))
+		}
+	}
+}
+
+func (g guesser) guess(name protoreflect.Name, zero protoreflect.Value) protoreflect.Value {
+	text, isText := g.texts[name]
+	number, isNumber := g.numbers[name]
+	switch zero := zero.Interface().(type) {
+	case protoreflect.Message:
+		g.fill(zero)
+	case bool:
+		return oneOf(g.mutator, false, true)
+	case int32:
+		return protoreflect.ValueOf(int32(1))
+	case float64:
+		return protoreflect.ValueOf(1.0)
+	case protoreflect.EnumNumber:
+		return protoreflect.ValueOfEnum(1)
+	case []byte:
+		return protoreflect.ValueOf([]byte("a"))
+	case int64:
+		if !isNumber {
+			number = 1
+		}
+		return protoreflect.ValueOf(number)
+	case string:
+		if name == "operation" {
+			text = op()
+		} else if !isText {
+			text = "a"
+		}
+		return protoreflect.ValueOf(text)
+	}
+	return zero
+}
