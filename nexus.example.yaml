@@ -43,6 +43,10 @@ persistence:
   # How long ledger entries are kept: 90 days. 0 keeps them for ever.
   ledger_retention: 2160h
 
+  # How long the points of a character's history are kept: 30 days. 0 keeps them for ever.
+  # A point that is older than ledger_retention can be compared, but not restored.
+  history_retention: 720h
+
 hosts:
   # How long a silent game server keeps its characters (at least 200ms). A shorter lease
   # frees players sooner after a crash; a longer one rides out longer stalls.

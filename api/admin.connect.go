@@ -62,6 +62,13 @@ const (
 	// AdminServiceUndeleteCharacterProcedure is the procedure name of the AdminService's
 	// UndeleteCharacter RPC.
 	AdminServiceUndeleteCharacterProcedure = "/nexus.v1.AdminService/UndeleteCharacter"
+	// AdminServiceListPointsProcedure is the procedure name of the AdminService's ListPoints RPC.
+	AdminServiceListPointsProcedure = "/nexus.v1.AdminService/ListPoints"
+	// AdminServiceComparePointsProcedure is the procedure name of the AdminService's ComparePoints RPC.
+	AdminServiceComparePointsProcedure = "/nexus.v1.AdminService/ComparePoints"
+	// AdminServiceRestoreCharacterProcedure is the procedure name of the AdminService's
+	// RestoreCharacter RPC.
+	AdminServiceRestoreCharacterProcedure = "/nexus.v1.AdminService/RestoreCharacter"
 	// AdminServiceCreateKeyProcedure is the procedure name of the AdminService's CreateKey RPC.
 	AdminServiceCreateKeyProcedure = "/nexus.v1.AdminService/CreateKey"
 	// AdminServiceListKeysProcedure is the procedure name of the AdminService's ListKeys RPC.
@@ -209,6 +216,27 @@ var (
 			Procedure:  AdminServiceUndeleteCharacterProcedure,
 		}
 	})
+	adminServiceListPointsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("ListPoints"),
+			Procedure:  AdminServiceListPointsProcedure,
+		}
+	})
+	adminServiceComparePointsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("ComparePoints"),
+			Procedure:  AdminServiceComparePointsProcedure,
+		}
+	})
+	adminServiceRestoreCharacterSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("RestoreCharacter"),
+			Procedure:  AdminServiceRestoreCharacterProcedure,
+		}
+	})
 	adminServiceCreateKeySpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -342,6 +370,10 @@ type AdminServiceClient interface {
 	KickCharacter(context.Context, *KickCharacterRequest) (*CharacterSummary, error)
 	RemoveCharacter(context.Context, *RemoveCharacterRequest) (*CharacterSummary, error)
 	UndeleteCharacter(context.Context, *UndeleteCharacterRequest) (*CharacterSummary, error)
+	ListPoints(context.Context, *ListPointsRequest) (*PointPage, error)
+	ComparePoints(context.Context, *ComparePointsRequest) (*Comparison, error)
+	// RestoreCharacter gives back what was destroyed since a point, and never copies what has left the character.
+	RestoreCharacter(context.Context, *RestoreCharacterRequest) (*Restoration, error)
 	CreateKey(context.Context, *CreateKeyRequest) (*ApiKey, error)
 	ListKeys(context.Context, *PageRequest) (*KeyPage, error)
 	RevokeKey(context.Context, *RevokeKeyRequest) (*ApiKey, error)
@@ -387,6 +419,10 @@ type AdminServiceHandler interface {
 	KickCharacter(context.Context, *KickCharacterRequest) (*CharacterSummary, error)
 	RemoveCharacter(context.Context, *RemoveCharacterRequest) (*CharacterSummary, error)
 	UndeleteCharacter(context.Context, *UndeleteCharacterRequest) (*CharacterSummary, error)
+	ListPoints(context.Context, *ListPointsRequest) (*PointPage, error)
+	ComparePoints(context.Context, *ComparePointsRequest) (*Comparison, error)
+	// RestoreCharacter gives back what was destroyed since a point, and never copies what has left the character.
+	RestoreCharacter(context.Context, *RestoreCharacterRequest) (*Restoration, error)
 	CreateKey(context.Context, *CreateKeyRequest) (*ApiKey, error)
 	ListKeys(context.Context, *PageRequest) (*KeyPage, error)
 	RevokeKey(context.Context, *RevokeKeyRequest) (*ApiKey, error)
@@ -427,6 +463,9 @@ func RegisterAdminServiceHandler(server *connect.Server, svc AdminServiceHandler
 		connect.Method{Spec: adminServiceKickCharacterSpec(), Handler: adapter.kickCharacter},
 		connect.Method{Spec: adminServiceRemoveCharacterSpec(), Handler: adapter.removeCharacter},
 		connect.Method{Spec: adminServiceUndeleteCharacterSpec(), Handler: adapter.undeleteCharacter},
+		connect.Method{Spec: adminServiceListPointsSpec(), Handler: adapter.listPoints},
+		connect.Method{Spec: adminServiceComparePointsSpec(), Handler: adapter.comparePoints},
+		connect.Method{Spec: adminServiceRestoreCharacterSpec(), Handler: adapter.restoreCharacter},
 		connect.Method{Spec: adminServiceCreateKeySpec(), Handler: adapter.createKey},
 		connect.Method{Spec: adminServiceListKeysSpec(), Handler: adapter.listKeys},
 		connect.Method{Spec: adminServiceRevokeKeySpec(), Handler: adapter.revokeKey},
@@ -511,6 +550,18 @@ func (UnimplementedAdminServiceHandler) RemoveCharacter(context.Context, *Remove
 
 func (UnimplementedAdminServiceHandler) UndeleteCharacter(context.Context, *UndeleteCharacterRequest) (*CharacterSummary, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.UndeleteCharacter is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) ListPoints(context.Context, *ListPointsRequest) (*PointPage, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.ListPoints is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) ComparePoints(context.Context, *ComparePointsRequest) (*Comparison, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.ComparePoints is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) RestoreCharacter(context.Context, *RestoreCharacterRequest) (*Restoration, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.RestoreCharacter is not implemented")
 }
 
 func (UnimplementedAdminServiceHandler) CreateKey(context.Context, *CreateKeyRequest) (*ApiKey, error) {
@@ -704,6 +755,30 @@ func (c *adminServiceClient) RemoveCharacter(ctx context.Context, req *RemoveCha
 func (c *adminServiceClient) UndeleteCharacter(ctx context.Context, req *UndeleteCharacterRequest) (*CharacterSummary, error) {
 	var res CharacterSummary
 	if err := c.client.CallUnary(ctx, adminServiceUndeleteCharacterSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) ListPoints(ctx context.Context, req *ListPointsRequest) (*PointPage, error) {
+	var res PointPage
+	if err := c.client.CallUnary(ctx, adminServiceListPointsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) ComparePoints(ctx context.Context, req *ComparePointsRequest) (*Comparison, error) {
+	var res Comparison
+	if err := c.client.CallUnary(ctx, adminServiceComparePointsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) RestoreCharacter(ctx context.Context, req *RestoreCharacterRequest) (*Restoration, error) {
+	var res Restoration
+	if err := c.client.CallUnary(ctx, adminServiceRestoreCharacterSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -1025,6 +1100,42 @@ func (h adminServiceHandler) undeleteCharacter(ctx context.Context, _ connect.Sp
 		return err
 	}
 	res, err := h.svc.UndeleteCharacter(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) listPoints(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req ListPointsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListPoints(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) comparePoints(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req ComparePointsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ComparePoints(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) restoreCharacter(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req RestoreCharacterRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.RestoreCharacter(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -1142,6 +1142,145 @@ func (x *UndeleteCharacterRequest) GetName() string {
 	return ""
 }
 
+type ListPointsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Character     string                 `protobuf:"bytes,1,opt,name=character,proto3" json:"character,omitempty"`
+	Page          *PageRequest           `protobuf:"bytes,2,opt,name=page,proto3" json:"page,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListPointsRequest) Reset() {
+	*x = ListPointsRequest{}
+	mi := &file_nexus_v1_admin_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListPointsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListPointsRequest) ProtoMessage() {}
+
+func (x *ListPointsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_admin_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListPointsRequest.ProtoReflect.Descriptor instead.
+func (*ListPointsRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ListPointsRequest) GetCharacter() string {
+	if x != nil {
+		return x.Character
+	}
+	return ""
+}
+
+func (x *ListPointsRequest) GetPage() *PageRequest {
+	if x != nil {
+		return x.Page
+	}
+	return nil
+}
+
+type RestoreCharacterRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Character string                 `protobuf:"bytes,1,opt,name=character,proto3" json:"character,omitempty"`
+	Point     int64                  `protobuf:"varint,2,opt,name=point,proto3" json:"point,omitempty"`
+	// Only plan it. Nobody is kicked.
+	DryRun bool `protobuf:"varint,3,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
+	// For the ledger and the audit. Only a dry run may leave it out.
+	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
+	// Burn what was gained since the point with no move to show for it, such as loot or a vendor's gold.
+	DropGains     bool      `protobuf:"varint,5,opt,name=drop_gains,json=dropGains,proto3" json:"drop_gains,omitempty"`
+	Takeover      *Takeover `protobuf:"bytes,6,opt,name=takeover,proto3" json:"takeover,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RestoreCharacterRequest) Reset() {
+	*x = RestoreCharacterRequest{}
+	mi := &file_nexus_v1_admin_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RestoreCharacterRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RestoreCharacterRequest) ProtoMessage() {}
+
+func (x *RestoreCharacterRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_admin_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RestoreCharacterRequest.ProtoReflect.Descriptor instead.
+func (*RestoreCharacterRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *RestoreCharacterRequest) GetCharacter() string {
+	if x != nil {
+		return x.Character
+	}
+	return ""
+}
+
+func (x *RestoreCharacterRequest) GetPoint() int64 {
+	if x != nil {
+		return x.Point
+	}
+	return 0
+}
+
+func (x *RestoreCharacterRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
+	}
+	return false
+}
+
+func (x *RestoreCharacterRequest) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *RestoreCharacterRequest) GetDropGains() bool {
+	if x != nil {
+		return x.DropGains
+	}
+	return false
+}
+
+func (x *RestoreCharacterRequest) GetTakeover() *Takeover {
+	if x != nil {
+		return x.Takeover
+	}
+	return nil
+}
+
 type ApiKey struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Name      string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -1156,7 +1295,7 @@ type ApiKey struct {
 
 func (x *ApiKey) Reset() {
 	*x = ApiKey{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[18]
+	mi := &file_nexus_v1_admin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1168,7 +1307,7 @@ func (x *ApiKey) String() string {
 func (*ApiKey) ProtoMessage() {}
 
 func (x *ApiKey) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[18]
+	mi := &file_nexus_v1_admin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1181,7 +1320,7 @@ func (x *ApiKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApiKey.ProtoReflect.Descriptor instead.
 func (*ApiKey) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{18}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ApiKey) GetName() string {
@@ -1230,7 +1369,7 @@ type CreateKeyRequest struct {
 
 func (x *CreateKeyRequest) Reset() {
 	*x = CreateKeyRequest{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[19]
+	mi := &file_nexus_v1_admin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1242,7 +1381,7 @@ func (x *CreateKeyRequest) String() string {
 func (*CreateKeyRequest) ProtoMessage() {}
 
 func (x *CreateKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[19]
+	mi := &file_nexus_v1_admin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1255,7 +1394,7 @@ func (x *CreateKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateKeyRequest.ProtoReflect.Descriptor instead.
 func (*CreateKeyRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{19}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CreateKeyRequest) GetName() string {
@@ -1281,7 +1420,7 @@ type RevokeKeyRequest struct {
 
 func (x *RevokeKeyRequest) Reset() {
 	*x = RevokeKeyRequest{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[20]
+	mi := &file_nexus_v1_admin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1293,7 +1432,7 @@ func (x *RevokeKeyRequest) String() string {
 func (*RevokeKeyRequest) ProtoMessage() {}
 
 func (x *RevokeKeyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[20]
+	mi := &file_nexus_v1_admin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1306,7 +1445,7 @@ func (x *RevokeKeyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RevokeKeyRequest.ProtoReflect.Descriptor instead.
 func (*RevokeKeyRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{20}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *RevokeKeyRequest) GetName() string {
@@ -1326,7 +1465,7 @@ type KeyPage struct {
 
 func (x *KeyPage) Reset() {
 	*x = KeyPage{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[21]
+	mi := &file_nexus_v1_admin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1338,7 +1477,7 @@ func (x *KeyPage) String() string {
 func (*KeyPage) ProtoMessage() {}
 
 func (x *KeyPage) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[21]
+	mi := &file_nexus_v1_admin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1351,7 +1490,7 @@ func (x *KeyPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use KeyPage.ProtoReflect.Descriptor instead.
 func (*KeyPage) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{21}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *KeyPage) GetKeys() []*ApiKey {
@@ -1380,7 +1519,7 @@ type Setting struct {
 
 func (x *Setting) Reset() {
 	*x = Setting{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[22]
+	mi := &file_nexus_v1_admin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1392,7 +1531,7 @@ func (x *Setting) String() string {
 func (*Setting) ProtoMessage() {}
 
 func (x *Setting) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[22]
+	mi := &file_nexus_v1_admin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1405,7 +1544,7 @@ func (x *Setting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Setting.ProtoReflect.Descriptor instead.
 func (*Setting) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{22}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Setting) GetName() string {
@@ -1445,7 +1584,7 @@ type GetSettingRequest struct {
 
 func (x *GetSettingRequest) Reset() {
 	*x = GetSettingRequest{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[23]
+	mi := &file_nexus_v1_admin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1457,7 +1596,7 @@ func (x *GetSettingRequest) String() string {
 func (*GetSettingRequest) ProtoMessage() {}
 
 func (x *GetSettingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[23]
+	mi := &file_nexus_v1_admin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1470,7 +1609,7 @@ func (x *GetSettingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSettingRequest.ProtoReflect.Descriptor instead.
 func (*GetSettingRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{23}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *GetSettingRequest) GetName() string {
@@ -1490,7 +1629,7 @@ type SetSettingRequest struct {
 
 func (x *SetSettingRequest) Reset() {
 	*x = SetSettingRequest{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[24]
+	mi := &file_nexus_v1_admin_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1502,7 +1641,7 @@ func (x *SetSettingRequest) String() string {
 func (*SetSettingRequest) ProtoMessage() {}
 
 func (x *SetSettingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[24]
+	mi := &file_nexus_v1_admin_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1515,7 +1654,7 @@ func (x *SetSettingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetSettingRequest.ProtoReflect.Descriptor instead.
 func (*SetSettingRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{24}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *SetSettingRequest) GetName() string {
@@ -1542,7 +1681,7 @@ type SettingPage struct {
 
 func (x *SettingPage) Reset() {
 	*x = SettingPage{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[25]
+	mi := &file_nexus_v1_admin_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1554,7 +1693,7 @@ func (x *SettingPage) String() string {
 func (*SettingPage) ProtoMessage() {}
 
 func (x *SettingPage) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[25]
+	mi := &file_nexus_v1_admin_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1567,7 +1706,7 @@ func (x *SettingPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettingPage.ProtoReflect.Descriptor instead.
 func (*SettingPage) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{25}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *SettingPage) GetSettings() []*Setting {
@@ -1594,7 +1733,7 @@ type HostPage struct {
 
 func (x *HostPage) Reset() {
 	*x = HostPage{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[26]
+	mi := &file_nexus_v1_admin_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1606,7 +1745,7 @@ func (x *HostPage) String() string {
 func (*HostPage) ProtoMessage() {}
 
 func (x *HostPage) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[26]
+	mi := &file_nexus_v1_admin_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1619,7 +1758,7 @@ func (x *HostPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HostPage.ProtoReflect.Descriptor instead.
 func (*HostPage) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{26}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *HostPage) GetHosts() []*HostSummary {
@@ -1647,7 +1786,7 @@ type SearchScenesRequest struct {
 
 func (x *SearchScenesRequest) Reset() {
 	*x = SearchScenesRequest{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[27]
+	mi := &file_nexus_v1_admin_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1659,7 +1798,7 @@ func (x *SearchScenesRequest) String() string {
 func (*SearchScenesRequest) ProtoMessage() {}
 
 func (x *SearchScenesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[27]
+	mi := &file_nexus_v1_admin_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1672,7 +1811,7 @@ func (x *SearchScenesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchScenesRequest.ProtoReflect.Descriptor instead.
 func (*SearchScenesRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{27}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *SearchScenesRequest) GetPage() *PageRequest {
@@ -1699,7 +1838,7 @@ type ScenePage struct {
 
 func (x *ScenePage) Reset() {
 	*x = ScenePage{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[28]
+	mi := &file_nexus_v1_admin_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1711,7 +1850,7 @@ func (x *ScenePage) String() string {
 func (*ScenePage) ProtoMessage() {}
 
 func (x *ScenePage) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[28]
+	mi := &file_nexus_v1_admin_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1724,7 +1863,7 @@ func (x *ScenePage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScenePage.ProtoReflect.Descriptor instead.
 func (*ScenePage) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{28}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ScenePage) GetScenes() []*Scene {
@@ -1758,7 +1897,7 @@ type ListAuditRequest struct {
 
 func (x *ListAuditRequest) Reset() {
 	*x = ListAuditRequest{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[29]
+	mi := &file_nexus_v1_admin_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1770,7 +1909,7 @@ func (x *ListAuditRequest) String() string {
 func (*ListAuditRequest) ProtoMessage() {}
 
 func (x *ListAuditRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[29]
+	mi := &file_nexus_v1_admin_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1783,7 +1922,7 @@ func (x *ListAuditRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAuditRequest.ProtoReflect.Descriptor instead.
 func (*ListAuditRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{29}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ListAuditRequest) GetPage() *PageRequest {
@@ -1840,7 +1979,7 @@ type AuditEntry struct {
 
 func (x *AuditEntry) Reset() {
 	*x = AuditEntry{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[30]
+	mi := &file_nexus_v1_admin_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1852,7 +1991,7 @@ func (x *AuditEntry) String() string {
 func (*AuditEntry) ProtoMessage() {}
 
 func (x *AuditEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[30]
+	mi := &file_nexus_v1_admin_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1865,7 +2004,7 @@ func (x *AuditEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditEntry.ProtoReflect.Descriptor instead.
 func (*AuditEntry) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{30}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *AuditEntry) GetId() int64 {
@@ -1941,7 +2080,7 @@ type AuditPage struct {
 
 func (x *AuditPage) Reset() {
 	*x = AuditPage{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[31]
+	mi := &file_nexus_v1_admin_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1953,7 +2092,7 @@ func (x *AuditPage) String() string {
 func (*AuditPage) ProtoMessage() {}
 
 func (x *AuditPage) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[31]
+	mi := &file_nexus_v1_admin_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1966,7 +2105,7 @@ func (x *AuditPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditPage.ProtoReflect.Descriptor instead.
 func (*AuditPage) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{31}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *AuditPage) GetEntries() []*AuditEntry {
@@ -1998,7 +2137,7 @@ type RealmStatus struct {
 
 func (x *RealmStatus) Reset() {
 	*x = RealmStatus{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[32]
+	mi := &file_nexus_v1_admin_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2010,7 +2149,7 @@ func (x *RealmStatus) String() string {
 func (*RealmStatus) ProtoMessage() {}
 
 func (x *RealmStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[32]
+	mi := &file_nexus_v1_admin_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2023,7 +2162,7 @@ func (x *RealmStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RealmStatus.ProtoReflect.Descriptor instead.
 func (*RealmStatus) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{32}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *RealmStatus) GetDatabaseError() string {
@@ -2083,7 +2222,7 @@ type HostSummary struct {
 
 func (x *HostSummary) Reset() {
 	*x = HostSummary{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[33]
+	mi := &file_nexus_v1_admin_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2095,7 +2234,7 @@ func (x *HostSummary) String() string {
 func (*HostSummary) ProtoMessage() {}
 
 func (x *HostSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[33]
+	mi := &file_nexus_v1_admin_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2108,7 +2247,7 @@ func (x *HostSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HostSummary.ProtoReflect.Descriptor instead.
 func (*HostSummary) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{33}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *HostSummary) GetId() int64 {
@@ -2170,7 +2309,7 @@ type NodeReport struct {
 
 func (x *NodeReport) Reset() {
 	*x = NodeReport{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[34]
+	mi := &file_nexus_v1_admin_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2182,7 +2321,7 @@ func (x *NodeReport) String() string {
 func (*NodeReport) ProtoMessage() {}
 
 func (x *NodeReport) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[34]
+	mi := &file_nexus_v1_admin_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2195,7 +2334,7 @@ func (x *NodeReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeReport.ProtoReflect.Descriptor instead.
 func (*NodeReport) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{34}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *NodeReport) GetId() string {
@@ -2256,7 +2395,7 @@ type Totals struct {
 
 func (x *Totals) Reset() {
 	*x = Totals{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[35]
+	mi := &file_nexus_v1_admin_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2268,7 +2407,7 @@ func (x *Totals) String() string {
 func (*Totals) ProtoMessage() {}
 
 func (x *Totals) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[35]
+	mi := &file_nexus_v1_admin_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2281,7 +2420,7 @@ func (x *Totals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Totals.ProtoReflect.Descriptor instead.
 func (*Totals) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{35}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Totals) GetSaves() int64 {
@@ -2327,7 +2466,7 @@ type Backlog struct {
 
 func (x *Backlog) Reset() {
 	*x = Backlog{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[36]
+	mi := &file_nexus_v1_admin_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2339,7 +2478,7 @@ func (x *Backlog) String() string {
 func (*Backlog) ProtoMessage() {}
 
 func (x *Backlog) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[36]
+	mi := &file_nexus_v1_admin_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2352,7 +2491,7 @@ func (x *Backlog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backlog.ProtoReflect.Descriptor instead.
 func (*Backlog) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{36}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Backlog) GetSets() int64 {
@@ -2402,7 +2541,7 @@ type Retrying struct {
 
 func (x *Retrying) Reset() {
 	*x = Retrying{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[37]
+	mi := &file_nexus_v1_admin_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2414,7 +2553,7 @@ func (x *Retrying) String() string {
 func (*Retrying) ProtoMessage() {}
 
 func (x *Retrying) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[37]
+	mi := &file_nexus_v1_admin_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2427,7 +2566,7 @@ func (x *Retrying) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Retrying.ProtoReflect.Descriptor instead.
 func (*Retrying) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{37}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Retrying) GetKeys() []int64 {
@@ -2462,7 +2601,7 @@ var File_nexus_v1_admin_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\n" +
-	"\x14nexus/v1/admin.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16nexus/v1/account.proto\x1a\x13nexus/v1/data.proto\x1a\x15nexus/v1/holder.proto\x1a\x14nexus/v1/scene.proto\x1a\x17nexus/v1/snapshot.proto\"S\n" +
+	"\x14nexus/v1/admin.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16nexus/v1/account.proto\x1a\x13nexus/v1/data.proto\x1a\x15nexus/v1/holder.proto\x1a\x15nexus/v1/repair.proto\x1a\x14nexus/v1/scene.proto\x1a\x17nexus/v1/snapshot.proto\"S\n" +
 	"\vPageRequest\x12\x16\n" +
 	"\x06prefix\x18\x01 \x01(\tR\x06prefix\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x12\x14\n" +
@@ -2541,7 +2680,18 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\btakeover\x18\x02 \x01(\v2\x12.nexus.v1.TakeoverR\btakeover\"L\n" +
 	"\x18UndeleteCharacterRequest\x12\x1c\n" +
 	"\tcharacter\x18\x01 \x01(\tR\tcharacter\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\"\xc2\x01\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"\\\n" +
+	"\x11ListPointsRequest\x12\x1c\n" +
+	"\tcharacter\x18\x01 \x01(\tR\tcharacter\x12)\n" +
+	"\x04page\x18\x02 \x01(\v2\x15.nexus.v1.PageRequestR\x04page\"\xcd\x01\n" +
+	"\x17RestoreCharacterRequest\x12\x1c\n" +
+	"\tcharacter\x18\x01 \x01(\tR\tcharacter\x12\x14\n" +
+	"\x05point\x18\x02 \x01(\x03R\x05point\x12\x17\n" +
+	"\adry_run\x18\x03 \x01(\bR\x06dryRun\x12\x16\n" +
+	"\x06reason\x18\x04 \x01(\tR\x06reason\x12\x1d\n" +
+	"\n" +
+	"drop_gains\x18\x05 \x01(\bR\tdropGains\x12.\n" +
+	"\btakeover\x18\x06 \x01(\v2\x12.nexus.v1.TakeoverR\btakeover\"\xc2\x01\n" +
 	"\x06ApiKey\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06scopes\x18\x02 \x03(\tR\x06scopes\x129\n" +
@@ -2649,7 +2799,7 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\x04keys\x18\x01 \x03(\x03R\x04keys\x12\x1a\n" +
 	"\battempts\x18\x02 \x01(\x03R\battempts\x120\n" +
 	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x14\n" +
-	"\x05error\x18\x04 \x01(\tR\x05error2\xc5\x10\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error2\x9a\x12\n" +
 	"\fAdminService\x12<\n" +
 	"\n" +
 	"AddAccount\x12\x1b.nexus.v1.AddAccountRequest\x1a\x11.nexus.v1.Account\x129\n" +
@@ -2668,7 +2818,11 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\x11RelocateCharacter\x12\".nexus.v1.RelocateCharacterRequest\x1a\x1a.nexus.v1.CharacterSummary\x12K\n" +
 	"\rKickCharacter\x12\x1e.nexus.v1.KickCharacterRequest\x1a\x1a.nexus.v1.CharacterSummary\x12O\n" +
 	"\x0fRemoveCharacter\x12 .nexus.v1.RemoveCharacterRequest\x1a\x1a.nexus.v1.CharacterSummary\x12S\n" +
-	"\x11UndeleteCharacter\x12\".nexus.v1.UndeleteCharacterRequest\x1a\x1a.nexus.v1.CharacterSummary\x129\n" +
+	"\x11UndeleteCharacter\x12\".nexus.v1.UndeleteCharacterRequest\x1a\x1a.nexus.v1.CharacterSummary\x12>\n" +
+	"\n" +
+	"ListPoints\x12\x1b.nexus.v1.ListPointsRequest\x1a\x13.nexus.v1.PointPage\x12E\n" +
+	"\rComparePoints\x12\x1e.nexus.v1.ComparePointsRequest\x1a\x14.nexus.v1.Comparison\x12L\n" +
+	"\x10RestoreCharacter\x12!.nexus.v1.RestoreCharacterRequest\x1a\x15.nexus.v1.Restoration\x129\n" +
 	"\tCreateKey\x12\x1a.nexus.v1.CreateKeyRequest\x1a\x10.nexus.v1.ApiKey\x124\n" +
 	"\bListKeys\x12\x15.nexus.v1.PageRequest\x1a\x11.nexus.v1.KeyPage\x129\n" +
 	"\tRevokeKey\x12\x1a.nexus.v1.RevokeKeyRequest\x1a\x10.nexus.v1.ApiKey\x12<\n" +
@@ -2701,7 +2855,7 @@ func file_nexus_v1_admin_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_admin_proto_rawDescData
 }
 
-var file_nexus_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
+var file_nexus_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
 var file_nexus_v1_admin_proto_goTypes = []any{
 	(*PageRequest)(nil),              // 0: nexus.v1.PageRequest
 	(*AccountRequest)(nil),           // 1: nexus.v1.AccountRequest
@@ -2721,160 +2875,174 @@ var file_nexus_v1_admin_proto_goTypes = []any{
 	(*KickCharacterRequest)(nil),     // 15: nexus.v1.KickCharacterRequest
 	(*RemoveCharacterRequest)(nil),   // 16: nexus.v1.RemoveCharacterRequest
 	(*UndeleteCharacterRequest)(nil), // 17: nexus.v1.UndeleteCharacterRequest
-	(*ApiKey)(nil),                   // 18: nexus.v1.ApiKey
-	(*CreateKeyRequest)(nil),         // 19: nexus.v1.CreateKeyRequest
-	(*RevokeKeyRequest)(nil),         // 20: nexus.v1.RevokeKeyRequest
-	(*KeyPage)(nil),                  // 21: nexus.v1.KeyPage
-	(*Setting)(nil),                  // 22: nexus.v1.Setting
-	(*GetSettingRequest)(nil),        // 23: nexus.v1.GetSettingRequest
-	(*SetSettingRequest)(nil),        // 24: nexus.v1.SetSettingRequest
-	(*SettingPage)(nil),              // 25: nexus.v1.SettingPage
-	(*HostPage)(nil),                 // 26: nexus.v1.HostPage
-	(*SearchScenesRequest)(nil),      // 27: nexus.v1.SearchScenesRequest
-	(*ScenePage)(nil),                // 28: nexus.v1.ScenePage
-	(*ListAuditRequest)(nil),         // 29: nexus.v1.ListAuditRequest
-	(*AuditEntry)(nil),               // 30: nexus.v1.AuditEntry
-	(*AuditPage)(nil),                // 31: nexus.v1.AuditPage
-	(*RealmStatus)(nil),              // 32: nexus.v1.RealmStatus
-	(*HostSummary)(nil),              // 33: nexus.v1.HostSummary
-	(*NodeReport)(nil),               // 34: nexus.v1.NodeReport
-	(*Totals)(nil),                   // 35: nexus.v1.Totals
-	(*Backlog)(nil),                  // 36: nexus.v1.Backlog
-	(*Retrying)(nil),                 // 37: nexus.v1.Retrying
-	nil,                              // 38: nexus.v1.CharacterDetails.NamesEntry
-	nil,                              // 39: nexus.v1.AuditEntry.DetailsEntry
-	nil,                              // 40: nexus.v1.Totals.RefusalsEntry
-	(*CreateAccountRequest)(nil),     // 41: nexus.v1.CreateAccountRequest
-	(*Account)(nil),                  // 42: nexus.v1.Account
-	(*timestamppb.Timestamp)(nil),    // 43: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),      // 44: google.protobuf.Duration
-	(*Position)(nil),                 // 45: nexus.v1.Position
-	(*Snapshot)(nil),                 // 46: nexus.v1.Snapshot
-	(*ClaimSummary)(nil),             // 47: nexus.v1.ClaimSummary
-	(*Scene)(nil),                    // 48: nexus.v1.Scene
-	(*KeyName)(nil),                  // 49: nexus.v1.KeyName
-	(*HolderRequest)(nil),            // 50: nexus.v1.HolderRequest
-	(*GuildRequest)(nil),             // 51: nexus.v1.GuildRequest
-	(*SearchParcelsRequest)(nil),     // 52: nexus.v1.SearchParcelsRequest
-	(*ItemRequest)(nil),              // 53: nexus.v1.ItemRequest
-	(*ListLedgerRequest)(nil),        // 54: nexus.v1.ListLedgerRequest
-	(*HolderDetails)(nil),            // 55: nexus.v1.HolderDetails
-	(*GuildPage)(nil),                // 56: nexus.v1.GuildPage
-	(*ParcelPage)(nil),               // 57: nexus.v1.ParcelPage
-	(*ItemDetails)(nil),              // 58: nexus.v1.ItemDetails
-	(*LedgerPage)(nil),               // 59: nexus.v1.LedgerPage
+	(*ListPointsRequest)(nil),        // 18: nexus.v1.ListPointsRequest
+	(*RestoreCharacterRequest)(nil),  // 19: nexus.v1.RestoreCharacterRequest
+	(*ApiKey)(nil),                   // 20: nexus.v1.ApiKey
+	(*CreateKeyRequest)(nil),         // 21: nexus.v1.CreateKeyRequest
+	(*RevokeKeyRequest)(nil),         // 22: nexus.v1.RevokeKeyRequest
+	(*KeyPage)(nil),                  // 23: nexus.v1.KeyPage
+	(*Setting)(nil),                  // 24: nexus.v1.Setting
+	(*GetSettingRequest)(nil),        // 25: nexus.v1.GetSettingRequest
+	(*SetSettingRequest)(nil),        // 26: nexus.v1.SetSettingRequest
+	(*SettingPage)(nil),              // 27: nexus.v1.SettingPage
+	(*HostPage)(nil),                 // 28: nexus.v1.HostPage
+	(*SearchScenesRequest)(nil),      // 29: nexus.v1.SearchScenesRequest
+	(*ScenePage)(nil),                // 30: nexus.v1.ScenePage
+	(*ListAuditRequest)(nil),         // 31: nexus.v1.ListAuditRequest
+	(*AuditEntry)(nil),               // 32: nexus.v1.AuditEntry
+	(*AuditPage)(nil),                // 33: nexus.v1.AuditPage
+	(*RealmStatus)(nil),              // 34: nexus.v1.RealmStatus
+	(*HostSummary)(nil),              // 35: nexus.v1.HostSummary
+	(*NodeReport)(nil),               // 36: nexus.v1.NodeReport
+	(*Totals)(nil),                   // 37: nexus.v1.Totals
+	(*Backlog)(nil),                  // 38: nexus.v1.Backlog
+	(*Retrying)(nil),                 // 39: nexus.v1.Retrying
+	nil,                              // 40: nexus.v1.CharacterDetails.NamesEntry
+	nil,                              // 41: nexus.v1.AuditEntry.DetailsEntry
+	nil,                              // 42: nexus.v1.Totals.RefusalsEntry
+	(*CreateAccountRequest)(nil),     // 43: nexus.v1.CreateAccountRequest
+	(*Account)(nil),                  // 44: nexus.v1.Account
+	(*timestamppb.Timestamp)(nil),    // 45: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),      // 46: google.protobuf.Duration
+	(*Position)(nil),                 // 47: nexus.v1.Position
+	(*Snapshot)(nil),                 // 48: nexus.v1.Snapshot
+	(*ClaimSummary)(nil),             // 49: nexus.v1.ClaimSummary
+	(*Scene)(nil),                    // 50: nexus.v1.Scene
+	(*KeyName)(nil),                  // 51: nexus.v1.KeyName
+	(*ComparePointsRequest)(nil),     // 52: nexus.v1.ComparePointsRequest
+	(*HolderRequest)(nil),            // 53: nexus.v1.HolderRequest
+	(*GuildRequest)(nil),             // 54: nexus.v1.GuildRequest
+	(*SearchParcelsRequest)(nil),     // 55: nexus.v1.SearchParcelsRequest
+	(*ItemRequest)(nil),              // 56: nexus.v1.ItemRequest
+	(*ListLedgerRequest)(nil),        // 57: nexus.v1.ListLedgerRequest
+	(*PointPage)(nil),                // 58: nexus.v1.PointPage
+	(*Comparison)(nil),               // 59: nexus.v1.Comparison
+	(*Restoration)(nil),              // 60: nexus.v1.Restoration
+	(*HolderDetails)(nil),            // 61: nexus.v1.HolderDetails
+	(*GuildPage)(nil),                // 62: nexus.v1.GuildPage
+	(*ParcelPage)(nil),               // 63: nexus.v1.ParcelPage
+	(*ItemDetails)(nil),              // 64: nexus.v1.ItemDetails
+	(*LedgerPage)(nil),               // 65: nexus.v1.LedgerPage
 }
 var file_nexus_v1_admin_proto_depIdxs = []int32{
-	41, // 0: nexus.v1.AddAccountRequest.account:type_name -> nexus.v1.CreateAccountRequest
-	42, // 1: nexus.v1.AccountPage.accounts:type_name -> nexus.v1.Account
-	43, // 2: nexus.v1.SuspendAccountRequest.starts_at:type_name -> google.protobuf.Timestamp
-	44, // 3: nexus.v1.SuspendAccountRequest.duration:type_name -> google.protobuf.Duration
-	43, // 4: nexus.v1.SuspendAccountRequest.until:type_name -> google.protobuf.Timestamp
-	45, // 5: nexus.v1.CharacterSummary.position:type_name -> nexus.v1.Position
-	43, // 6: nexus.v1.CharacterSummary.created_at:type_name -> google.protobuf.Timestamp
-	43, // 7: nexus.v1.CharacterSummary.deleted_at:type_name -> google.protobuf.Timestamp
+	43, // 0: nexus.v1.AddAccountRequest.account:type_name -> nexus.v1.CreateAccountRequest
+	44, // 1: nexus.v1.AccountPage.accounts:type_name -> nexus.v1.Account
+	45, // 2: nexus.v1.SuspendAccountRequest.starts_at:type_name -> google.protobuf.Timestamp
+	46, // 3: nexus.v1.SuspendAccountRequest.duration:type_name -> google.protobuf.Duration
+	45, // 4: nexus.v1.SuspendAccountRequest.until:type_name -> google.protobuf.Timestamp
+	47, // 5: nexus.v1.CharacterSummary.position:type_name -> nexus.v1.Position
+	45, // 6: nexus.v1.CharacterSummary.created_at:type_name -> google.protobuf.Timestamp
+	45, // 7: nexus.v1.CharacterSummary.deleted_at:type_name -> google.protobuf.Timestamp
 	8,  // 8: nexus.v1.CharacterDetails.summary:type_name -> nexus.v1.CharacterSummary
-	46, // 9: nexus.v1.CharacterDetails.snapshot:type_name -> nexus.v1.Snapshot
-	47, // 10: nexus.v1.CharacterDetails.claim:type_name -> nexus.v1.ClaimSummary
-	38, // 11: nexus.v1.CharacterDetails.names:type_name -> nexus.v1.CharacterDetails.NamesEntry
+	48, // 9: nexus.v1.CharacterDetails.snapshot:type_name -> nexus.v1.Snapshot
+	49, // 10: nexus.v1.CharacterDetails.claim:type_name -> nexus.v1.ClaimSummary
+	40, // 11: nexus.v1.CharacterDetails.names:type_name -> nexus.v1.CharacterDetails.NamesEntry
 	0,  // 12: nexus.v1.SearchCharactersRequest.page:type_name -> nexus.v1.PageRequest
 	8,  // 13: nexus.v1.CharacterPage.characters:type_name -> nexus.v1.CharacterSummary
-	44, // 14: nexus.v1.Takeover.wait:type_name -> google.protobuf.Duration
-	45, // 15: nexus.v1.RelocateCharacterRequest.position:type_name -> nexus.v1.Position
+	46, // 14: nexus.v1.Takeover.wait:type_name -> google.protobuf.Duration
+	47, // 15: nexus.v1.RelocateCharacterRequest.position:type_name -> nexus.v1.Position
 	13, // 16: nexus.v1.RelocateCharacterRequest.takeover:type_name -> nexus.v1.Takeover
 	13, // 17: nexus.v1.KickCharacterRequest.takeover:type_name -> nexus.v1.Takeover
 	13, // 18: nexus.v1.RemoveCharacterRequest.takeover:type_name -> nexus.v1.Takeover
-	43, // 19: nexus.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
-	43, // 20: nexus.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
-	18, // 21: nexus.v1.KeyPage.keys:type_name -> nexus.v1.ApiKey
-	22, // 22: nexus.v1.SettingPage.settings:type_name -> nexus.v1.Setting
-	33, // 23: nexus.v1.HostPage.hosts:type_name -> nexus.v1.HostSummary
-	0,  // 24: nexus.v1.SearchScenesRequest.page:type_name -> nexus.v1.PageRequest
-	48, // 25: nexus.v1.ScenePage.scenes:type_name -> nexus.v1.Scene
-	0,  // 26: nexus.v1.ListAuditRequest.page:type_name -> nexus.v1.PageRequest
-	43, // 27: nexus.v1.AuditEntry.at:type_name -> google.protobuf.Timestamp
-	39, // 28: nexus.v1.AuditEntry.details:type_name -> nexus.v1.AuditEntry.DetailsEntry
-	30, // 29: nexus.v1.AuditPage.entries:type_name -> nexus.v1.AuditEntry
-	33, // 30: nexus.v1.RealmStatus.hosts:type_name -> nexus.v1.HostSummary
-	34, // 31: nexus.v1.RealmStatus.nodes:type_name -> nexus.v1.NodeReport
-	43, // 32: nexus.v1.HostSummary.started_at:type_name -> google.protobuf.Timestamp
-	43, // 33: nexus.v1.NodeReport.reported_at:type_name -> google.protobuf.Timestamp
-	36, // 34: nexus.v1.NodeReport.backlog:type_name -> nexus.v1.Backlog
-	35, // 35: nexus.v1.NodeReport.totals:type_name -> nexus.v1.Totals
-	40, // 36: nexus.v1.Totals.refusals:type_name -> nexus.v1.Totals.RefusalsEntry
-	44, // 37: nexus.v1.Backlog.oldest_age:type_name -> google.protobuf.Duration
-	37, // 38: nexus.v1.Backlog.retrying:type_name -> nexus.v1.Retrying
-	43, // 39: nexus.v1.Retrying.since:type_name -> google.protobuf.Timestamp
-	49, // 40: nexus.v1.CharacterDetails.NamesEntry.value:type_name -> nexus.v1.KeyName
-	2,  // 41: nexus.v1.AdminService.AddAccount:input_type -> nexus.v1.AddAccountRequest
-	1,  // 42: nexus.v1.AdminService.GetAccount:input_type -> nexus.v1.AccountRequest
-	0,  // 43: nexus.v1.AdminService.ListAccounts:input_type -> nexus.v1.PageRequest
-	4,  // 44: nexus.v1.AdminService.SetPassword:input_type -> nexus.v1.SetPasswordRequest
-	5,  // 45: nexus.v1.AdminService.SetRole:input_type -> nexus.v1.SetRoleRequest
-	1,  // 46: nexus.v1.AdminService.LockAccount:input_type -> nexus.v1.AccountRequest
-	1,  // 47: nexus.v1.AdminService.UnlockAccount:input_type -> nexus.v1.AccountRequest
-	6,  // 48: nexus.v1.AdminService.SuspendAccount:input_type -> nexus.v1.SuspendAccountRequest
-	1,  // 49: nexus.v1.AdminService.UnsuspendAccount:input_type -> nexus.v1.AccountRequest
-	7,  // 50: nexus.v1.AdminService.GetCharacter:input_type -> nexus.v1.CharacterRequest
-	10, // 51: nexus.v1.AdminService.SearchCharacters:input_type -> nexus.v1.SearchCharactersRequest
-	12, // 52: nexus.v1.AdminService.SetCharacterName:input_type -> nexus.v1.SetCharacterNameRequest
-	14, // 53: nexus.v1.AdminService.RelocateCharacter:input_type -> nexus.v1.RelocateCharacterRequest
-	15, // 54: nexus.v1.AdminService.KickCharacter:input_type -> nexus.v1.KickCharacterRequest
-	16, // 55: nexus.v1.AdminService.RemoveCharacter:input_type -> nexus.v1.RemoveCharacterRequest
-	17, // 56: nexus.v1.AdminService.UndeleteCharacter:input_type -> nexus.v1.UndeleteCharacterRequest
-	19, // 57: nexus.v1.AdminService.CreateKey:input_type -> nexus.v1.CreateKeyRequest
-	0,  // 58: nexus.v1.AdminService.ListKeys:input_type -> nexus.v1.PageRequest
-	20, // 59: nexus.v1.AdminService.RevokeKey:input_type -> nexus.v1.RevokeKeyRequest
-	23, // 60: nexus.v1.AdminService.GetSetting:input_type -> nexus.v1.GetSettingRequest
-	24, // 61: nexus.v1.AdminService.SetSetting:input_type -> nexus.v1.SetSettingRequest
-	0,  // 62: nexus.v1.AdminService.ListSettings:input_type -> nexus.v1.PageRequest
-	0,  // 63: nexus.v1.AdminService.ListHosts:input_type -> nexus.v1.PageRequest
-	27, // 64: nexus.v1.AdminService.SearchScenes:input_type -> nexus.v1.SearchScenesRequest
-	50, // 65: nexus.v1.AdminService.GetHolder:input_type -> nexus.v1.HolderRequest
-	51, // 66: nexus.v1.AdminService.GetGuild:input_type -> nexus.v1.GuildRequest
-	0,  // 67: nexus.v1.AdminService.SearchGuilds:input_type -> nexus.v1.PageRequest
-	52, // 68: nexus.v1.AdminService.SearchParcels:input_type -> nexus.v1.SearchParcelsRequest
-	53, // 69: nexus.v1.AdminService.GetItem:input_type -> nexus.v1.ItemRequest
-	54, // 70: nexus.v1.AdminService.ListLedger:input_type -> nexus.v1.ListLedgerRequest
-	29, // 71: nexus.v1.AdminService.ListAudit:input_type -> nexus.v1.ListAuditRequest
-	0,  // 72: nexus.v1.AdminService.GetStatus:input_type -> nexus.v1.PageRequest
-	42, // 73: nexus.v1.AdminService.AddAccount:output_type -> nexus.v1.Account
-	42, // 74: nexus.v1.AdminService.GetAccount:output_type -> nexus.v1.Account
-	3,  // 75: nexus.v1.AdminService.ListAccounts:output_type -> nexus.v1.AccountPage
-	42, // 76: nexus.v1.AdminService.SetPassword:output_type -> nexus.v1.Account
-	42, // 77: nexus.v1.AdminService.SetRole:output_type -> nexus.v1.Account
-	42, // 78: nexus.v1.AdminService.LockAccount:output_type -> nexus.v1.Account
-	42, // 79: nexus.v1.AdminService.UnlockAccount:output_type -> nexus.v1.Account
-	42, // 80: nexus.v1.AdminService.SuspendAccount:output_type -> nexus.v1.Account
-	42, // 81: nexus.v1.AdminService.UnsuspendAccount:output_type -> nexus.v1.Account
-	9,  // 82: nexus.v1.AdminService.GetCharacter:output_type -> nexus.v1.CharacterDetails
-	11, // 83: nexus.v1.AdminService.SearchCharacters:output_type -> nexus.v1.CharacterPage
-	8,  // 84: nexus.v1.AdminService.SetCharacterName:output_type -> nexus.v1.CharacterSummary
-	8,  // 85: nexus.v1.AdminService.RelocateCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 86: nexus.v1.AdminService.KickCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 87: nexus.v1.AdminService.RemoveCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 88: nexus.v1.AdminService.UndeleteCharacter:output_type -> nexus.v1.CharacterSummary
-	18, // 89: nexus.v1.AdminService.CreateKey:output_type -> nexus.v1.ApiKey
-	21, // 90: nexus.v1.AdminService.ListKeys:output_type -> nexus.v1.KeyPage
-	18, // 91: nexus.v1.AdminService.RevokeKey:output_type -> nexus.v1.ApiKey
-	22, // 92: nexus.v1.AdminService.GetSetting:output_type -> nexus.v1.Setting
-	22, // 93: nexus.v1.AdminService.SetSetting:output_type -> nexus.v1.Setting
-	25, // 94: nexus.v1.AdminService.ListSettings:output_type -> nexus.v1.SettingPage
-	26, // 95: nexus.v1.AdminService.ListHosts:output_type -> nexus.v1.HostPage
-	28, // 96: nexus.v1.AdminService.SearchScenes:output_type -> nexus.v1.ScenePage
-	55, // 97: nexus.v1.AdminService.GetHolder:output_type -> nexus.v1.HolderDetails
-	55, // 98: nexus.v1.AdminService.GetGuild:output_type -> nexus.v1.HolderDetails
-	56, // 99: nexus.v1.AdminService.SearchGuilds:output_type -> nexus.v1.GuildPage
-	57, // 100: nexus.v1.AdminService.SearchParcels:output_type -> nexus.v1.ParcelPage
-	58, // 101: nexus.v1.AdminService.GetItem:output_type -> nexus.v1.ItemDetails
-	59, // 102: nexus.v1.AdminService.ListLedger:output_type -> nexus.v1.LedgerPage
-	31, // 103: nexus.v1.AdminService.ListAudit:output_type -> nexus.v1.AuditPage
-	32, // 104: nexus.v1.AdminService.GetStatus:output_type -> nexus.v1.RealmStatus
-	73, // [73:105] is the sub-list for method output_type
-	41, // [41:73] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	0,  // 19: nexus.v1.ListPointsRequest.page:type_name -> nexus.v1.PageRequest
+	13, // 20: nexus.v1.RestoreCharacterRequest.takeover:type_name -> nexus.v1.Takeover
+	45, // 21: nexus.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
+	45, // 22: nexus.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
+	20, // 23: nexus.v1.KeyPage.keys:type_name -> nexus.v1.ApiKey
+	24, // 24: nexus.v1.SettingPage.settings:type_name -> nexus.v1.Setting
+	35, // 25: nexus.v1.HostPage.hosts:type_name -> nexus.v1.HostSummary
+	0,  // 26: nexus.v1.SearchScenesRequest.page:type_name -> nexus.v1.PageRequest
+	50, // 27: nexus.v1.ScenePage.scenes:type_name -> nexus.v1.Scene
+	0,  // 28: nexus.v1.ListAuditRequest.page:type_name -> nexus.v1.PageRequest
+	45, // 29: nexus.v1.AuditEntry.at:type_name -> google.protobuf.Timestamp
+	41, // 30: nexus.v1.AuditEntry.details:type_name -> nexus.v1.AuditEntry.DetailsEntry
+	32, // 31: nexus.v1.AuditPage.entries:type_name -> nexus.v1.AuditEntry
+	35, // 32: nexus.v1.RealmStatus.hosts:type_name -> nexus.v1.HostSummary
+	36, // 33: nexus.v1.RealmStatus.nodes:type_name -> nexus.v1.NodeReport
+	45, // 34: nexus.v1.HostSummary.started_at:type_name -> google.protobuf.Timestamp
+	45, // 35: nexus.v1.NodeReport.reported_at:type_name -> google.protobuf.Timestamp
+	38, // 36: nexus.v1.NodeReport.backlog:type_name -> nexus.v1.Backlog
+	37, // 37: nexus.v1.NodeReport.totals:type_name -> nexus.v1.Totals
+	42, // 38: nexus.v1.Totals.refusals:type_name -> nexus.v1.Totals.RefusalsEntry
+	46, // 39: nexus.v1.Backlog.oldest_age:type_name -> google.protobuf.Duration
+	39, // 40: nexus.v1.Backlog.retrying:type_name -> nexus.v1.Retrying
+	45, // 41: nexus.v1.Retrying.since:type_name -> google.protobuf.Timestamp
+	51, // 42: nexus.v1.CharacterDetails.NamesEntry.value:type_name -> nexus.v1.KeyName
+	2,  // 43: nexus.v1.AdminService.AddAccount:input_type -> nexus.v1.AddAccountRequest
+	1,  // 44: nexus.v1.AdminService.GetAccount:input_type -> nexus.v1.AccountRequest
+	0,  // 45: nexus.v1.AdminService.ListAccounts:input_type -> nexus.v1.PageRequest
+	4,  // 46: nexus.v1.AdminService.SetPassword:input_type -> nexus.v1.SetPasswordRequest
+	5,  // 47: nexus.v1.AdminService.SetRole:input_type -> nexus.v1.SetRoleRequest
+	1,  // 48: nexus.v1.AdminService.LockAccount:input_type -> nexus.v1.AccountRequest
+	1,  // 49: nexus.v1.AdminService.UnlockAccount:input_type -> nexus.v1.AccountRequest
+	6,  // 50: nexus.v1.AdminService.SuspendAccount:input_type -> nexus.v1.SuspendAccountRequest
+	1,  // 51: nexus.v1.AdminService.UnsuspendAccount:input_type -> nexus.v1.AccountRequest
+	7,  // 52: nexus.v1.AdminService.GetCharacter:input_type -> nexus.v1.CharacterRequest
+	10, // 53: nexus.v1.AdminService.SearchCharacters:input_type -> nexus.v1.SearchCharactersRequest
+	12, // 54: nexus.v1.AdminService.SetCharacterName:input_type -> nexus.v1.SetCharacterNameRequest
+	14, // 55: nexus.v1.AdminService.RelocateCharacter:input_type -> nexus.v1.RelocateCharacterRequest
+	15, // 56: nexus.v1.AdminService.KickCharacter:input_type -> nexus.v1.KickCharacterRequest
+	16, // 57: nexus.v1.AdminService.RemoveCharacter:input_type -> nexus.v1.RemoveCharacterRequest
+	17, // 58: nexus.v1.AdminService.UndeleteCharacter:input_type -> nexus.v1.UndeleteCharacterRequest
+	18, // 59: nexus.v1.AdminService.ListPoints:input_type -> nexus.v1.ListPointsRequest
+	52, // 60: nexus.v1.AdminService.ComparePoints:input_type -> nexus.v1.ComparePointsRequest
+	19, // 61: nexus.v1.AdminService.RestoreCharacter:input_type -> nexus.v1.RestoreCharacterRequest
+	21, // 62: nexus.v1.AdminService.CreateKey:input_type -> nexus.v1.CreateKeyRequest
+	0,  // 63: nexus.v1.AdminService.ListKeys:input_type -> nexus.v1.PageRequest
+	22, // 64: nexus.v1.AdminService.RevokeKey:input_type -> nexus.v1.RevokeKeyRequest
+	25, // 65: nexus.v1.AdminService.GetSetting:input_type -> nexus.v1.GetSettingRequest
+	26, // 66: nexus.v1.AdminService.SetSetting:input_type -> nexus.v1.SetSettingRequest
+	0,  // 67: nexus.v1.AdminService.ListSettings:input_type -> nexus.v1.PageRequest
+	0,  // 68: nexus.v1.AdminService.ListHosts:input_type -> nexus.v1.PageRequest
+	29, // 69: nexus.v1.AdminService.SearchScenes:input_type -> nexus.v1.SearchScenesRequest
+	53, // 70: nexus.v1.AdminService.GetHolder:input_type -> nexus.v1.HolderRequest
+	54, // 71: nexus.v1.AdminService.GetGuild:input_type -> nexus.v1.GuildRequest
+	0,  // 72: nexus.v1.AdminService.SearchGuilds:input_type -> nexus.v1.PageRequest
+	55, // 73: nexus.v1.AdminService.SearchParcels:input_type -> nexus.v1.SearchParcelsRequest
+	56, // 74: nexus.v1.AdminService.GetItem:input_type -> nexus.v1.ItemRequest
+	57, // 75: nexus.v1.AdminService.ListLedger:input_type -> nexus.v1.ListLedgerRequest
+	31, // 76: nexus.v1.AdminService.ListAudit:input_type -> nexus.v1.ListAuditRequest
+	0,  // 77: nexus.v1.AdminService.GetStatus:input_type -> nexus.v1.PageRequest
+	44, // 78: nexus.v1.AdminService.AddAccount:output_type -> nexus.v1.Account
+	44, // 79: nexus.v1.AdminService.GetAccount:output_type -> nexus.v1.Account
+	3,  // 80: nexus.v1.AdminService.ListAccounts:output_type -> nexus.v1.AccountPage
+	44, // 81: nexus.v1.AdminService.SetPassword:output_type -> nexus.v1.Account
+	44, // 82: nexus.v1.AdminService.SetRole:output_type -> nexus.v1.Account
+	44, // 83: nexus.v1.AdminService.LockAccount:output_type -> nexus.v1.Account
+	44, // 84: nexus.v1.AdminService.UnlockAccount:output_type -> nexus.v1.Account
+	44, // 85: nexus.v1.AdminService.SuspendAccount:output_type -> nexus.v1.Account
+	44, // 86: nexus.v1.AdminService.UnsuspendAccount:output_type -> nexus.v1.Account
+	9,  // 87: nexus.v1.AdminService.GetCharacter:output_type -> nexus.v1.CharacterDetails
+	11, // 88: nexus.v1.AdminService.SearchCharacters:output_type -> nexus.v1.CharacterPage
+	8,  // 89: nexus.v1.AdminService.SetCharacterName:output_type -> nexus.v1.CharacterSummary
+	8,  // 90: nexus.v1.AdminService.RelocateCharacter:output_type -> nexus.v1.CharacterSummary
+	8,  // 91: nexus.v1.AdminService.KickCharacter:output_type -> nexus.v1.CharacterSummary
+	8,  // 92: nexus.v1.AdminService.RemoveCharacter:output_type -> nexus.v1.CharacterSummary
+	8,  // 93: nexus.v1.AdminService.UndeleteCharacter:output_type -> nexus.v1.CharacterSummary
+	58, // 94: nexus.v1.AdminService.ListPoints:output_type -> nexus.v1.PointPage
+	59, // 95: nexus.v1.AdminService.ComparePoints:output_type -> nexus.v1.Comparison
+	60, // 96: nexus.v1.AdminService.RestoreCharacter:output_type -> nexus.v1.Restoration
+	20, // 97: nexus.v1.AdminService.CreateKey:output_type -> nexus.v1.ApiKey
+	23, // 98: nexus.v1.AdminService.ListKeys:output_type -> nexus.v1.KeyPage
+	20, // 99: nexus.v1.AdminService.RevokeKey:output_type -> nexus.v1.ApiKey
+	24, // 100: nexus.v1.AdminService.GetSetting:output_type -> nexus.v1.Setting
+	24, // 101: nexus.v1.AdminService.SetSetting:output_type -> nexus.v1.Setting
+	27, // 102: nexus.v1.AdminService.ListSettings:output_type -> nexus.v1.SettingPage
+	28, // 103: nexus.v1.AdminService.ListHosts:output_type -> nexus.v1.HostPage
+	30, // 104: nexus.v1.AdminService.SearchScenes:output_type -> nexus.v1.ScenePage
+	61, // 105: nexus.v1.AdminService.GetHolder:output_type -> nexus.v1.HolderDetails
+	61, // 106: nexus.v1.AdminService.GetGuild:output_type -> nexus.v1.HolderDetails
+	62, // 107: nexus.v1.AdminService.SearchGuilds:output_type -> nexus.v1.GuildPage
+	63, // 108: nexus.v1.AdminService.SearchParcels:output_type -> nexus.v1.ParcelPage
+	64, // 109: nexus.v1.AdminService.GetItem:output_type -> nexus.v1.ItemDetails
+	65, // 110: nexus.v1.AdminService.ListLedger:output_type -> nexus.v1.LedgerPage
+	33, // 111: nexus.v1.AdminService.ListAudit:output_type -> nexus.v1.AuditPage
+	34, // 112: nexus.v1.AdminService.GetStatus:output_type -> nexus.v1.RealmStatus
+	78, // [78:113] is the sub-list for method output_type
+	43, // [43:78] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_admin_proto_init() }
@@ -2885,6 +3053,7 @@ func file_nexus_v1_admin_proto_init() {
 	file_nexus_v1_account_proto_init()
 	file_nexus_v1_data_proto_init()
 	file_nexus_v1_holder_proto_init()
+	file_nexus_v1_repair_proto_init()
 	file_nexus_v1_scene_proto_init()
 	file_nexus_v1_snapshot_proto_init()
 	file_nexus_v1_admin_proto_msgTypes[6].OneofWrappers = []any{
@@ -2898,7 +3067,7 @@ func file_nexus_v1_admin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_admin_proto_rawDesc), len(file_nexus_v1_admin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   41,
+			NumMessages:   43,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -47,6 +47,8 @@ type Persistence struct {
 	ReceiptRetention time.Duration
 	// LedgerRetention is how long ledger entries are kept. Zero keeps them for ever.
 	LedgerRetention time.Duration
+	// HistoryRetention is how long a character's points are kept. Zero keeps them for ever.
+	HistoryRetention time.Duration
 }
 
 // Hosts configures how game servers are tracked.
@@ -90,6 +92,7 @@ func (c *Config) knobs() []knob {
 		bind("persistence.drain_timeout", &c.Persistence.DrainTimeout, 30*time.Second, atLeast(time.Millisecond)),
 		bind("persistence.receipt_retention", &c.Persistence.ReceiptRetention, 24*time.Hour, atLeast(time.Minute)),
 		bind("persistence.ledger_retention", &c.Persistence.LedgerRetention, 90*24*time.Hour, atLeast(0)),
+		bind("persistence.history_retention", &c.Persistence.HistoryRetention, 30*24*time.Hour, atLeast(0)),
 
 		bind("hosts.lease", &c.Hosts.Lease, 15*time.Second, atLeast(200*time.Millisecond)),
 		bind("scenes.load_timeout", &c.Scenes.LoadTimeout, 5*time.Minute, atLeast(time.Second)),

@@ -115,12 +115,18 @@ func (c *Commands) changeCharacter(ctx context.Context, action, target string, d
 	})
 }
 
-// commitUnit applies the realm's rules to the attempt's character, and keeps it as it then is.
+// commitUnit applies the realm's rules to the attempt's character, after keeping a point of it, and notes how it then is.
 func (c *Commands) commitUnit(ctx context.Context, a *attempt, work func(*state.Unit) error) (err error) {
 	const maxRaces = 3
 	for range maxRaces {
 		err = a.commit(ctx, func(tx repo.Tx) (err error) {
-			if err := c.store.Within(tx, work); err != nil {
+			err = c.store.Within(tx, func(u *state.Unit) error {
+				if a.Action != kickAction { // which changes nothing that a point holds
+					a.before = u.Keep(a.KeyID, a.Action)
+				}
+				return work(u)
+			})
+			if err != nil {
 				return err
 			}
 			a.character, err = roster.Get(tx.DB, a.KeyID)

@@ -5,8 +5,10 @@ import (
 	"time"
 
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/ledger"
 	"github.com/nexus/nexus/repo/receipts"
+	"github.com/nexus/nexus/repo/state"
 )
 
 // A sweep is periodic upkeep. Each run is one short transaction over at most limit rows,
@@ -26,6 +28,10 @@ func (s *Server) sweeps() []sweep {
 		{"reap scenes of lapsed hosts", s.config.Hosts.Lease / 3, 1000, s.scenes.SweepLapsed},
 		{"reap unready scenes", time.Second, 1000, func(ctx context.Context, limit int) (int, error) {
 			return s.scenes.SweepUnready(ctx, s.config.Scenes.LoadTimeout, limit)
+		}},
+		{"keep points", 250 * time.Millisecond, state.PointsAtOnce, s.state.KeepPoints},
+		{"prune history", time.Minute, 1000, func(ctx context.Context, limit int) (int, error) {
+			return history.Prune(ctx, s.db, s.config.Persistence.HistoryRetention, limit)
 		}},
 	}
 	sweeps = append(sweeps, s.prunings(s.db)...)
@@ -65,6 +71,17 @@ func (s *Server) keepSweeping(ctx context.Context, sweep sweep) {
 				}
 				break
 			}
+		}
+	}
+}
+
+// keepLastPoints gives the logouts of a drain a moment to be kept. The next login keeps any that it misses.
+func (s *Server) keepLastPoints(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, farewellTime)
+	defer cancel()
+	for s.db.Reachable() == nil {
+		if kept, err := s.state.KeepPoints(ctx, state.PointsAtOnce); kept == 0 || err != nil {
+			return
 		}
 	}
 }

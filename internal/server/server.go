@@ -152,6 +152,7 @@ func (s *Server) drain(ctx context.Context, web *http.Server) error {
 	defer cancel()
 	unsaved := s.queue.Drain(deadline)
 	close(s.drained)
+	defer s.keepLastPoints(ctx)
 
 	farewell, cancel := context.WithTimeout(ctx, farewellTime)
 	defer cancel()

@@ -68,6 +68,7 @@ type Counter struct {
 const (
 	NextID           = "next_id"
 	ReceiptHorizon   = "receipt_horizon"   // in Unix milliseconds; older receipts may be gone
+	LedgerHorizon    = "ledger_horizon"    // likewise, of the latest ledger entry that was pruned
 	Home             = "home"              // which cluster and tables the data was last known to be in
 	RecoveredAt      = "recovered_at"      // in Unix milliseconds; at first, when the database was made
 	Identity         = "identity"          // random, and kept by a restore

@@ -10,7 +10,7 @@ func Models() []schema.Tabler {
 	return []schema.Tabler{
 		Counter{}, Host{}, Notice{}, Key{}, Receipt{}, Item{}, Component{}, World{},
 		Character{}, SkillGroup{}, Pet{}, AbilityBar{}, Unlock{},
-		Guild{}, GuildMember{}, Plot{}, Parcel{}, LedgerEntry{}, Grant{},
+		Guild{}, GuildMember{}, Plot{}, Parcel{}, LedgerEntry{}, Grant{}, Point{}, Import{},
 		Scene{}, SceneMember{},
 	}
 }

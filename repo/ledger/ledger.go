@@ -40,17 +40,22 @@ func either(db *gorm.DB, a, b string, id int64, request page.Request) (page.Of[r
 }
 
 // Prune deletes up to limit entries that are older than retention, and returns how many. A retention of 0 keeps all.
+// It moves the horizon too, so that no restore trusts a stretch that is gone.
 func Prune(ctx context.Context, db *repo.DB, retention time.Duration, limit int) (pruned int, err error) {
 	if retention == 0 {
 		return 0, nil
 	}
 	err = db.Transact(ctx, func(tx repo.Tx) error {
 		// Ids rise with time, so the oldest are at the start of the primary key, and time needs no index.
-		result := tx.Exec(`DELETE FROM realm.ledger WHERE id = ANY (ARRAY(
-			SELECT id FROM (SELECT id, at FROM realm.ledger ORDER BY id LIMIT ?) AS oldest WHERE at < now() - make_interval(secs => ?)))`,
-			limit, retention.Seconds())
-		pruned = int(result.RowsAffected)
-		return result.Error
+		return tx.Raw(`
+			WITH gone AS (
+				DELETE FROM realm.ledger WHERE id = ANY (ARRAY(
+					SELECT id FROM (SELECT id, at FROM realm.ledger ORDER BY id LIMIT ?) AS oldest WHERE at < now() - make_interval(secs => ?)))
+				RETURNING at),
+			horizon AS (
+				UPDATE realm.counters SET value = latest FROM (SELECT (extract(epoch FROM max(at)) * 1000)::bigint FROM gone) AS g (latest)
+				WHERE name = ? AND value < latest)
+			SELECT count(*) FROM gone`, limit, retention.Seconds(), realm.LedgerHorizon).Scan(&pruned).Error
 	})
 	return pruned, err
 }

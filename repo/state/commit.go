@@ -34,7 +34,8 @@ func (s *Store) commit(ctx context.Context, batch []Work) ([]Outcome, error) {
 		if err != nil {
 			return nil, err
 		}
-		batch = batch[run:]
+		s.logouts.add(c.logouts)
+		batch, c.logouts = batch[run:], nil
 	}
 	return c.outcomes, nil
 }
@@ -58,6 +59,7 @@ type commit struct {
 	abandonFor map[uuid.UUID]int64 // if set, the key that has held up each operation
 	outcomes   []Outcome
 	heldBack   map[int64]bool // keys of the requests that must be tried again
+	logouts    []logout       // whose points are to be kept, once the transaction has committed
 }
 
 func (c *commit) together(ctx context.Context, batch []Work) error {
@@ -123,6 +125,7 @@ func (c *commit) decide(unit *Unit, batch []Work) (*pgx.Batch, error) {
 	writes := unit.writes()
 	book.Write(writes)
 	claimed.queue(writes)
+	c.noteLogouts(writes, unit.Sessions, claimed)
 	return writes, nil
 }
 

@@ -59,7 +59,7 @@ func (s *Store) Snapshot(ctx context.Context, id int64) (snapshot *api.Snapshot,
 		if api.IsAccount(id) {
 			wallets.Select(find, func(wallet *account.Wallet) { snapshot = loader.add(walletKey(wallet)) }, `WHERE account_id = $1`, id)
 		} else {
-			keys.Select(find, func(key *realm.Key) { snapshot = loader.add(key) }, `WHERE id = $1`, id)
+			keys.Select(find, func(key *realm.Key) { snapshot = loader.addCharacter(*key) }, `WHERE id = $1`, id)
 		}
 		err := sender.Send(find)
 		loader.queue(reads)

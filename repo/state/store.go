@@ -8,6 +8,7 @@ package state
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
@@ -37,6 +38,9 @@ type Store struct {
 	names    names.Rules
 	options  rules.Options
 	accounts *Store // nil unless they have a database of their own
+	logouts  logouts
+
+	ledgerRetention time.Duration
 }
 
 // New returns a store, which has taken its first block of ids.
@@ -59,7 +63,7 @@ func newStore(db *repo.DB, ids *repo.IDs, c config.Config) *Store {
 		accounts = NewOccasional(db.Accounts(), c)
 	}
 	return &Store{
-		db: db, ids: ids, accounts: accounts,
+		db: db, ids: ids, accounts: accounts, ledgerRetention: c.Persistence.LedgerRetention,
 		names:   names.Rules{MinLength: c.Characters.NameMinLength, MaxLength: c.Characters.NameMaxLength, Spaces: c.Characters.NameSpaces},
 		options: rules.Options{Slots: c.Characters.Slots, OneOnline: c.Characters.OneOnline, Lease: c.Hosts.Lease},
 	}

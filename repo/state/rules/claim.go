@@ -27,6 +27,7 @@ func (w *World) Claim(claim *api.ClaimRequest) (epoch int64, refusal *api.Refusa
 			return 0, refusal.About(key.AccountID)
 		}
 	}
+	w.noteSession(key)
 	// Starting from the clock keeps an epoch from repeating after a restore has rewound the row.
 	key.HostID, key.Epoch = claim.Host, max(key.Epoch+1, w.Now.UnixMicro())
 	key.Version, key.TransferVersion, key.ReservedFor, key.ReservedUntil = 0, 0, 0, nil
@@ -79,6 +80,7 @@ func (w *World) Release(release *api.ReleaseRequest) *api.Refusal {
 		return refusal.In("save")
 	}
 	key := w.endClaim(save.Key)
+	w.noteSession(key)
 	if release.ReserveFor != 0 {
 		if w.Hosts.get(release.ReserveFor) == nil {
 			return api.Refuse(api.Code_NOT_FOUND, "reserve_for", "there is no host %d", release.ReserveFor)
@@ -91,6 +93,12 @@ func (w *World) Release(release *api.ReleaseRequest) *api.Refusal {
 		key.ReservedFor, key.ReservedUntil = release.ReserveFor, &until
 	}
 	return nil
+}
+
+func (w *World) noteSession(key *realm.Key) {
+	if key.Kind == realm.KindCharacter && key.Epoch != 0 {
+		w.Sessions = append(w.Sessions, Session{key.ID, key.Epoch})
+	}
 }
 
 // Kick asks the host of an existing key to release it, and reports whether it has one.

@@ -86,7 +86,11 @@ type Log struct {
 	Dirt       []Dirt
 	Ledger     []*realm.LedgerEntry
 	Notices    []*realm.Notice
+	Sessions   []Session // those that a release has ended, or that a claim follows
 }
+
+// A Session is one claim on a character.
+type Session struct{ Character, Epoch int64 }
 
 // Dirt is a change to a key's parts and maps. Its items and currencies are already in the Facts.
 type Dirt struct {

@@ -1,0 +1,36 @@
+package realm
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// A Point is a character's state at one moment.
+type Point struct {
+	ID          int64
+	CharacterID int64
+	At          time.Time
+	Epoch       int64 // of the claim that had last ended, or 0 if a host held the character
+	// LedgerMark is the character's last ledger entry then. Its entries are written under
+	// its lock, so those with higher ids are exactly the ones that came after.
+	LedgerMark int64
+	Level      uint32
+	Operation  uuid.UUID `gorm:"type:uuid"` // of the operator's change that followed, if one did
+	Items      int32
+	Cause      string
+	Name       string
+	// Data is an api.Data in protobuf's wire form, which the protocol keeps readable for good.
+	Data []byte
+}
+
+func (Point) TableName() string { return "realm.points" }
+
+// An Import records that a character's file has been imported.
+type Import struct {
+	ID          uuid.UUID `gorm:"type:uuid"`
+	CharacterID int64
+	At          time.Time
+}
+
+func (Import) TableName() string { return "realm.imports" }

@@ -1,0 +1,84 @@
+// Package history reads and prunes the points of characters' histories. Package state keeps and restores them.
+package history
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/page"
+)
+
+// A Point is a stored point, and whether the ledger still holds every move since.
+type Point struct {
+	realm.Point
+	Restorable bool
+}
+
+// Message converts the point, without its data.
+func (p Point) Message() *api.Point {
+	return &api.Point{
+		Id: p.ID, Character: p.CharacterID, At: timestamppb.New(p.At), Cause: p.Cause,
+		Name: p.Name, Level: p.Level, Items: p.Items, Restorable: p.Restorable,
+	}
+}
+
+// Decode returns what the character held. A field that is newer than the point is absent.
+func (p Point) Decode() (*api.Data, error) {
+	data := &api.Data{}
+	if err := data.UnmarshalVT(p.Data); err != nil {
+		return nil, fmt.Errorf("read point %d: %w", p.ID, err)
+	}
+	return data, nil
+}
+
+// Of selects one character's points, in a realm that keeps its ledger for so long.
+type Of struct {
+	Character       int64
+	LedgerRetention time.Duration
+}
+
+// An entry bears the time at which its transaction began, and no transaction lasts a minute.
+// So one that came after a point may look older, but not by that much.
+func (o Of) query(db *gorm.DB, columns string) *gorm.DB {
+	retention := o.LedgerRetention.Seconds()
+	return db.Table("realm.points").Where("character_id = ?", o.Character).Select(columns+`,
+		(?::float8 = 0 OR at > now() - make_interval(secs => ?))
+		AND at - interval '1 minute' > (SELECT to_timestamp(value / 1000.0) FROM realm.counters WHERE name = ?) AS restorable`,
+		retention, retention, realm.LedgerHorizon)
+}
+
+// List pages through the points, newest first, without their data.
+func (o Of) List(db *gorm.DB, request page.Request) (page.Of[Point], error) {
+	return page.NewestFirst(o.query(db, "id, character_id, at, cause, name, level, items"), request, "id", func(p Point) int64 { return p.ID })
+}
+
+// Get reads one point whole.
+func (o Of) Get(db *gorm.DB, id int64) (point Point, err error) {
+	err = o.query(db, "*").Where("id = ?", id).Scan(&point).Error
+	if err == nil && point.ID == 0 {
+		err = api.Refuse(api.Code_NOT_FOUND, "point", "character %d has no point %d", o.Character, id)
+	}
+	return point, err
+}
+
+// Prune deletes up to limit points that are older than retention, and returns how many. A retention of 0 keeps all.
+func Prune(ctx context.Context, db *repo.DB, retention time.Duration, limit int) (pruned int, err error) {
+	if retention == 0 {
+		return 0, nil
+	}
+	err = db.Transact(ctx, func(tx repo.Tx) error {
+		result := tx.Exec(`DELETE FROM realm.points WHERE id = ANY (ARRAY(
+			SELECT id FROM (SELECT id, at FROM realm.points ORDER BY id LIMIT ?) AS oldest WHERE at < now() - make_interval(secs => ?)))`,
+			limit, retention.Seconds())
+		pruned = int(result.RowsAffected)
+		return result.Error
+	})
+	return pruned, err
+}

@@ -1,0 +1,104 @@
+package state
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"gorm.io/gorm/clause"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/history"
+	"github.com/nexus/nexus/repo/state/rules"
+)
+
+// ledgerMark is the last ledger entry of the key u.id. Asking for a range keeps the planner off the primary key.
+const ledgerMark = `greatest(0,
+	(SELECT CASE source_id WHEN u.id THEN id END FROM realm.ledger WHERE source_id <= u.id ORDER BY source_id DESC, id DESC LIMIT 1),
+	(SELECT CASE target_id WHEN u.id THEN id END FROM realm.ledger WHERE target_id <= u.id ORDER BY target_id DESC, id DESC LIMIT 1))`
+
+// A moment is a character and its place in the ledger, read together.
+type moment struct {
+	rules.Session
+	*api.Snapshot
+	at    time.Time
+	mark  int64
+	cause string
+}
+
+func (m moment) point() (*realm.Point, error) {
+	data, err := m.Data.MarshalVT()
+	return &realm.Point{
+		CharacterID: m.Character, Epoch: m.Epoch, At: m.at, LedgerMark: m.mark, Cause: m.cause, Data: data,
+		Name: m.GetCharacter().GetName(), Level: m.Data.State.GetProgress().GetLevel(), Items: int32(len(m.Data.Items)),
+	}, err
+}
+
+// insertPoints leaves out a point that another node has stored, and one whose character has been erased.
+func insertPoints(tx repo.Tx, moments []moment) error {
+	ids := make([]int64, len(moments))
+	for i, m := range moments {
+		ids[i] = m.Character
+	}
+	exists, find := map[int64]bool{}, &pgx.Batch{}
+	var id int64
+	each(find, `SELECT id FROM realm.characters WHERE id = ANY($1) FOR KEY SHARE`, []any{ids}, []any{&id}, func() { exists[id] = true })
+	if err := tx.Send(find); err != nil || len(exists) == 0 {
+		return err
+	}
+	var points []*realm.Point
+	for _, m := range moments {
+		point, err := m.point()
+		if err != nil {
+			return err
+		}
+		if exists[m.Character] {
+			points = append(points, point)
+		}
+	}
+	return tx.Clauses(clause.OnConflict{DoNothing: true}).Create(points).Error
+}
+
+// Keep stores a point of a character, living or deleted, before an operator's action changes it.
+// It returns the point's id, or 0 if there is no such character. The unit's moves are filed under that point.
+func (u *Unit) Keep(character int64, action string) int64 {
+	key, missing := u.Find(character, realm.KindCharacter, realm.KindDeleted)
+	if missing != nil {
+		return 0
+	}
+	m := u.stored(*key)
+	if m.cause = "before " + action; key.HostID == 0 {
+		m.Epoch = key.Epoch
+	}
+	point, err := m.point()
+	u.fail(err)
+	point.Operation = uuid.Must(uuid.NewV7())
+	u.Begin(point.Operation)
+	u.write(func(tx repo.Tx) error { return tx.Create(point).Error })
+	return point.ID
+}
+
+// stored reads a locked character, without what the unit has changed.
+func (u *Unit) stored(key realm.Key) moment {
+	reads, loader := &pgx.Batch{}, newLoader(whole)
+	m := moment{Session: rules.Session{Character: key.ID}, Snapshot: loader.addCharacter(key), at: u.Now}
+	loader.queue(reads)
+	each(reads, `SELECT `+ledgerMark+` FROM (SELECT $1::bigint) AS u (id)`, []any{key.ID}, []any{&m.mark}, func() {})
+	u.fail(u.Tx.Send(reads))
+	return m
+}
+
+// addCharacter is add for a character that may be deleted.
+func (l *loader) addCharacter(key realm.Key) *api.Snapshot {
+	if key.Kind == realm.KindDeleted {
+		key.Kind = realm.KindCharacter
+	}
+	return l.add(&key)
+}
+
+// History selects a character's points.
+func (s *Store) History(character int64) history.Of {
+	return history.Of{Character: character, LedgerRetention: s.ledgerRetention}
+}
