@@ -2,6 +2,8 @@ package console
 
 import (
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/nexus/nexus/api"
 )
@@ -17,8 +19,26 @@ func (c *Console) parcels(v *visit) (*api.ParcelPage, error) {
 // A holderPage is of a guild, parcel, plot or world key.
 type holderPage struct {
 	*api.HolderDetails
-	Link   keyLink
-	Ledger *api.LedgerPage
+	Link    keyLink
+	Ledger  *api.LedgerPage
+	Members []keyLink // one page of a guild's
+	Next    string
+}
+
+// membersShown keeps the page of the largest guild quick.
+const membersShown = 200
+
+// listMembers pages by name. The cursor is the last name shown.
+func (p *holderPage) listMembers(cursor string) {
+	for id := range p.Snapshot.GetGuild().GetMembers() {
+		if member := newKeyLink(p.Names, id); member.Name > cursor {
+			p.Members = append(p.Members, member)
+		}
+	}
+	slices.SortFunc(p.Members, func(a, b keyLink) int { return strings.Compare(a.Name, b.Name) })
+	if len(p.Members) > membersShown {
+		p.Members, p.Next = p.Members[:membersShown], p.Members[membersShown-1].Name
+	}
 }
 
 // key serves any key, at the path of its kind.
@@ -32,6 +52,7 @@ func (c *Console) key(v *visit) error {
 		v.redirect(p.Link.Path)
 		return nil
 	}
+	p.listMembers(v.page().Cursor)
 	if p.Ledger, err = c.commands.ListLedger(v.ctx, &api.ListLedgerRequest{Key: v.id(), Limit: recentMoves}); err == nil {
 		v.render(http.StatusOK, "holder", p)
 	}

@@ -29,6 +29,7 @@ CREATE TABLE ops.audit (
 );
 CREATE INDEX ON ops.audit (actor, id);
 CREATE INDEX ON ops.audit (action, id);
+CREATE INDEX ON ops.audit (actor, action, id);
 CREATE INDEX ON ops.audit (target, id);
 CREATE INDEX ON ops.audit (key_id, id) WHERE key_id <> 0;
 

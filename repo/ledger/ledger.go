@@ -34,8 +34,10 @@ func Message(e realm.LedgerEntry) *api.LedgerLine {
 
 // either is an OR written as a union, so that each side walks its own index and stops after a page.
 func either(db *gorm.DB, a, b string, id int64, request page.Request) (page.Of[realm.LedgerEntry], error) {
-	both := db.Raw(`(SELECT * FROM realm.ledger WHERE `+a+` = @id ORDER BY id DESC) UNION ALL
-		(SELECT * FROM realm.ledger WHERE `+b+` = @id AND `+a+` IS DISTINCT FROM @id ORDER BY id DESC)`, map[string]any{"id": id})
+	side := func(column string) *gorm.DB {
+		return request.Newest(page.Having(db.Table("realm.ledger"), column, id), "id")
+	}
+	both := db.Raw(`(?) UNION ALL (?)`, side(a), side(b).Where(a+" IS DISTINCT FROM ?", id))
 	return page.NewestFirst(db.Table("(?) AS ledger", both), request, "id", func(entry realm.LedgerEntry) int64 { return entry.ID })
 }
 

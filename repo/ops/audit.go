@@ -60,5 +60,13 @@ func ListAudit(db *gorm.DB, filter AuditFilter, r page.Request) (page.Of[ops.Aud
 	if r.Prefix != "" {
 		return page.ByNameAndID(query, r, "target", "id", func(entry ops.AuditEntry) (string, int64) { return entry.Target, entry.ID })
 	}
+	if filter.KeyID == 0 { // whose entries are few
+		query = db
+		for _, by := range [][2]string{{"actor", filter.Actor}, {"action", filter.Action}} {
+			if by[1] != "" {
+				query = page.Having(query, by[0], by[1])
+			}
+		}
+	}
 	return page.NewestFirst(query, r, "id", func(entry ops.AuditEntry) int64 { return entry.ID })
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"github.com/nexus/nexus/api"
 )
@@ -109,6 +108,14 @@ func NewestFirst[T any](query *gorm.DB, r Request, column string, id func(T) int
 	return byID(query.Order(column+" DESC"), r, column+" < ?", id)
 }
 
+// Newest narrows one side of a union to the rows that NewestFirst can want from it.
+func (r Request) Newest(side *gorm.DB, column string) *gorm.DB {
+	if last, err := strconv.ParseInt(r.Cursor, 10, 64); err == nil { // NewestFirst refuses a bad one
+		side = side.Where(column+" < ?", last)
+	}
+	return side.Order(column + " DESC").Limit(r.Fetch())
+}
+
 // OldestFirst is NewestFirst in rising order.
 func OldestFirst[T any](query *gorm.DB, r Request, column string, id func(T) int64) (Of[T], error) {
 	return byID(query.Order(column), r, column+" > ?", id)
@@ -132,13 +139,4 @@ func find[T any](query *gorm.DB, r Request, cursor func(T) string) (Of[T], error
 	var rows []T
 	err := query.Limit(r.Fetch()).Find(&rows).Error
 	return Cut(r, rows, cursor), err
-}
-
-var wildcards = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
-// StartsWith is a prefix search of a column with a nocase collation. The range is there for the index,
-// which LIKE cannot use under that collation; U+FFFF sorts above every character.
-func StartsWith(column, prefix string) clause.Expr {
-	return gorm.Expr("("+column+" >= ? AND "+column+" < ? AND "+column+" LIKE ?)",
-		prefix, prefix+"\uffff", wildcards.Replace(prefix)+"%")
 }
