@@ -14,7 +14,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -79,22 +78,7 @@ func TestExamplesInOtherLanguagesSurviveLostRepliesARefusalAndARestart(t *testin
 	}
 }
 
-func TestCurlAndGrpcurlWorkAsTheProtocolPageShows(t *testing.T) {
-	t.Parallel()
-	e, home := devHome(t)
-	dev, _ := e.dev(t)
-	script := strings.NewReplacer("127.0.0.1:7450", dev.addr, "~/.nexus", home).Replace(documented(t, "protocol.md", "sh"))
-	output, err := shell(home, script).CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	assert.Equal(t, documented(t, "protocol.md", "text"), string(output))
-	require.NoError(t, dev.stop(os.Interrupt), dev.text())
-}
-
-func shell(folder, script string, variables ...string) *exec.Cmd {
-	cmd := exec.Command("bash", "-euo", "pipefail", "-c", script)
-	cmd.Dir, cmd.Env = folder, append(os.Environ(), variables...)
-	return cmd
-}
+func TestCurlAndGrpcurlWorkAsTheManualShows(t *testing.T) { followManual(t, "sh curl") }
 
 // losingFirstReplies relays a node, and hangs up in place of its first reply to each request.
 // So a client gets nowhere unless it sends the very same request again.

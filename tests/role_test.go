@@ -2,8 +2,6 @@ package tests
 
 import (
 	"crypto/rand"
-	"os"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -14,15 +12,6 @@ import (
 	"github.com/nexus/nexus/internal/postgres/pgtest"
 	"github.com/nexus/nexus/repo/repotest"
 )
-
-// documented returns the first block of code in this language on a page of the docs.
-func documented(t *testing.T, page, language string) string {
-	text, err := os.ReadFile("../docs/" + page)
-	require.NoError(t, err)
-	block := regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindSubmatch(text)
-	require.NotNil(t, block, "%s has no %s", page, language)
-	return string(block[1])
-}
 
 // asNewRole returns a connection string for a role of its own, which the grants know as nexus_runtime.
 func asNewRole(t *testing.T, database string, grants ...string) string {

@@ -1,0 +1,106 @@
+package tests
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/nexus/nexus/repo/repotest"
+)
+
+func TestManualCommandsWorkAsShown(t *testing.T) { followManual(t, "sh run") }
+
+// followManual follows each page that has blocks of commands with this mark.
+func followManual(t *testing.T, mark string) {
+	t.Parallel()
+	pages := slices.DeleteFunc(manual(t), func(p page) bool {
+		return !slices.ContainsFunc(p.blocks, func(b block) bool { return b.mark == mark })
+	})
+	require.NotEmpty(t, pages)
+	for _, p := range pages {
+		t.Run(filepath.Base(p.path), func(t *testing.T) {
+			t.Parallel()
+			p.follow(t, mark)
+		})
+	}
+}
+
+// follow does as a reader would, in an empty folder. A node on a new database stands in for `nexus dev`, which is slower to start.
+func (p page) follow(t *testing.T, mark string) {
+	database, home := repotest.Migrated(t), t.TempDir()
+	e := onDatabase(database)
+	dev, reader := e.serve(t), e.command(t)
+	writeFile(t, filepath.Join(home, "dev", "api-key"), masterKey(t, database))
+	here := strings.NewReplacer("127.0.0.1:7450", dev.addr, "~/.nexus", home, "~/nexus", checkout(t))
+
+	var script, shown string
+	for i, b := range p.blocks {
+		_, file, _ := strings.Cut(b.mark, " ")
+		switch {
+		case b.mark == mark:
+			script += here.Replace(b.code)
+		case b.mark == "text output" && i > 0 && p.blocks[i-1].mark == mark:
+			shown += strings.ReplaceAll(regexp.QuoteMeta(b.code), `\.\.\.`, `.*`)
+		case filepath.Ext(file) != "":
+			writeFile(t, filepath.Join(reader.Dir, file), here.Replace(b.code))
+		}
+	}
+	cmd := shell(reader.Dir, script)
+	cmd.Env = append(reader.Env, "PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"))
+	output, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	assert.Regexp(t, "(?m)^"+strings.ReplaceAll(shown, "\n", `\n(?:.*\n)*`), string(output), "the lines shown are printed, in order")
+}
+
+// This also covers what no test can run as it stands, such as a command for a production database.
+func TestManualNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
+	t.Parallel()
+	flags := map[string][]string{}
+	for _, p := range manual(t) {
+		code := groups("`([^`]+)`", p.prose)
+		code = append(code, groups(`(?m)^    (.*)`, p.prose)...)
+		for _, b := range p.blocks {
+			if strings.HasPrefix(b.mark, "sh") {
+				code = append(code, b.code)
+			}
+		}
+		for _, call := range groups(`(?m)(?:^(?:\w+=\S+ )*|[(|] ?|exec nexus )(?:nexus|go run \.) ([^#|)\n]+)`, strings.Join(code, "\n")) {
+			command := strings.TrimSpace(regexp.MustCompile(`^([a-z]+( |$)){0,2}`).FindString(call))
+			flags[command] = append(flags[command], groups(`(--[a-z-]+)`, call)...)
+		}
+	}
+	require.Contains(t, flags["dev"], "--demo")
+	for command, named := range flags {
+		help := env{}.succeed(t, append(strings.Fields(command), "--help")...)
+		if strings.Contains(help, "Available Commands:") { // which is also the answer to an unknown subcommand
+			assert.Contains(t, help, strings.TrimSpace("nexus "+command)+" [command]")
+		}
+		for _, flag := range named {
+			assert.Contains(t, help, flag+" ", "nexus %s", command)
+		}
+	}
+}
+
+func shell(folder, script string, variables ...string) *exec.Cmd {
+	cmd := exec.Command("bash", "-euo", "pipefail", "-c", script)
+	cmd.Dir, cmd.Env = folder, append(os.Environ(), variables...)
+	return cmd
+}
+
+func checkout(t *testing.T) string {
+	folder, err := filepath.Abs("..")
+	require.NoError(t, err)
+	return folder
+}
+
+func writeFile(t *testing.T, path, text string) {
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+}
