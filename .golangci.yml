@@ -15,6 +15,9 @@ linters:
     - unparam
     - usetesting
   settings:
+    errcheck:
+      # An assertion, which returns the refusal that it has checked.
+      exclude-functions: [github.com/nexus/nexus/internal/server_test.refused]
     revive:
       enable-default-rules: true
   exclusions:

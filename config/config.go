@@ -86,9 +86,9 @@ func (c *Config) knobs() []knob {
 
 		bind("persistence.connection_string", &c.Persistence.ConnectionString, "", anyText),
 		bind("persistence.account_connection_string", &c.Persistence.AccountConnectionString, "", anyText),
-		bind("persistence.save_workers", &c.Persistence.SaveWorkers, 2, between(1, 256)),
-		bind("persistence.load_workers", &c.Persistence.LoadWorkers, 2, between(1, 256)),
-		bind("persistence.id_block_size", &c.Persistence.IDBlockSize, 1000, between(1, 1_000_000)),
+		bind("persistence.save_workers", &c.Persistence.SaveWorkers, 2, upTo(256)),
+		bind("persistence.load_workers", &c.Persistence.LoadWorkers, 2, upTo(256)),
+		bind("persistence.id_block_size", &c.Persistence.IDBlockSize, 1000, upTo(1_000_000)),
 		bind("persistence.drain_timeout", &c.Persistence.DrainTimeout, 30*time.Second, atLeast(time.Millisecond)),
 		bind("persistence.receipt_retention", &c.Persistence.ReceiptRetention, 24*time.Hour, atLeast(time.Minute)),
 		bind("persistence.ledger_retention", &c.Persistence.LedgerRetention, 90*24*time.Hour, atLeast(0)),
@@ -97,9 +97,9 @@ func (c *Config) knobs() []knob {
 		bind("hosts.lease", &c.Hosts.Lease, 15*time.Second, atLeast(200*time.Millisecond)),
 		bind("scenes.load_timeout", &c.Scenes.LoadTimeout, 5*time.Minute, atLeast(time.Second)),
 
-		bind("characters.slots", &c.Characters.Slots, 8, between(1, 1_000_000)),
-		bind("characters.name_min_length", &c.Characters.NameMinLength, 2, between(1, 64)),
-		bind("characters.name_max_length", &c.Characters.NameMaxLength, 32, between(1, 64)),
+		bind("characters.slots", &c.Characters.Slots, 8, upTo(1_000_000)),
+		bind("characters.name_min_length", &c.Characters.NameMinLength, 2, upTo(64)),
+		bind("characters.name_max_length", &c.Characters.NameMaxLength, 32, upTo(64)),
 		bind("characters.name_spaces", &c.Characters.NameSpaces, true, boolean),
 		bind("characters.one_online", &c.Characters.OneOnline, true, boolean),
 	}

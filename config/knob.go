@@ -45,11 +45,11 @@ func boolean(text string) (bool, error) {
 	return false, errors.New("must be true or false")
 }
 
-func between(least, most int) parser[int] {
+func upTo(most int) parser[int] {
 	return func(text string) (int, error) {
 		n, err := strconv.Atoi(text)
-		if err != nil || n < least || n > most {
-			return 0, fmt.Errorf("must be a whole number from %d to %d", least, most)
+		if err != nil || n < 1 || n > most {
+			return 0, fmt.Errorf("must be a whole number from 1 to %d", most)
 		}
 		return n, nil
 	}

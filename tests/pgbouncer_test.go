@@ -20,7 +20,7 @@ import (
 func behindPgBouncer(t *testing.T, program, database string, settings ...string) string {
 	server, err := pgconn.ParseConfig(database)
 	require.NoError(t, err)
-	folder, err := os.MkdirTemp("/tmp", "nexus-pgbouncer-") // a socket's path must be short
+	folder, err := os.MkdirTemp("/tmp", "nexus-pgbouncer-") //nolint:usetesting // A socket's path must be short.
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(folder)) })
 	users, ini := filepath.Join(folder, "users"), filepath.Join(folder, "pgbouncer.ini")

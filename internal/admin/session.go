@@ -101,7 +101,7 @@ func holderOf(db *gorm.DB, session opsmodel.Session) (Caller, error) {
 	}
 	record, err := accounts.Get(db, session.AccountID)
 	if api.RefusalOf(err) != nil || record.Barred() != nil {
-		return Caller{}, nil
+		return Caller{}, nil //nolint:nilerr // The account is gone or barred, so nobody holds the session.
 	}
 	if err != nil || !bytes.Equal(digest(record.Credential), session.Credential) {
 		return Caller{}, err

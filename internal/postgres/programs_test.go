@@ -21,7 +21,7 @@ var quiet = slog.New(slog.DiscardHandler)
 // publicDir is a temporary folder that PostgreSQL's account can enter.
 func publicDir(t *testing.T) string {
 	t.Helper()
-	dir, err := os.MkdirTemp("/tmp", "nexus-test-")
+	dir, err := os.MkdirTemp("/tmp", "nexus-test-") //nolint:usetesting // Another user must be able to enter it.
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, os.RemoveAll(dir)) })
 	require.NoError(t, os.Chmod(dir, 0o755))

@@ -96,7 +96,7 @@ func (e *exchange) take(request *api.Request) error {
 	work, refusal := e.prepare(request)
 	if refusal != nil {
 		reply.send(&api.Answer{Refusal: refusal})
-		return nil
+		return nil //nolint:nilerr // A refusal is an answer, and the stream goes on.
 	}
 	keys, err := work.Keys(), writebehind.ErrFull
 	if !e.turnedBack.blocks(request.Ticket, keys) {

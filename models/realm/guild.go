@@ -1,6 +1,6 @@
 package realm
 
-// A Guild's bank is the items and balances of its key.
+// A Guild has a bank, which is the items and balances of its key.
 type Guild struct {
 	ID   int64 `gorm:"primaryKey;autoIncrement:false"`
 	Name string

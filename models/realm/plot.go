@@ -1,6 +1,6 @@
 package realm
 
-// A Plot's decor is the items of its key.
+// A Plot has decor, which is the items of its key.
 type Plot struct {
 	ID      int64 `gorm:"primaryKey;autoIncrement:false"`
 	Address string
