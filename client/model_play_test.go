@@ -37,7 +37,7 @@ func (e *economy) playAlone(me *client.Claim) {
 	mine, item := e.owned[me.Key()], e.anyItem(me)
 	switch roll := e.random.IntN(6); {
 	case item == nil || roll == 0:
-		definition := choose(e, []string{"ore", "bag", "bag", fmt.Sprint("relic", e.random.Uint32())})
+		definition := choose(e, []string{"ore", "ore", "bag", fmt.Sprint("relic", e.random.Uint32())})
 		count := 1 + e.random.Int64N(9)
 		stack(me, definition, e.anySlot(), count)
 		mine.add(goods{definition: count}, 1)

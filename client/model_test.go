@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-"strings"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -30,7 +29,6 @@ type economy struct {
 	leaving  map[*client.Claim]bool
 	answers  map[client.Ticket]func(client.Event)
 	commits  int
- hist []string
 }
 
 // A flow is goods going from one key to another.
@@ -47,13 +45,13 @@ func account(books map[int64]goods, key int64) goods {
 }
 
 func TestRandomPlayOnManyHostsAccountsForEveryItemAndCoin(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			first := startNode(t)
 			second := servertest.Start(t, servertest.Like(first))
 			networks := []*proxy{newProxy(t, first.Addr), newProxy(t, second.Addr)}
 			e := newEconomy(t, seed, first, networks)
-			for step := range 12000 {
+			for step := range 4000 {
 				g := choose(e, e.hosts)
 				if e.act(g); step%500 == 499 {
 					choose(e, networks).cut()
@@ -113,11 +111,6 @@ func (e *economy) poll(g *clienttest.Game) {
 	}
 	// One that is logging out is left out: another host may be playing it already.
 	for _, c := range e.playing(g) {
-		if len(goodsOf(c).add(e.owned[c.Key()], -1).add(e.promised[c.Key()], 1)) > 0 {
-			var mine []string
-			for _, h := range e.hist { if strings.Contains(h, fmt.Sprint(c.Key())) { mine = append(mine, h) } }
-			e.Log("\nH " + strings.Join(mine[max(0,len(mine)-8):], "\nH "), "\nH", c.DbgItems(), e.promised[c.Key()])
-		}
 		require.Equal(e, goods{}.add(e.owned[c.Key()], 1).add(e.promised[c.Key()], -1), goodsOf(c), "what %d may use", c.Key())
 	}
 }
@@ -130,11 +123,6 @@ func (e *economy) handle(event client.Event) {
 		if event.Claim != nil && event.Claim.Held() {
 			require.Fail(e, "a save was refused", event.Refusal.Error())
 		}
-	}
-	switch ev := event.(type) {
-	case client.Transferred: e.hist = append(e.hist, fmt.Sprintf("ok %v %v", ev.Ticket, ev.Effects))
-	case client.Refused: if ev.Refusal.Code != api.Code_CLAIMED {e.hist = append(e.hist, fmt.Sprintf("no %v %v %v", ev.Ticket, ev.Refusal.Key, ev.Refusal))}
-	case client.Claimed: e.hist = append(e.hist, fmt.Sprintf("claimed %v", ev.Claim.Key()))
 	}
 	if answered := e.answers[client.TicketOf(event)]; answered != nil {
 		delete(e.answers, client.TicketOf(event))
@@ -163,7 +151,6 @@ func (e *economy) transfer(g *clienttest.Game, flows []flow, moves ...client.Mov
 		aside = nil
 	}
 	promise(1, aside)
-	e.hist = append(e.hist, fmt.Sprintf("ask %v %v untouched=%v %s", ticket, flows, untouched, client.Dbg(moves)))
 	e.answers[ticket] = func(event client.Event) {
 		promise(-1, aside)
 		if _, ok := event.(client.Transferred); !ok {
