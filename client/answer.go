@@ -61,7 +61,7 @@ func (h *Host) granted(op *operation, request *api.ClaimRequest, answer *api.Ans
 	if l.claim != nil {
 		h.lose(l.claim, l.claim.over()) // It must have ended, or this one would have been refused.
 	}
-	if op.cancelled || h.closed || request.Host != h.id {
+	if op.cancelled || h.closed || h.ended || request.Host != h.id {
 		h.disown(&api.SaveRequest{Key: l.key, Host: request.Host, Epoch: answer.Epoch})
 		h.refused(op, api.RefuseKey(api.Code_HOST_ENDED, l.key, "the host ended before the claim arrived"))
 		return

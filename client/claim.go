@@ -63,7 +63,7 @@ func (h *Host) turnAway(op *operation) {
 }
 
 func databaseAway(key int64) *api.Refusal {
-	return api.RefuseKey(api.Code_BUSY, key, "nexus cannot reach its database: try again later")
+	return api.RefuseKey(api.Code_UNAVAILABLE, key, "nexus cannot reach its database: try again later")
 }
 
 // Claimed returns the host's claim on a key, or nil.
@@ -91,6 +91,8 @@ func (c *Claim) Key() int64 { return c.key }
 // Held reports whether the claim stands, as far as the host knows.
 func (c *Claim) Held() bool { return c.line != nil }
 
+func (c *Claim) isCharacter() bool { return c.About.GetCharacter() != nil }
+
 // hold makes a claim out of what was loaded, which it takes over rather than copies.
 func (h *Host) hold(l *line, answer *api.Answer) *Claim {
 	data := answer.Snapshot.GetData()
@@ -99,7 +101,7 @@ func (h *Host) hold(l *line, answer *api.Answer) *Claim {
 		host: h, line: l, key: l.key, session: h.id, epoch: answer.Epoch,
 	}
 	c.About.Data = nil
-	if c.About.GetCharacter() != nil {
+	if c.isCharacter() {
 		c.State = filled(data.GetState())
 		h.population.Add(1)
 	}
@@ -115,7 +117,7 @@ func (h *Host) end(c *Claim) {
 	if !c.Held() {
 		return
 	}
-	if c.About.GetCharacter() != nil {
+	if c.isCharacter() {
 		h.population.Add(-1)
 	}
 	h.autosaves.remove(c)

@@ -3,6 +3,7 @@ package client_test
 import (
 	"math"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -106,6 +107,32 @@ func TestAnEndedHostLosesItsClaimsAndRegistersAnew(t *testing.T) {
 	alice = g.LogIn(alice.Key())
 	alice.Items.Create("sword", "")
 	requireStoredAsLive(t, g, alice)
+}
+
+func TestAClaimThatArrivesAfterItsHostHasEndedIsNotPlayed(t *testing.T) {
+	node := startNode(t, shortLease)
+	g := clienttest.Connect(t, node)
+	bob := g.NewCharacter(nil)
+	g.NewPlayer(0)
+	// The claim is decided and then held back, and with no ids to be had the host cannot register anew.
+	execute(t, node, `CREATE TABLE realm.gate AS SELECT true AS shut`)
+	execute(t, node, `CREATE FUNCTION realm.wait_at_gate() RETURNS trigger LANGUAGE plpgsql AS
+		'BEGIN WHILE EXISTS (TABLE realm.gate) LOOP PERFORM pg_sleep(0.01); END LOOP; RETURN NULL; END'`)
+	execute(t, node, `CREATE TRIGGER wait AFTER INSERT ON realm.receipts EXECUTE FUNCTION realm.wait_at_gate()`)
+	execute(t, node, `ALTER TABLE realm.counters ADD CONSTRAINT no_ids CHECK (name <> 'next_id') NOT VALID`)
+	late := g.Claim(bob)
+	require.Eventually(t, func() bool {
+		const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'`
+		return node.DB.Gorm(t.Context()).Exec(waiting).RowsAffected > 0
+	}, clienttest.Patience, 5*time.Millisecond)
+	execute(t, node, `UPDATE realm.hosts SET ended = true`)
+	clienttest.Next[client.Lost](g)
+
+	execute(t, node, `DELETE FROM realm.gate`)
+	g.Refusal(late, api.Code_HOST_ENDED)
+	execute(t, node, `ALTER TABLE realm.counters DROP CONSTRAINT no_ids`)
+	clienttest.Next[client.Registered](g)
+	g.LogIn(bob)
 }
 
 func TestCloseSavesEveryoneAndNamesThoseItCannot(t *testing.T) {

@@ -32,6 +32,7 @@ type Host struct {
 	pending      int
 	pendingBytes int
 	outage       error
+	ended        bool // by nexus, and not yet registered anew
 	closed       bool
 }
 

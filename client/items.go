@@ -12,9 +12,11 @@ type Items struct {
 	claim *Claim
 	list  []*Item // keeps those that are gone until the next snapshot
 	// The indexes are built on first use, which a claim that only saves never pays for.
-	byID     map[int64]*Item
-	bySpot   map[spot]*Item
-	reserved map[spot]int // by transfers that will fill them
+	byID   map[int64]*Item
+	bySpot map[spot]*Item
+
+	reserved map[spot]int     // by transfers that will fill them
+	shared   map[*Item]traits // with transfers that take part of them or add to them
 
 	unnumbered []*Item
 	removals   []removal

@@ -42,8 +42,11 @@ func (s *Items) assignID(it *Item) {
 	s.index(it)
 }
 
-// number gives ids to the items that an outage left without, and reports whether all have one.
-func (s *Items) number() bool {
+// prepare readies the items for a snapshot, and reports whether each has an id, which only an outage prevents.
+func (s *Items) prepare() bool {
+	for it := range s.shared {
+		s.splitOffChanged(it)
+	}
 	waiting := s.unnumbered
 	s.unnumbered = nil
 	for _, it := range waiting {
@@ -68,6 +71,7 @@ func (s *Items) destroy(it *Item) {
 func (s *Items) forget(it *Item) {
 	it.place(spot{})
 	delete(s.byID, it.id)
+	delete(s.shared, it)
 	it.holder, it.Count = nil, 0
 }
 

@@ -43,7 +43,7 @@ func (h *Host) start(op *operation) {
 		return
 	}
 	// Saving without an item that lacks its id would store a state that never was.
-	if len(op.claims) > 0 && !op.abandons() && slices.ContainsFunc(op.claims, func(c *Claim) bool { return !c.Items.number() }) {
+	if len(op.claims) > 0 && !op.abandons() && slices.ContainsFunc(op.claims, func(c *Claim) bool { return !c.Items.prepare() }) {
 		h.ids.starved = append(h.ids.starved, op)
 		return
 	}

@@ -35,7 +35,7 @@ func (e *economy) anySlot() string { return choose(e, []string{"", "", "", "a", 
 
 func (e *economy) playAlone(me *client.Claim) {
 	mine, item := e.owned[me.Key()], e.anyItem(me)
-	switch roll := e.random.IntN(6); {
+	switch roll := e.random.IntN(7); {
 	case item == nil || roll == 0:
 		definition := choose(e, []string{"ore", "ore", "bag", fmt.Sprint("relic", e.random.Uint32())})
 		count := 1 + e.random.Int64N(9)
@@ -49,7 +49,11 @@ func (e *economy) playAlone(me *client.Claim) {
 		change := choose(e, []int64{-item.Count, -1, 2})
 		item.Count += change
 		mine.add(goods{item.Definition: change}, 1)
-	case roll == 3:
+	case roll == 3 && item.Definition != "bag":
+		mine.add(goods{item.Definition: item.Count}, -1)
+		item.Definition = choose(e, []string{"ore", "ingot"})
+		mine.add(goods{item.Definition: item.Count}, 1)
+	case roll == 4:
 		if all := within(item); e.random.IntN(4) == 0 && me.Items.Destroy(item) == nil {
 			mine.add(all, -1)
 		}

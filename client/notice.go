@@ -34,12 +34,6 @@ func (h *Host) lose(c *Claim, reason *api.Refusal) {
 	}
 }
 
-func (h *Host) loseAll(reason *api.Refusal) {
-	for c := range h.Claims() {
-		h.lose(c, reason)
-	}
-}
-
 // giveUp ends a claim whose stored state the host can no longer be sure of.
 func (h *Host) giveUp(c *Claim, reason *api.Refusal) {
 	if c.Held() {

@@ -98,8 +98,8 @@ func TestADatabaseOutageTurnsClaimsAwayAndKeepsSaves(t *testing.T) {
 		response, err := http.Get("http://" + node.Addr + "/readyz")
 		return err == nil && response.Body.Close() == nil && response.StatusCode != http.StatusOK
 	}, clienttest.Patience, 5*time.Millisecond)
-	g.Refusal(g.Claim(offline), api.Code_BUSY)
-	g.Refusal(g.Claim(offline), api.Code_BUSY)
+	g.Refusal(g.Claim(offline), api.Code_UNAVAILABLE)
+	g.Refusal(g.Claim(offline), api.Code_UNAVAILABLE)
 
 	require.NoError(t, database.Restart(t.Context()))
 	clienttest.Next[client.Reachable](g)

@@ -35,6 +35,9 @@ type party struct {
 	claim *Claim // if the game named one, which must then still stand
 }
 
+// noClaim stands for a nil *Claim, which is a mistake, where a nil Party means nobody.
+var noClaim = new(Claim)
+
 type stack struct {
 	party
 	id   int64
@@ -48,7 +51,7 @@ func (c *Claim) destination() Place { return Place{Party: c} }
 
 func (c *Claim) party() party {
 	if c == nil {
-		return party{}
+		return party{claim: noClaim}
 	}
 	return party{c.key, c}
 }

@@ -43,7 +43,7 @@ func (r *reservation) add(move *api.Move) *api.Refusal {
 		to := m.Split.To
 		return cmp.Or(r.take(m.Split.From, m.Split.Item, m.Split.Count), r.fill(to.Key, to.Parent, to.Slot))
 	case *api.Move_Merge:
-		return cmp.Or(r.take(m.Merge.From, m.Merge.Item, m.Merge.Count), r.fill(m.Merge.To, m.Merge.Into, ""))
+		return cmp.Or(r.take(m.Merge.From, m.Merge.Item, m.Merge.Count), r.addTo(m.Merge.To, m.Merge.Into))
 	case *api.Move_Swap:
 		return cmp.Or(r.take(m.Swap.From, m.Swap.Item, 0), r.take(m.Swap.OtherFrom, m.Swap.OtherItem, 0))
 	case *api.Move_Pay:
@@ -78,12 +78,7 @@ func (r *reservation) release() {
 		}
 	}
 	for it, h := range r.items {
-		it.pins--
-		it.aside -= h.aside
-		it.taken = it.taken && !h.whole
-		if it.holder != nil {
-			it.Count += h.aside
-		}
+		it.letGo(h)
 	}
 	for _, s := range r.spots {
 		if s.items.reserved[s.spot]--; s.items.reserved[s.spot] == 0 {

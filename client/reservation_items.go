@@ -26,7 +26,7 @@ func (r *reservation) take(key, id, count int64) *api.Refusal {
 	if count == 0 {
 		return r.takeWhole(it)
 	}
-	if count > it.Count {
+	if c.Items.share(it); count > it.Count {
 		return api.RefuseKey(api.Code_NOT_ENOUGH, key, "the stack %d has %d to spend, and needs %d", id, it.Count, count)
 	}
 	r.setAside(it, count, false)
@@ -49,7 +49,18 @@ func (r *reservation) takeWhole(it *Item) *api.Refusal {
 	return nil
 }
 
-// fill reserves a slot, and pins the container or the stack that is to receive something.
+// addTo pins a stack that is to grow.
+func (r *reservation) addTo(key, id int64) *api.Refusal {
+	refusal := r.fill(key, id, "")
+	if c := r.host.Claimed(key); c != nil && refusal == nil {
+		if it := c.Items.find(id); it != nil {
+			c.Items.share(it)
+		}
+	}
+	return refusal
+}
+
+// fill reserves a slot, and pins the item that is to receive something.
 func (r *reservation) fill(key, into int64, slot string) *api.Refusal {
 	c := r.host.Claimed(key)
 	if c == nil {
@@ -101,4 +112,19 @@ func (r *reservation) setAside(it *Item, count int64, whole bool) {
 	it.Count -= count
 	it.aside += count
 	it.taken = it.taken || whole
+}
+
+// letGo undoes setAside.
+func (it *Item) letGo(h hold) {
+	it.pins--
+	if it.holder != nil {
+		items := &it.holder.Items
+		items.splitOffChanged(it)
+		it.Count += h.aside
+		if it.pins == 0 {
+			delete(items.shared, it)
+		}
+	}
+	it.aside -= h.aside
+	it.taken = it.taken && !h.whole
 }

@@ -157,6 +157,15 @@ func TestACorrectedSaveCommitsAllThatARefusedOneCarried(t *testing.T) {
 	}
 }
 
+func TestAWorldKeySavesAgainOnceTheStateItCannotHaveIsGone(t *testing.T) {
+	g := startGame(t)
+	world := claimed(g, g.ClaimWorld("north")).Claim
+	world.State, world.Currencies[gold] = &api.State{Progress: &api.Progress{Level: 1}}, 5
+	g.Refusal(world.Save(), api.Code_INVALID)
+	world.State = nil
+	requireStoredAsLive(t, g, world)
+}
+
 func TestAWorldKeyAutosavesItsComponentsOnItsOwnInterval(t *testing.T) {
 	type weather struct{ Wind int }
 	g := startGame(t)

@@ -33,9 +33,16 @@ func (h *Host) register(ctx context.Context, persist func(error) bool) (session,
 
 // begin drops the ids of an earlier session, which may be from before a restore.
 func (h *Host) begin(s session) {
-	h.id = s.host
+	h.id, h.ended = s.host, false
 	h.ids.blocks = queue[*api.IdBlock]{}
 	h.addIDs(s.ids)
+}
+
+func (h *Host) endSession(reason *api.Refusal) {
+	h.ended = true
+	for c := range h.Claims() {
+		h.lose(c, reason)
+	}
 }
 
 // keepSession pulses, and registers anew whenever nexus has ended the host.
@@ -46,7 +53,7 @@ func (h *Host) keepSession(s session) {
 		if ended == nil {
 			return
 		}
-		h.inbox.run(func() { h.loseAll(ended) })
+		h.inbox.run(func() { h.endSession(ended) })
 		var err error
 		for s, err = h.register(h.alive, contact.failed); err != nil; s, err = h.register(h.alive, contact.failed) {
 			if !sleep(h.alive, h.options.Timeout) {

@@ -51,7 +51,8 @@ func (c *Claim) snapshot() (save *api.SaveRequest, dirty bool) {
 }
 
 func (c *Claim) diffFields(s *stamp, set *changeSet) {
-	if c.state.diff(s, c.State, set); s.carried > 0 {
+	// Only a character's state is ever stored, so another key's that was set by mistake has nothing to clear.
+	if c.state.diff(s, c.State, set); s.carried > 0 && (c.State != nil || c.isCharacter()) {
 		set.data.State = &set.state
 	}
 	set.data.Currencies = c.diffBalances(s)

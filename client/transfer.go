@@ -62,6 +62,8 @@ func (m Move) check(h *Host) *api.Refusal {
 		case named.item != nil && named.item.holder == nil:
 			return api.Refuse(api.Code_NOT_YOURS, "", "the item %d is gone", named.id)
 		case c == nil:
+		case c == noClaim:
+			return api.Refuse(api.Code_INVALID, "", "a party is a nil *Claim")
 		case c.host != h:
 			return api.RefuseKey(api.Code_CLAIMED, c.key, "another host has claimed %d: send a parcel", c.key)
 		case !c.Held():

@@ -75,6 +75,44 @@ func TestLootAddedToAStackThatLeavesStaysBehind(t *testing.T) {
 	requireStoredAsLive(t, g, alice)
 }
 
+func TestChangingAStackDoesNotChangeWhatATransferTakesFromItOrAddsToIt(t *testing.T) {
+	g := startGame(t)
+	for name, c := range map[string]struct {
+		queued, merge bool
+		slot          string
+		alice, bob    goods
+	}{
+		"a split":                        {alice: goods{"ingot": 1}, bob: goods{"ore": 104}},
+		"a split that is refused":        {slot: "taken", alice: goods{"ingot": 1, "ore": 99}, bob: goods{"ore": 5}},
+		"a split that has to wait":       {queued: true, alice: goods{"ingot": 1, "ore": 99}, bob: goods{"ore": 5}},
+		"a merge into it":                {merge: true, alice: goods{"ingot": 100, "ore": 5}, bob: goods{}},
+		"a merge into it that must wait": {queued: true, merge: true, alice: goods{"ingot": 100}, bob: goods{"ore": 5}},
+	} {
+		alice, bob := g.NewPlayer(0), g.NewPlayer(0)
+		ore, his := stack(alice, "ore", "", 100), stack(bob, "ore", "taken", 5)
+		move := client.Split(ore, 99, client.Place{Party: bob, Slot: c.slot})
+		if c.merge {
+			move = client.Merge(his, 0, ore)
+		}
+		if c.queued {
+			alice.Save()
+		}
+		ticket := g.Transfer(move)
+		ore.Definition = "ingot"
+		clienttest.Await[client.Event](g, ticket)
+
+		require.Equal(t, c.alice, goodsOf(alice), name)
+		require.Equal(t, c.bob, goodsOf(bob), name)
+		requireStoredAsLive(t, g, alice)
+	}
+}
+
+func TestMailFromANilClaimIsRefusedRatherThanSentAsAGrant(t *testing.T) {
+	g := startGame(t)
+	nobody, bob := g.Claimed(1), g.NewCharacter(nil)
+	g.Refusal(g.Transfer(client.Send(g.NewParcel(), client.Parcel{From: nobody, To: bob})), api.Code_INVALID)
+}
+
 func TestEveryKindOfMoveShowsInTheClaims(t *testing.T) {
 	g := startGame(t)
 	alice, bob := g.NewPlayer(0), g.NewPlayer(0)
