@@ -21,6 +21,7 @@ const (
 	MaxEntries      = 1024   // in any other map or list of a character
 	MaxEntitlements = 10_000
 	MaxMoves        = 256
+	MaxLedgerRows   = 25_000 // of one transfer: enough to swap two full keys
 	MaxGuildMembers = 10_000
 	MaxPartySize    = 256
 	MaxScenePulses  = 100_000

@@ -30,9 +30,8 @@ func (c Code) Transient() bool { return c == Unavailable || c == Contention }
 
 // An Error is a classified database error. Its text never holds a bound value.
 type Error struct {
-	Code       Code
-	Constraint string // the one that was violated, if any
-	cause      error
+	Code  Code
+	cause error
 }
 
 func (e *Error) Unwrap() error { return e.cause }
@@ -69,7 +68,7 @@ func classify(err error) error {
 		return &Error{Code: Unavailable, cause: err}
 	}
 	if server, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return &Error{Code: codeOfState(server.Code), Constraint: server.ConstraintName, cause: err}
+		return &Error{Code: codeOfState(server.Code), cause: err}
 	}
 	if errors.Is(err, context.DeadlineExceeded) || pgconn.Timeout(err) {
 		// It may be this work alone that is slow. Whether the database is away is for the probe to say.

@@ -116,6 +116,25 @@ func TestEachBrokenRuleHasItsCodeAndChangesNothing(t *testing.T) {
 	assert.Zero(t, r.number(`SELECT count(*) FROM realm.ledger`))
 }
 
+func TestTransferCannotCarryContentsPastItsLimit(t *testing.T) {
+	r := newRig(t)
+	const rounds = 100
+	bag := r.item("bag", "", 1)
+	items := []*api.Item{bag}
+	for len(items) <= api.MaxLedgerRows/(2*rounds) {
+		items = append(items, r.inside(bag, "gem", ""))
+	}
+	alice, bob := r.character(having(0, items...)), r.character(nil)
+	var moves []*api.Move
+	for range rounds {
+		moves = append(moves, give(bag, alice, bob, ""), give(bag, bob, alice, ""))
+	}
+	refused(t, api.Code_TOO_MANY_MOVES, r.move(moves...))
+	assert.Zero(t, r.number(`SELECT count(*) FROM realm.ledger`))
+	require.NoError(t, r.move(moves[:3]...))
+	assert.Len(t, r.items(bob), len(items))
+}
+
 func TestStacksSplitMergeSwapAndBurn(t *testing.T) {
 	r := newRig(t)
 	arrows, helm, quiver := r.item("arrow", "hand", 20), r.item("helm", "head", 1), r.item("arrow", "back", 1)

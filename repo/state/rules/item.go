@@ -5,8 +5,7 @@ import (
 	"github.com/nexus/nexus/models/realm"
 )
 
-// ItemRow converts an item to its row.
-func ItemRow(holder int64, item *api.Item) *realm.Item {
+func itemRow(holder int64, item *api.Item) *realm.Item {
 	return &realm.Item{
 		ID: item.Id, HolderID: holder, ParentID: item.Parent, Slot: item.Slot, Definition: item.Definition,
 		Count: item.Count, Durability: item.Durability, Properties: item.Properties, Placement: placementColumn(item.Placement),

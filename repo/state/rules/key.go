@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"strings"
+
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
 )
@@ -22,10 +24,11 @@ func (w *World) Find(id int64, kinds ...realm.Kind) (*realm.Key, *api.Refusal) {
 			return key, nil
 		}
 	}
-	if len(kinds) == 1 {
-		return nil, api.RefuseKey(api.Code_NOT_FOUND, id, "there is no %s %d", kinds[0], id)
+	names := make([]string, len(kinds))
+	for i, kind := range kinds {
+		names[i] = string(kind)
 	}
-	return nil, api.RefuseKey(api.Code_NOT_FOUND, id, "there is no key %d that can take this part", id)
+	return nil, api.RefuseKey(api.Code_NOT_FOUND, id, "there is no %s %d", strings.Join(names, " or "), id)
 }
 
 // FindFree is Find for a key that no host may hold. A lapsed host's claim is ended.

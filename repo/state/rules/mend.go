@@ -52,7 +52,7 @@ func (w *World) Mend(key int64, m Mending, reason string) *api.Refusal {
 
 func (w *World) topUp(key int64, top TopUp, reason string) *api.Refusal {
 	if top.StandIn != nil {
-		item := ItemRow(key, top.StandIn)
+		item := itemRow(key, top.StandIn)
 		item.ID, item.Count = w.newItemID(), top.Count
 		w.putItem(nil, item)
 		// A split from nobody is a mint that says which stack it stands for.

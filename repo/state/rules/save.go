@@ -58,7 +58,7 @@ func (w *World) saveItems(key int64, items []*api.Item, removed []int64) *api.Re
 	}
 	var moved []relocation
 	for i, item := range items {
-		row := ItemRow(key, item)
+		row := itemRow(key, item)
 		var old *realm.Item
 		if item.Id == 0 {
 			row.ID = w.newItemID()

@@ -65,7 +65,7 @@ func (w *World) mint(mint *api.Mint) *api.Refusal {
 	case *api.Mint_Entitlement:
 		return w.entitle(mint.To, what.Entitlement, true, mint.Reason).In("entitlement")
 	}
-	item := ItemRow(mint.To, mint.GetItem())
+	item := itemRow(mint.To, mint.GetItem())
 	id, refusal := w.unusedItemID("item.id", item.ID)
 	if refusal := cmp.Or(w.receiver(mint.To).In("to"), refusal); refusal != nil {
 		return refusal

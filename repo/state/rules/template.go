@@ -28,7 +28,7 @@ func (w *World) equip(key int64, items []*api.Item) *api.Refusal {
 		if !given {
 			continue
 		}
-		row := ItemRow(key, item)
+		row := itemRow(key, item)
 		row.ParentID = parent
 		if row.Slot != "" {
 			if w.Slots.assume(slotOf(row), 0); w.Slots.get(slotOf(row)) != 0 {

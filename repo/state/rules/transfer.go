@@ -33,9 +33,13 @@ func (w *World) Transfer(operation uuid.UUID, request *api.TransferRequest) ([]*
 	}
 	w.transfer = transfer{operation: operation, saved: saved}
 	defer w.Begin(operation)
+	ledgerLimit := len(w.Ledger) + api.MaxLedgerRows
 	for i, move := range request.Moves {
 		if refusal := w.move(move); refusal != nil {
 			return nil, refusal.At("moves", i)
+		}
+		if len(w.Ledger) > ledgerLimit {
+			return nil, api.Refuse(api.Code_TOO_MANY_MOVES, "moves", "carry more than %d items and amounts, with the contents of containers", api.MaxLedgerRows)
 		}
 	}
 	effects := make([]*api.Effect, len(saved))
