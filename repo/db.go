@@ -46,10 +46,9 @@ type DB struct {
 
 // Open connects to PostgreSQL 18 or later, with a pool sized for this many workers.
 func Open(ctx context.Context, connectionString string, workers int) (*DB, error) {
-	config, err := pgx.ParseConfig(connectionString)
+	config, err := parseConnectionString(connectionString)
 	if err != nil {
-		// The parser's own message quotes the string, and cannot always find the password in it.
-		return nil, errors.New("the connection string is malformed: write it as postgres://user:password@host:5432/database")
+		return nil, err
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout

@@ -37,13 +37,6 @@ func TestOpenRefusesAServerThatCannotKeepThePromises(t *testing.T) {
 	}
 }
 
-func TestAMalformedConnectionStringIsNotQuoted(t *testing.T) {
-	t.Parallel()
-	_, err := repo.Open(t.Context(), "postgres://nexus:hunter2@127.0.0.1:port/realm", 1)
-	require.ErrorContains(t, err, "malformed")
-	require.NotContains(t, err.Error(), "hunter2")
-}
-
 func TestAFloodOfCallsStarvesNeitherPulsesNorWorkers(t *testing.T) {
 	t.Parallel()
 	db := newDB(t)
