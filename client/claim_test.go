@@ -135,6 +135,17 @@ func TestAClaimThatArrivesAfterItsHostHasEndedIsNotPlayed(t *testing.T) {
 	g.LogIn(bob)
 }
 
+func TestCloseSavesAClaimWhoseHandoffIsRefused(t *testing.T) {
+	node := startNode(t)
+	g := clienttest.Connect(t, node)
+	alice := g.NewPlayer(0)
+	alice.Currencies[gold] = 7
+	toNowhere := alice.HandOff(1, 0)
+	require.NoError(t, g.Close(patiently(t)))
+	g.Refusal(toNowhere, api.Code_NOT_FOUND)
+	require.Equal(t, goods{gold: 7}, goodsIn(clienttest.Connect(t, node).Stored(alice.Key())))
+}
+
 func TestCloseSavesEveryoneAndNamesThoseItCannot(t *testing.T) {
 	node := startNode(t)
 	g, next := clienttest.Connect(t, node), clienttest.Connect(t, node)

@@ -32,12 +32,7 @@ func (h *Host) Close(ctx context.Context) error {
 	}
 	h.closed = true
 	claims := slices.SortedFunc(h.Claims(), func(a, b *Claim) int { return cmp.Compare(a.key, b.key) })
-	for _, c := range claims {
-		if c.leaving == 0 {
-			c.LogOut()
-		}
-	}
-	err := h.drain(ctx)
+	err := h.logOut(ctx, claims)
 	h.stop() // A pulse after the end would register the host anew.
 	if err == nil {
 		// With work unanswered the lease is left to lapse, since that work may yet commit.
@@ -59,6 +54,22 @@ func (h *Host) Close(ctx context.Context) error {
 	}
 	unsaved.Err = errors.Join(causes...)
 	return &unsaved
+}
+
+// logOut lets a claim that is already leaving go its own way first, and saves it if that is refused.
+func (h *Host) logOut(ctx context.Context, claims []*Claim) error {
+	var leaving []*Claim
+	for _, c := range claims {
+		if c.leaving > 0 {
+			leaving = append(leaving, c)
+		} else {
+			c.LogOut()
+		}
+	}
+	if err := h.drain(ctx); err != nil || len(leaving) == 0 {
+		return err
+	}
+	return h.logOut(ctx, slices.DeleteFunc(leaving, func(c *Claim) bool { return !c.Held() }))
 }
 
 func (h *Host) drain(ctx context.Context) error {
