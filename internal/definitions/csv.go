@@ -36,9 +36,17 @@ func (r record) filled() (n int) {
 	return n
 }
 
-// isRemark reports whether the record is blank or a # comment.
-func (r record) isRemark() bool {
-	return r.filled() == 0 || r.filled() == 1 && strings.HasPrefix(r.cells[0], "#")
+// isRemark reports whether a record is blank or a # comment. A comment may hold separators, but one
+// that has every cell and an id further on could be a row, and is left for its first column to fault.
+func (s *sheet) isRemark(r record) bool {
+	if filled := r.filled(); filled == 0 || filled == 1 && strings.HasPrefix(r.cells[0], "#") {
+		return true
+	}
+	if !strings.HasPrefix(r.cells[0], "# ") {
+		return false
+	}
+	id := slices.IndexFunc(s.header.cells, isIDHeading)
+	return id == 0 || len(r.cells) != len(s.header.cells) || r.cells[id] == ""
 }
 
 func readSheet(text []byte) (*sheet, *Fault) {
@@ -57,7 +65,7 @@ func readSheet(text []byte) (*sheet, *Fault) {
 		}
 		line, _ := reader.FieldPos(0)
 		r := record{above + line, trimmed(cells)}
-		if !r.isRemark() && !slices.Equal(r.cells, s.header.cells) { // joined exports repeat the header
+		if !s.isRemark(r) && !slices.Equal(r.cells, s.header.cells) { // joined exports repeat the header
 			s.records = append(s.records, r)
 		}
 	}

@@ -21,13 +21,16 @@ const (
 
 var (
 	formulaError = regexp.MustCompile(`^(#(N/A|NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!|SPILL!|CALC!|ERROR!|##+)|Err:\d{3})$`)
-	meantAsJSON  = regexp.MustCompile(`^(\[\s*["{\[]|\{\s*")`)
+	// shortened is how a spreadsheet saves a number of twelve digits or more, most of which it drops.
+	shortened   = regexp.MustCompile(`^-?\d[.,]\d{3,5}E\+(1[1-9]|[2-9]\d)$`)
+	meantAsJSON = regexp.MustCompile(`^(\[\s*["{\[]|\{\s*")`)
 )
 
 // A column gives all its cells one type, so the item named 1984 stays text, and a slip among prices is noticed.
 type column struct {
 	index    int
 	heading  string
+	id       bool
 	holds    cellType
 	declared bool
 	commas   bool // the file's separator is the comma
@@ -38,11 +41,13 @@ func (c *column) read(line int, cell string) (value, *Fault) {
 	switch {
 	case cell == "", c.holds == texts && c.declared:
 		return textValue(line, cell)
-	case cell[0] == '#' || cell[0] == 'E':
-		if formulaError.MatchString(cell) {
-			return value{}, c.fault(line, cell, "is a spreadsheet's error: mend the formula")
-		}
-	case (cell[0] == '[' || cell[0] == '{') && !isIDHeading(c.heading):
+	case (cell[0] == '#' || cell[0] == 'E') && formulaError.MatchString(cell):
+		return value{}, c.fault(line, cell, "is a spreadsheet's error: mend the formula")
+	case c.index == 0 && cell[0] == '#' && (c.id || strings.HasPrefix(cell, "# ")):
+		return value{}, c.fault(line, cell, "may start a comment or a row: write a comment as # and a space, with no id in its row")
+	case !c.declared && strings.Contains(cell, "E+") && shortened.MatchString(cell):
+		return value{}, c.fault(line, cell, "has lost digits to a spreadsheet: write it out in full")
+	case (cell[0] == '[' || cell[0] == '{') && !c.id:
 		if v, fault := readJSON([]byte(cell), line); fault == nil || meantAsJSON.MatchString(cell) {
 			return v, fault
 		}

@@ -34,10 +34,11 @@ func layOut(header record) (*layout, []*column, *Fault) {
 			continue
 		}
 		c := &column{index: i, heading: typeSuffix.ReplaceAllString(heading, "")}
-		if isIDHeading(heading) {
-			c.holds = texts
-		} else if suffix := typeSuffix.FindStringSubmatch(heading); suffix != nil {
+		if suffix := typeSuffix.FindStringSubmatch(heading); suffix != nil {
 			c.holds, c.declared = cellType(strings.ToLower(suffix[1])), true
+		}
+		if c.id = isIDHeading(heading); c.id {
+			c.holds = texts
 		}
 		if _, fault := textValue(header.line, heading); fault != nil {
 			return nil, nil, fault

@@ -33,7 +33,7 @@ func checkWidth(r record, columns []*column) *Fault {
 	for i := range max(len(r.cells), len(columns)) {
 		switch named := i < len(columns) && columns[i] != nil; {
 		case named && i >= len(r.cells):
-			return faultAt(r.line, "ends before the column %.40q: give it a cell for each column, or start it with # if it is a note", columns[i].heading)
+			return faultAt(r.line, "ends before the column %.40q: give it a cell for each column, or start it with # and a space if it is a note", columns[i].heading)
 		case !named && i < len(r.cells) && r.cells[i] != "":
 			return faultAt(r.line, "%.40q is in column %d, which has no heading: name the column, or put a cell that holds the separator in quotes", r.cells[i], i+1)
 		}

@@ -17,9 +17,9 @@ import (
 
 // The limits of one load. Sizes are in bytes.
 const (
-	MaxDefinitions    = 500_000
-	MaxDefinitionSize = 1 << 20   // as JSON
-	MaxSize           = 128 << 20 // of all files, and of all definitions as JSON
+	maxDefinitions    = 500_000
+	maxDefinitionSize = 1 << 20   // as JSON
+	maxSize           = 128 << 20 // of all files, and of all definitions as JSON
 )
 
 // Options are all optional.
@@ -52,8 +52,10 @@ func Read(folder fs.FS, options Options) (*content.Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i := 0; i < len(skipped) && options.Skipped != nil; i++ {
-		options.Skipped(skipped[i])
+	if options.Skipped != nil {
+		for _, path := range skipped {
+			options.Skipped(path)
+		}
 	}
 	total, done := 0, 0
 	for _, f := range files {
@@ -62,8 +64,8 @@ func Read(folder fs.FS, options Options) (*content.Set, error) {
 	switch {
 	case len(files) == 0:
 		return nil, errors.New("the folder has no .csv, .json or .yaml file")
-	case total > MaxSize:
-		return nil, fmt.Errorf("the files hold %d MiB, and the limit is %d", total>>20, MaxSize>>20)
+	case total > maxSize:
+		return nil, fmt.Errorf("the files hold %d MiB, and the limit is %d", total>>20, maxSize>>20)
 	}
 
 	r := &reader{Options: options, kinds: map[string]map[string]located{}}
@@ -101,8 +103,8 @@ func (r *reader) readFile(folder fs.FS, f file, done, total int) *Fault {
 		if r.faults.add(f.path, fault); r.faults.full() {
 			break
 		}
-		if r.count > MaxDefinitions || r.size > MaxSize {
-			return faultAt(row.line, "passes the limit of %d definitions or %d MiB in all", MaxDefinitions, MaxSize>>20)
+		if r.count > maxDefinitions || r.size > maxSize {
+			return faultAt(row.line, "passes the limit of %d definitions or %d MiB in all", maxDefinitions, maxSize>>20)
 		}
 		if r.Progress != nil && r.count%1000 == 0 {
 			r.Progress(done+f.size*row.line/lines, total)

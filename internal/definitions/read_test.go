@@ -76,6 +76,7 @@ func TestTheWayAFileWasSavedChangesNothing(t *testing.T) {
 		"thousands.csv":       swap("1200.5", `"1,200.50"`),
 		"title.csv":           "The \"best\" items; v2,,,\n# id, and so on\n,,,\n" + clean,
 		"blank-rows.csv":      swap("\nbow", "\n\n  \n,,,\n# ranged\nbow") + ",,,\n",
+		"comments.csv":        swap("\nbow", "\n# bows, by price\n# club,Club,1,false\nbow"),
 		"empty-column.csv":    swap("\n", ",\n"),
 		"joined.csv":          swap("\nbow", "\nid,name,price,rare\nbow"),
 		"spaces.csv":          swap(",", ", ", "Bow", `"Bow"`),
@@ -116,6 +117,11 @@ func TestAColumnHasOneType(t *testing.T) {
 		}
 		assert.Equal(t, strings.Join(rows, " "), bodies(t, "items.csv", strings.Join(lines, "\n")), column)
 	}
+}
+
+func TestACellMayStartWithAHashWhereItCannotBeAComment(t *testing.T) {
+	assert.Equal(t, `{"colour":"#ff0000","id":"red"}`, bodies(t, "items.csv", "colour,id\n# warm, bright, bold\n#ff0000,red"))
+	assert.Equal(t, `{"id":"#trade","v":1}`, bodies(t, "items.csv", "id:text,v\n#trade,1"))
 }
 
 func TestYAMLKeepsWhatOnlyLooksLikeAnotherType(t *testing.T) {
