@@ -11,10 +11,10 @@ import (
 // Components are a key's blobs by name. Deleting one from the map deletes it from the key.
 type Components map[string]*api.Component
 
-// Bytes returns a copy of a component's exact bytes, and the game's format version for them.
+// Bytes returns a copy of a component's exact bytes, JSON or not, and the game's format version for them.
 func (cs Components) Bytes(name string) (data []byte, version uint32, ok bool) {
 	component, ok := cs[name]
-	return slices.Clone(component.GetData()), component.GetVersion(), ok
+	return append([]byte(component.GetJson()), component.GetData()...), component.GetVersion(), ok
 }
 
 // SetBytes keeps a copy of data, byte for byte.
@@ -28,20 +28,19 @@ type Component[T any] struct {
 	Name string
 	// Version is the game's format version, stored beside each value.
 	Version uint32
-	// Upgrade reads a value that an older version stored. Without it, such a value is an error.
+	// Upgrade reads a value that an older version stored, as JSON or as bytes. Without it, such a value is an error.
 	Upgrade func(version uint32, stored []byte) (T, error)
 }
 
 // Get returns the value, or the zero value if there is none. A value from a newer version is an
 // error, so that an old game server cannot quietly drop the fields that it does not know.
 func (c Component[T]) Get(from Components) (value T, err error) {
-	stored, ok := from[c.Name]
-	switch version := stored.GetVersion(); {
+	switch stored, version, ok := from.Bytes(c.Name); {
 	case !ok:
 	case version == c.Version:
-		err = json.Unmarshal([]byte(stored.GetJson()), &value)
+		err = json.Unmarshal(stored, &value)
 	case version < c.Version && c.Upgrade != nil:
-		value, err = c.Upgrade(version, []byte(stored.GetJson()))
+		value, err = c.Upgrade(version, stored)
 	default:
 		err = fmt.Errorf("it has version %d, and this program reads version %d", version, c.Version)
 	}
