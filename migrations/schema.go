@@ -6,6 +6,7 @@ package migrations
 
 import (
 	"embed"
+	"fmt"
 	"io/fs"
 	"path"
 	"strings"
@@ -42,7 +43,11 @@ func FromFiles(files fs.FS, folder string) (migrations []*gormigrate.Migration) 
 				if err != nil {
 					return err
 				}
-				return tx.Exec(string(ddl)).Error
+				// Some editors start a file with a byte order mark.
+				if err := tx.Exec(strings.TrimPrefix(string(ddl), "\ufeff")).Error; err != nil {
+					return fmt.Errorf("%s: %w", file, err)
+				}
+				return nil
 			},
 		})
 	}
