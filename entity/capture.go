@@ -46,7 +46,8 @@ func (t *Tracked[T]) capture() (capture, error) {
 	return c, nil
 }
 
-// detach clones a live entity. A clone that shared memory with it would always look unchanged.
+// detach clones a live entity. A clone that shared memory with it would always look unchanged,
+// and one that left out a field would erase what is stored there.
 func (t *Tracked[T]) detach(live *T) (*T, error) {
 	copied := t.clone(live)
 	if copied == nil || copied == live {
@@ -61,6 +62,9 @@ func (t *Tracked[T]) detach(live *T) (*T, error) {
 	}
 	if field := t.table().Shared(original, row); field != "" {
 		return nil, t.refuse("the clone shares %s with the live value: copy that too", field)
+	}
+	if field := t.table().Dropped(original, row); field != "" {
+		return nil, t.refuse("the clone leaves out %s: copy that too", field)
 	}
 	return copied, nil
 }

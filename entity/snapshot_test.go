@@ -60,10 +60,11 @@ func TestABadCloneOrSourceIsRejected(t *testing.T) {
 	v := newVault(t)
 	v.add(&Chest{ID: 1, Loot: []string{"rope"}})
 	for reason, clone := range map[string]func(*Chest) *Chest{
-		"the live value": func(c *Chest) *Chest { return c },
-		"not nil":        func(*Chest) *Chest { return nil },
-		"another id":     func(*Chest) *Chest { return &Chest{} },
-		"shares Loot":    func(c *Chest) *Chest { return new(*c) },
+		"the live value":  func(c *Chest) *Chest { return c },
+		"not nil":         func(*Chest) *Chest { return nil },
+		"another id":      func(*Chest) *Chest { return &Chest{} },
+		"leaves out Loot": func(c *Chest) *Chest { return &Chest{ID: c.ID} },
+		"shares Loot":     func(c *Chest) *Chest { return new(*c) },
 	} {
 		v.clone = clone
 		requireRefused(t, save(t, v.World).Err, api.Code_INVALID, reason)
@@ -79,6 +80,19 @@ func TestABadCloneOrSourceIsRejected(t *testing.T) {
 	v.written()
 	v.live[2] = v.live[1].clone()
 	requireRefused(t, save(t, v.World).Err, api.Code_INVALID, "occurs twice")
+}
+
+func TestACloneThatSharesUnexportedMemoryIsRejected(t *testing.T) {
+	t.Parallel()
+	store := newStore(t)
+	world, err := store.ClaimWorld(t.Context(), "atlas", entity.WorldOptions{})
+	require.NoError(t, err)
+	live := &Map{ID: 1}
+	live.Explored.SetBit(&live.Explored, 100, 1)
+	_, err = entity.Track(world, tableOf[Map](t, store),
+		func() iter.Seq[*Map] { return slices.Values([]*Map{live}) }, func(m *Map) *Map { return new(*m) })
+	require.NoError(t, err)
+	requireRefused(t, save(t, world).Err, api.Code_INVALID, "shares Explored")
 }
 
 func TestWhatASnapshotCannotKeepSafeCannotBeTracked(t *testing.T) {

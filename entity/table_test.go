@@ -157,3 +157,21 @@ func TestAVersionFieldRefusesAStaleWrite(t *testing.T) {
 	require.NoError(t, deeds.Delete(ctx, 1))
 	requireRefused(t, deeds.Upsert(ctx, deed), api.Code_VERSION_CONFLICT, "deleted")
 }
+
+func TestAStaleWriteDoesNotUndoASoftDelete(t *testing.T) {
+	t.Parallel()
+	pacts := tableOf[Pact](t, newStore(t))
+	broken, kept := &Pact{}, &Pact{}
+	require.NoError(t, pacts.Upsert(t.Context(), broken, kept))
+	require.NoError(t, pacts.Delete(t.Context(), broken.ID))
+	requireRefused(t, pacts.Upsert(t.Context(), broken), api.Code_VERSION_CONFLICT, "deleted")
+	require.NoError(t, pacts.Upsert(t.Context(), kept))
+	assert.Len(t, all(t, pacts), 1)
+}
+
+func TestANilSliceOrMapIsStoredEmptyInAColumnThatTakesNoNull(t *testing.T) {
+	t.Parallel()
+	pacts := tableOf[Pact](t, newStore(t))
+	require.NoError(t, pacts.Upsert(t.Context(), &Pact{}))
+	assert.Equal(t, []*Pact{{ID: 1, Version: 1, Seal: []byte{}, Signers: []string{}}}, all(t, pacts))
+}

@@ -56,7 +56,7 @@ func TestAGameInItsOwnGoModuleMigratesPlaysRestartsAndFindsEverything(t *testing
 	require.NoError(t, repotest.Migrate(database))
 	refusesToServe("0001_creatures of schema wilds is pending")
 	assert.Regexp(t, `(?s)^account: up to date\n.*\nwilds: applied 0001_creatures\n$`, run("customgame", "migrate"))
-	e = append(e, "NEXUS_KEY="+strings.TrimSpace(run("customgame", "key", "create", "ranger")))
+	e = append(e, "NEXUS_API_KEY="+strings.TrimSpace(run("customgame", "key", "create", "ranger")))
 
 	game := start(t, command("customgame", "serve"))
 	assert.Contains(t, run("ranger", "-nexus", game.await(`msg=serving address=(\S+)`), "wolf"), `patrol 1 has on record ["wolf"]`)

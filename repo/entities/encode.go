@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
 	"gorm.io/gorm/schema"
@@ -28,7 +29,7 @@ func (t *Table) arrays(ctx context.Context, rows []Row) ([]any, error) {
 		texts := make(pgtype.FlatArray[pgtype.Text], len(rows))
 		for j, row := range rows {
 			var refusal *api.Refusal
-			if texts[j], refusal = encoder.text(ctx, field, t.columns[i].OID, row); refusal != nil {
+			if texts[j], refusal = encoder.text(ctx, field, t.columns[i], row); refusal != nil {
 				return nil, refusal.In(t.describe(row))
 			}
 		}
@@ -44,7 +45,7 @@ type encoder struct {
 	buffer []byte // never nil, since that is how pgx says NULL
 }
 
-func (e *encoder) text(ctx context.Context, field *schema.Field, oid uint32, row Row) (pgtype.Text, *api.Refusal) {
+func (e *encoder) text(ctx context.Context, field *schema.Field, c column, row Row) (pgtype.Text, *api.Refusal) {
 	value, zero := field.ValueOf(ctx, row)
 	if zero && field.DefaultValue == "null" {
 		return pgtype.Text{}, nil
@@ -56,6 +57,11 @@ func (e *encoder) text(ctx context.Context, field *schema.Field, oid uint32, row
 	if err != nil {
 		return pgtype.Text{}, api.Refuse(api.Code_INVALID, field.Name, "cannot be stored: %v", err)
 	}
+	if kind := field.FieldType.Kind(); c.NotNull && (kind == reflect.Slice || kind == reflect.Map) && (value == nil || reflect.ValueOf(value).IsZero()) {
+		if empty := c.empty(field); empty.Valid {
+			return empty, nil
+		}
+	}
 	switch value := value.(type) {
 	case string:
 		return pgtype.Text{String: value, Valid: true}, api.CheckText(field.Name, value, math.MaxInt32)
@@ -63,14 +69,21 @@ func (e *encoder) text(ctx context.Context, field *schema.Field, oid uint32, row
 		if !finite(value) {
 			return pgtype.Text{}, notFinite(field)
 		}
-	case []byte:
-		if value == nil && field.NotNull {
-			return pgtype.Text{Valid: true}, nil
-		}
 	}
-	text, err := e.types.Encode(oid, pgtype.TextFormatCode, value, e.buffer)
+	text, err := e.types.Encode(c.OID, pgtype.TextFormatCode, value, e.buffer)
 	if err != nil { // its text quotes the value
 		return pgtype.Text{}, api.Refuse(api.Code_INVALID, field.Name, "gives a %T, which its column cannot hold", value)
 	}
 	return pgtype.Text{String: string(text), Valid: text != nil}, nil
+}
+
+// empty is what stands for a nil slice or map in a column that takes no NULL, if anything does.
+func (c column) empty(field *schema.Field) pgtype.Text {
+	switch {
+	case c.Type == "json" || c.Type == "jsonb" || strings.EqualFold(field.TagSettings["SERIALIZER"], "json") && c.Type != "bytea":
+		return pgtype.Text{String: "null", Valid: true}
+	case strings.HasSuffix(c.Type, "[]"):
+		return pgtype.Text{String: "{}", Valid: true}
+	}
+	return pgtype.Text{Valid: c.Type == "bytea"}
 }

@@ -1,5 +1,4 @@
-// Package entities holds the SQL for a game's own models, and the claim that fences its snapshots.
-// Games use it through package entity.
+// Package entities holds the SQL for a game's own models. Games use it through package entity.
 //
 // GORM maps and reads the models. Writes are set-based, and carry each column as one array:
 // of text unless it is plain, since that suits every type that GORM can map.
@@ -11,7 +10,6 @@ import (
 	"fmt"
 	"reflect"
 	"sync"
-	"time"
 
 	"gorm.io/gorm/schema"
 )
@@ -50,8 +48,9 @@ func Parse(model schema.Tabler) (*Model, []error) {
 	if m.version != nil && (!isInteger(m.version) || !m.version.Updatable) {
 		m.version = nil
 	}
-	if parsed.BeforeSave || parsed.BeforeCreate || parsed.BeforeUpdate || parsed.AfterSave || parsed.AfterCreate || parsed.AfterUpdate {
-		faults = append(faults, fmt.Errorf("%s has a GORM save, create or update hook, which set-based writes would not call", parsed.Name))
+	if parsed.BeforeSave || parsed.BeforeCreate || parsed.BeforeUpdate || parsed.BeforeDelete ||
+		parsed.AfterSave || parsed.AfterCreate || parsed.AfterUpdate || parsed.AfterDelete {
+		faults = append(faults, fmt.Errorf("%s has a GORM save, create, update or delete hook, which set-based writes would not call", parsed.Name))
 	}
 	if faults != nil {
 		return nil, faults
@@ -131,5 +130,3 @@ func setInteger(field *schema.Field, row Row, number int64) bool {
 	valueOf(field, row).Set(reflect.ValueOf(number).Convert(field.FieldType))
 	return integer(field, row) == number
 }
-
-var timeType = reflect.TypeFor[time.Time]()

@@ -3,11 +3,9 @@ package entities
 import (
 	"reflect"
 
-	"github.com/lib/pq"
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/page"
 )
 
@@ -45,9 +43,4 @@ func All[T any](db *gorm.DB, t *Table, filter Filter) (rows []*T, err error) {
 // Page is All, a page at a time.
 func Page[T any](db *gorm.DB, t *Table, filter Filter, r page.Request) (page.Of[*T], error) {
 	return page.OldestFirst(filter.on(db), r, t.key, func(row *T) int64 { return t.ID(reflect.ValueOf(row).Elem()) })
-}
-
-// Delete removes those of the rows that exist.
-func (t *Table) Delete(tx repo.Tx, ids []int64) error {
-	return tx.Where(t.key+" = ANY(?::bigint[])", pq.Int64Array(ids)).Delete(reflect.New(t.Type()).Interface()).Error
 }

@@ -28,6 +28,7 @@ type column struct {
 	Name     string
 	OID      uint32 `gorm:"column:oid"`
 	Type     string
+	NotNull  bool
 	Sequence string
 	plain    *plainArray
 }
@@ -38,7 +39,7 @@ func Bind(ctx context.Context, db *repo.DB, m *Model) (*Table, error) {
 	var columns []column
 	err := db.Read(ctx, func(db *gorm.DB) error {
 		// A cast to a type without its length leaves a long value to be refused, where one with it would cut it.
-		return db.Raw(`SELECT attname AS name, atttypid::bigint AS oid, format_type(atttypid, -1) AS type,
+		return db.Raw(`SELECT attname AS name, atttypid::bigint AS oid, format_type(atttypid, -1) AS type, attnotnull AS not_null,
 				coalesce(pg_get_serial_sequence(?, attname), '') AS sequence
 			FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped`, t.name, t.name).Scan(&columns).Error
 	})

@@ -23,7 +23,7 @@ type Logbook struct {
 var logbook = client.Component[Logbook]{Name: "logbook", Version: 1}
 
 func main() {
-	nexus := flag.String("nexus", "127.0.0.1:7450", "the address of nexus; the API key is read from NEXUS_KEY")
+	nexus := flag.String("nexus", "127.0.0.1:7450", "the address of nexus; the API key is read from NEXUS_API_KEY")
 	flag.Parse()
 	if err := patrol(*nexus, flag.Args()); err != nil {
 		log.Fatal(err)
@@ -33,7 +33,7 @@ func main() {
 func patrol(nexus string, sightings []string) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	host, err := client.Connect(ctx, client.Options{Addrs: []string{nexus}, Key: os.Getenv("NEXUS_KEY"), Name: "ranger"})
+	host, err := client.Connect(ctx, client.Options{Addrs: []string{nexus}, Key: os.Getenv("NEXUS_API_KEY"), Name: "ranger"})
 	if err != nil {
 		return err
 	}
