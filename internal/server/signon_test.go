@@ -29,3 +29,12 @@ func TestAGatewaysPasswordChangesAreAudited(t *testing.T) {
 		"api account.set-credential Alice denied", "api account.change-password Alice done", "api account.set-credential Alice done",
 	}, got)
 }
+
+func TestASuspendedAccountCannotClaimAndIsToldWhy(t *testing.T) {
+	r := newRig(t)
+	hero := r.character(nil)
+	r.exec(`INSERT INTO account.suspensions (account_id, starts_at, reason, imposed_by) SELECT id, now(), 'botting', 'gm' FROM account.accounts`)
+	_, err := r.Claim(t.Context(), &api.ClaimRequest{Host: r.host, Key: hero})
+	refused(t, api.Code_ACCOUNT_SUSPENDED, err)
+	require.Contains(t, api.RefusalOf(err).Message, "botting")
+}

@@ -69,21 +69,6 @@ func Logins(db *gorm.DB, ids []int64) (map[int64]string, error) {
 	return logins, err
 }
 
-// Barred returns why each of these accounts may not play now. Those that may are left out.
-// OFFSET 0 keeps the planner from reading every suspension there is.
-func Barred(db *gorm.DB, ids []int64) (map[int64]*api.Refusal, error) {
-	var suspects []Record
-	err := records(db).Where("a.id = ANY(?)", pq.Int64Array(ids)).
-		Where("a.locked OR EXISTS (SELECT FROM account.suspensions WHERE account_id = a.id OFFSET 0)").Scan(&suspects).Error
-	barred := make(map[int64]*api.Refusal)
-	for _, record := range suspects {
-		if refusal := record.Barred(); refusal != nil {
-			barred[record.ID] = refusal
-		}
-	}
-	return barred, err
-}
-
 // List lists accounts, newest first. With a prefix it searches usernames and emails, in their order.
 func List(db *gorm.DB, r page.Request) (page.Of[Record], error) {
 	if r.Prefix == "" {

@@ -18,30 +18,16 @@ type Record struct {
 }
 
 // recordColumns selects a Record from the account a.
-const recordColumns = `a.*, now() AS read_at, (
+const recordColumns = `a.*, ` + suspensionColumns
+
+const suspensionColumns = `now() AS read_at, (
 	SELECT json_agg(json_build_object('StartsAt', starts_at, 'EndsAt', ends_at, 'Reason', reason, 'ImposedBy', imposed_by)
 		ORDER BY ends_at DESC NULLS FIRST)
 	FROM account.suspensions WHERE account_id = a.id AND (ends_at IS NULL OR ends_at > now())) AS suspensions`
 
 func records(db *gorm.DB) *gorm.DB { return db.Table("account.accounts AS a").Select(recordColumns) }
 
-// Barred says why the account may not play now, or returns nil.
-func (r Record) Barred() *api.Refusal {
-	if r.Locked {
-		return api.RefuseKey(api.Code_ACCOUNT_LOCKED, r.ID, "the account is locked")
-	}
-	for _, s := range r.Suspensions {
-		switch {
-		case s.StartsAt.After(r.ReadAt):
-		case s.EndsAt == nil:
-			return api.RefuseKey(api.Code_ACCOUNT_SUSPENDED, r.ID, "the account is suspended: %s", s.Reason)
-		default:
-			return api.RefuseKey(api.Code_ACCOUNT_SUSPENDED, r.ID, "the account is suspended until %s: %s",
-				s.EndsAt.UTC().Format(time.RFC3339), s.Reason)
-		}
-	}
-	return nil
-}
+func (r Record) inForce(s account.Suspension) bool { return !s.StartsAt.After(r.ReadAt) }
 
 // Message converts the record, leaving out its salt and verifier.
 func (r Record) Message() *api.Account {
@@ -52,7 +38,7 @@ func (r Record) Message() *api.Account {
 	for _, s := range r.Suspensions {
 		message.Suspensions = append(message.Suspensions, &api.Suspension{
 			StartsAt: timestamppb.New(s.StartsAt), EndsAt: api.OptionalTime(s.EndsAt), Reason: s.Reason, ImposedBy: s.ImposedBy,
-			InForce: !s.StartsAt.After(r.ReadAt),
+			InForce: r.inForce(s),
 		})
 	}
 	return message

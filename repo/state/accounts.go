@@ -11,6 +11,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/state/rules"
 )
 
@@ -99,12 +100,7 @@ func (s *source) readStandings(batch *pgx.Batch, facts *rules.Facts) {
 		return
 	}
 	queue := func(batch *pgx.Batch) *pgx.Batch {
-		var account int64
-		var standing rules.Standing
-		each(batch, `SELECT id, locked, EXISTS (SELECT FROM account.suspensions
-				WHERE account_id = a.id AND starts_at <= now() AND (ends_at IS NULL OR ends_at > now()) OFFSET 0)
-			FROM account.accounts AS a WHERE id = ANY($1)`,
-			[]any{wanted}, []any{&account, &standing.Locked, &standing.Suspended}, func() { facts.Standings.Put(account, new(standing)) })
+		accounts.ReadBars(batch, wanted, func(id int64, barred *api.Refusal) { facts.Standings.Put(id, &rules.Standing{Barred: barred}) })
 		return batch
 	}
 	if s.accounts == nil {

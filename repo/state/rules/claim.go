@@ -45,10 +45,8 @@ func (w *World) signOn(character *realm.Key) *api.Refusal {
 	switch standing := w.standing(account); {
 	case standing == nil:
 		return noAccount(account)
-	case standing.Locked:
-		return api.Refuse(api.Code_ACCOUNT_LOCKED, "", "account %d is locked", account)
-	case standing.Suspended:
-		return api.Refuse(api.Code_ACCOUNT_SUSPENDED, "", "account %d is suspended", account)
+	case standing.Barred != nil:
+		return standing.Barred.CloneVT() // another claim in the batch may need it too
 	case !w.options.OneOnline:
 		return nil
 	}

@@ -49,8 +49,8 @@ type Slot struct {
 	Name string
 }
 
-// A Standing says whether an account may play.
-type Standing struct{ Locked, Suspended bool }
+// A Standing says why an account may not play, if it may not.
+type Standing struct{ Barred *api.Refusal }
 
 // Options are the configured rules.
 type Options struct {

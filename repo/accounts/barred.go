@@ -1,0 +1,57 @@
+package accounts
+
+import (
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/lib/pq"
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+)
+
+// Barred says why the account may not play now, or returns nil.
+func (r Record) Barred() *api.Refusal {
+	if r.Locked {
+		return api.RefuseKey(api.Code_ACCOUNT_LOCKED, r.ID, "the account is locked")
+	}
+	for _, s := range r.Suspensions {
+		switch {
+		case !r.inForce(s):
+		case s.EndsAt == nil:
+			return api.RefuseKey(api.Code_ACCOUNT_SUSPENDED, r.ID, "the account is suspended: %s", s.Reason)
+		default:
+			return api.RefuseKey(api.Code_ACCOUNT_SUSPENDED, r.ID, "the account is suspended until %s: %s",
+				s.EndsAt.UTC().Format(time.RFC3339), s.Reason)
+		}
+	}
+	return nil
+}
+
+// Barred returns why each of these accounts may not play now. Those that may are left out.
+// OFFSET 0 keeps the planner from reading every suspension there is.
+func Barred(db *gorm.DB, ids []int64) (map[int64]*api.Refusal, error) {
+	var suspects []Record
+	err := records(db).Where("a.id = ANY(?)", pq.Int64Array(ids)).
+		Where("a.locked OR EXISTS (SELECT FROM account.suspensions WHERE account_id = a.id OFFSET 0)").Scan(&suspects).Error
+	barred := make(map[int64]*api.Refusal)
+	for _, record := range suspects {
+		if refusal := record.Barred(); refusal != nil {
+			barred[record.ID] = refusal
+		}
+	}
+	return barred, err
+}
+
+// ReadBars queues a query that tells found why each of these accounts may not play now, or nil if it may.
+// One that does not exist is left out.
+func ReadBars(batch *pgx.Batch, ids []int64, found func(id int64, barred *api.Refusal)) {
+	batch.Queue(`SELECT id, locked, `+suspensionColumns+` FROM account.accounts AS a WHERE id = ANY($1)`, ids).Query(func(rows pgx.Rows) error {
+		var r Record
+		_, err := pgx.ForEachRow(rows, []any{&r.ID, &r.Locked, &r.ReadAt, &r.Suspensions}, func() error {
+			found(r.ID, r.Barred())
+			return nil
+		})
+		return err
+	})
+}
