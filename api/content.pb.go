@@ -282,7 +282,7 @@ type ListDefinitionsRequest struct {
 	Kind  string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
 	// The `next` of the page before.
 	After string `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
-	// 100 if unset, and at most 1,000. A page of large definitions holds fewer.
+	// 50 if unset, and at most 1,000. A page of large definitions holds fewer.
 	Limit int32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
 	// If set, the request is refused with VERSION_CONFLICT unless this is still the content's version.
 	// Set it from the second page on, so that pages of two loads are never mixed.

@@ -26,4 +26,7 @@ const (
 	MaxPartySize    = 256
 	MaxScenePulses  = 100_000
 	MaxIDBlock      = 1_000_000
+
+	DefaultPageSize = 50 // rows, of every listing
+	MaxPageSize     = 1000
 )

@@ -33,6 +33,8 @@ const (
 	SceneServiceEnqueuePartySceneProcedure = "/nexus.v1.SceneService/EnqueuePartyScene"
 	// SceneServiceDequeueSceneProcedure is the procedure name of the SceneService's DequeueScene RPC.
 	SceneServiceDequeueSceneProcedure = "/nexus.v1.SceneService/DequeueScene"
+	// SceneServicePeekSceneProcedure is the procedure name of the SceneService's PeekScene RPC.
+	SceneServicePeekSceneProcedure = "/nexus.v1.SceneService/PeekScene"
 	// SceneServiceSetSceneReadyProcedure is the procedure name of the SceneService's SetSceneReady RPC.
 	SceneServiceSetSceneReadyProcedure = "/nexus.v1.SceneService/SetSceneReady"
 	// SceneServiceUpdateSceneStatusProcedure is the procedure name of the SceneService's
@@ -106,6 +108,13 @@ var (
 			StreamType: connect.StreamTypeUnary,
 			Schema:     File_nexus_v1_scene_proto.Services().ByName("SceneService").Methods().ByName("DequeueScene"),
 			Procedure:  SceneServiceDequeueSceneProcedure,
+		}
+	})
+	sceneServicePeekSceneSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_scene_proto.Services().ByName("SceneService").Methods().ByName("PeekScene"),
+			Procedure:  SceneServicePeekSceneProcedure,
 		}
 	})
 	sceneServiceSetSceneReadySpec = sync.OnceValue(func() connect.Spec {
@@ -239,6 +248,8 @@ type SceneServiceClient interface {
 	EnqueuePartyScene(context.Context, *EnqueuePartySceneRequest) (*Scene, error)
 	// DequeueScene gives the oldest pending scene to a host to load, or is refused with NO_PENDING_SCENE.
 	DequeueScene(context.Context, *DequeueSceneRequest) (*Scene, error)
+	// PeekScene answers as DequeueScene would, but takes nothing and writes nothing. Poll with this.
+	PeekScene(context.Context, *PeekSceneRequest) (*Scene, error)
 	SetSceneReady(context.Context, *SetSceneReadyRequest) (*Scene, error)
 	UpdateSceneStatus(context.Context, *UpdateSceneStatusRequest) (*Scene, error)
 	SetScenePrivacy(context.Context, *SetScenePrivacyRequest) (*Scene, error)
@@ -283,6 +294,8 @@ type SceneServiceHandler interface {
 	EnqueuePartyScene(context.Context, *EnqueuePartySceneRequest) (*Scene, error)
 	// DequeueScene gives the oldest pending scene to a host to load, or is refused with NO_PENDING_SCENE.
 	DequeueScene(context.Context, *DequeueSceneRequest) (*Scene, error)
+	// PeekScene answers as DequeueScene would, but takes nothing and writes nothing. Poll with this.
+	PeekScene(context.Context, *PeekSceneRequest) (*Scene, error)
 	SetSceneReady(context.Context, *SetSceneReadyRequest) (*Scene, error)
 	UpdateSceneStatus(context.Context, *UpdateSceneStatusRequest) (*Scene, error)
 	SetScenePrivacy(context.Context, *SetScenePrivacyRequest) (*Scene, error)
@@ -319,6 +332,7 @@ func RegisterSceneServiceHandler(server *connect.Server, svc SceneServiceHandler
 		connect.Method{Spec: sceneServiceEnqueueSceneUnderLimitSpec(), Handler: adapter.enqueueSceneUnderLimit},
 		connect.Method{Spec: sceneServiceEnqueuePartySceneSpec(), Handler: adapter.enqueuePartyScene},
 		connect.Method{Spec: sceneServiceDequeueSceneSpec(), Handler: adapter.dequeueScene},
+		connect.Method{Spec: sceneServicePeekSceneSpec(), Handler: adapter.peekScene},
 		connect.Method{Spec: sceneServiceSetSceneReadySpec(), Handler: adapter.setSceneReady},
 		connect.Method{Spec: sceneServiceUpdateSceneStatusSpec(), Handler: adapter.updateSceneStatus},
 		connect.Method{Spec: sceneServiceSetScenePrivacySpec(), Handler: adapter.setScenePrivacy},
@@ -356,6 +370,10 @@ func (UnimplementedSceneServiceHandler) EnqueuePartyScene(context.Context, *Enqu
 
 func (UnimplementedSceneServiceHandler) DequeueScene(context.Context, *DequeueSceneRequest) (*Scene, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.SceneService.DequeueScene is not implemented")
+}
+
+func (UnimplementedSceneServiceHandler) PeekScene(context.Context, *PeekSceneRequest) (*Scene, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.SceneService.PeekScene is not implemented")
 }
 
 func (UnimplementedSceneServiceHandler) SetSceneReady(context.Context, *SetSceneReadyRequest) (*Scene, error) {
@@ -457,6 +475,14 @@ func (c *sceneServiceClient) EnqueuePartyScene(ctx context.Context, req *Enqueue
 func (c *sceneServiceClient) DequeueScene(ctx context.Context, req *DequeueSceneRequest) (*Scene, error) {
 	var res Scene
 	if err := c.client.CallUnary(ctx, sceneServiceDequeueSceneSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *sceneServiceClient) PeekScene(ctx context.Context, req *PeekSceneRequest) (*Scene, error) {
+	var res Scene
+	if err := c.client.CallUnary(ctx, sceneServicePeekSceneSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -642,6 +668,18 @@ func (h sceneServiceHandler) dequeueScene(ctx context.Context, _ connect.Spec, s
 		return err
 	}
 	res, err := h.svc.DequeueScene(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h sceneServiceHandler) peekScene(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req PeekSceneRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.PeekScene(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -630,6 +630,59 @@ func (x *DequeueSceneRequest) GetWorld() string {
 	return ""
 }
 
+type PeekSceneRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Host  int64                  `protobuf:"varint,1,opt,name=host,proto3" json:"host,omitempty"`
+	// Any world if unset.
+	World         string `protobuf:"bytes,2,opt,name=world,proto3" json:"world,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PeekSceneRequest) Reset() {
+	*x = PeekSceneRequest{}
+	mi := &file_nexus_v1_scene_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PeekSceneRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PeekSceneRequest) ProtoMessage() {}
+
+func (x *PeekSceneRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_scene_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PeekSceneRequest.ProtoReflect.Descriptor instead.
+func (*PeekSceneRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *PeekSceneRequest) GetHost() int64 {
+	if x != nil {
+		return x.Host
+	}
+	return 0
+}
+
+func (x *PeekSceneRequest) GetWorld() string {
+	if x != nil {
+		return x.World
+	}
+	return ""
+}
+
 type SetSceneReadyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Scene int64                  `protobuf:"varint,1,opt,name=scene,proto3" json:"scene,omitempty"`
@@ -645,7 +698,7 @@ type SetSceneReadyRequest struct {
 
 func (x *SetSceneReadyRequest) Reset() {
 	*x = SetSceneReadyRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[6]
+	mi := &file_nexus_v1_scene_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -657,7 +710,7 @@ func (x *SetSceneReadyRequest) String() string {
 func (*SetSceneReadyRequest) ProtoMessage() {}
 
 func (x *SetSceneReadyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[6]
+	mi := &file_nexus_v1_scene_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -670,7 +723,7 @@ func (x *SetSceneReadyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetSceneReadyRequest.ProtoReflect.Descriptor instead.
 func (*SetSceneReadyRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{6}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *SetSceneReadyRequest) GetScene() int64 {
@@ -720,7 +773,7 @@ type UpdateSceneStatusRequest struct {
 
 func (x *UpdateSceneStatusRequest) Reset() {
 	*x = UpdateSceneStatusRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[7]
+	mi := &file_nexus_v1_scene_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -732,7 +785,7 @@ func (x *UpdateSceneStatusRequest) String() string {
 func (*UpdateSceneStatusRequest) ProtoMessage() {}
 
 func (x *UpdateSceneStatusRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[7]
+	mi := &file_nexus_v1_scene_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -745,7 +798,7 @@ func (x *UpdateSceneStatusRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateSceneStatusRequest.ProtoReflect.Descriptor instead.
 func (*UpdateSceneStatusRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{7}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *UpdateSceneStatusRequest) GetOperation() string {
@@ -783,7 +836,7 @@ type SetScenePrivacyRequest struct {
 
 func (x *SetScenePrivacyRequest) Reset() {
 	*x = SetScenePrivacyRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[8]
+	mi := &file_nexus_v1_scene_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -795,7 +848,7 @@ func (x *SetScenePrivacyRequest) String() string {
 func (*SetScenePrivacyRequest) ProtoMessage() {}
 
 func (x *SetScenePrivacyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[8]
+	mi := &file_nexus_v1_scene_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -808,7 +861,7 @@ func (x *SetScenePrivacyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetScenePrivacyRequest.ProtoReflect.Descriptor instead.
 func (*SetScenePrivacyRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{8}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *SetScenePrivacyRequest) GetScene() int64 {
@@ -849,7 +902,7 @@ type LeaveInstanceRequest struct {
 
 func (x *LeaveInstanceRequest) Reset() {
 	*x = LeaveInstanceRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[9]
+	mi := &file_nexus_v1_scene_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -861,7 +914,7 @@ func (x *LeaveInstanceRequest) String() string {
 func (*LeaveInstanceRequest) ProtoMessage() {}
 
 func (x *LeaveInstanceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[9]
+	mi := &file_nexus_v1_scene_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -874,7 +927,7 @@ func (x *LeaveInstanceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveInstanceRequest.ProtoReflect.Descriptor instead.
 func (*LeaveInstanceRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{9}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *LeaveInstanceRequest) GetScene() int64 {
@@ -901,7 +954,7 @@ type ScenePulse struct {
 
 func (x *ScenePulse) Reset() {
 	*x = ScenePulse{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[10]
+	mi := &file_nexus_v1_scene_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -913,7 +966,7 @@ func (x *ScenePulse) String() string {
 func (*ScenePulse) ProtoMessage() {}
 
 func (x *ScenePulse) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[10]
+	mi := &file_nexus_v1_scene_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -926,7 +979,7 @@ func (x *ScenePulse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScenePulse.ProtoReflect.Descriptor instead.
 func (*ScenePulse) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{10}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ScenePulse) GetScene() int64 {
@@ -955,7 +1008,7 @@ type PulseScenesRequest struct {
 
 func (x *PulseScenesRequest) Reset() {
 	*x = PulseScenesRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[11]
+	mi := &file_nexus_v1_scene_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -967,7 +1020,7 @@ func (x *PulseScenesRequest) String() string {
 func (*PulseScenesRequest) ProtoMessage() {}
 
 func (x *PulseScenesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[11]
+	mi := &file_nexus_v1_scene_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -980,7 +1033,7 @@ func (x *PulseScenesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PulseScenesRequest.ProtoReflect.Descriptor instead.
 func (*PulseScenesRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{11}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *PulseScenesRequest) GetPulses() []*ScenePulse {
@@ -1008,7 +1061,7 @@ type PulseScenesResponse struct {
 
 func (x *PulseScenesResponse) Reset() {
 	*x = PulseScenesResponse{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[12]
+	mi := &file_nexus_v1_scene_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1020,7 +1073,7 @@ func (x *PulseScenesResponse) String() string {
 func (*PulseScenesResponse) ProtoMessage() {}
 
 func (x *PulseScenesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[12]
+	mi := &file_nexus_v1_scene_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1033,7 +1086,7 @@ func (x *PulseScenesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PulseScenesResponse.ProtoReflect.Descriptor instead.
 func (*PulseScenesResponse) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{12}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *PulseScenesResponse) GetUpdated() int64 {
@@ -1059,7 +1112,7 @@ type GetSceneRequest struct {
 
 func (x *GetSceneRequest) Reset() {
 	*x = GetSceneRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[13]
+	mi := &file_nexus_v1_scene_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1071,7 +1124,7 @@ func (x *GetSceneRequest) String() string {
 func (*GetSceneRequest) ProtoMessage() {}
 
 func (x *GetSceneRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[13]
+	mi := &file_nexus_v1_scene_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1084,7 +1137,7 @@ func (x *GetSceneRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSceneRequest.ProtoReflect.Descriptor instead.
 func (*GetSceneRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{13}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetSceneRequest) GetScene() int64 {
@@ -1099,7 +1152,7 @@ type ListScenesRequest struct {
 	// Every world if unset.
 	World string `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
 	After int64  `protobuf:"varint,2,opt,name=after,proto3" json:"after,omitempty"`
-	// 100 if unset, and clamped to 1..1,000.
+	// 50 if unset, and clamped to 1..1,000.
 	Limit         int32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1107,7 +1160,7 @@ type ListScenesRequest struct {
 
 func (x *ListScenesRequest) Reset() {
 	*x = ListScenesRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[14]
+	mi := &file_nexus_v1_scene_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1119,7 +1172,7 @@ func (x *ListScenesRequest) String() string {
 func (*ListScenesRequest) ProtoMessage() {}
 
 func (x *ListScenesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[14]
+	mi := &file_nexus_v1_scene_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1132,7 +1185,7 @@ func (x *ListScenesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListScenesRequest.ProtoReflect.Descriptor instead.
 func (*ListScenesRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{14}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListScenesRequest) GetWorld() string {
@@ -1163,7 +1216,7 @@ type ListAvailableScenesRequest struct {
 	// A scene with this many characters is full.
 	Capacity int32 `protobuf:"varint,3,opt,name=capacity,proto3" json:"capacity,omitempty"`
 	After    int64 `protobuf:"varint,4,opt,name=after,proto3" json:"after,omitempty"`
-	// 100 if unset, and clamped to 1..1,000.
+	// 50 if unset, and clamped to 1..1,000.
 	Limit         int32 `protobuf:"varint,5,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1171,7 +1224,7 @@ type ListAvailableScenesRequest struct {
 
 func (x *ListAvailableScenesRequest) Reset() {
 	*x = ListAvailableScenesRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[15]
+	mi := &file_nexus_v1_scene_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1183,7 +1236,7 @@ func (x *ListAvailableScenesRequest) String() string {
 func (*ListAvailableScenesRequest) ProtoMessage() {}
 
 func (x *ListAvailableScenesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[15]
+	mi := &file_nexus_v1_scene_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1196,7 +1249,7 @@ func (x *ListAvailableScenesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAvailableScenesRequest.ProtoReflect.Descriptor instead.
 func (*ListAvailableScenesRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{15}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListAvailableScenesRequest) GetWorld() string {
@@ -1246,7 +1299,7 @@ type GetCharacterInstanceRequest struct {
 
 func (x *GetCharacterInstanceRequest) Reset() {
 	*x = GetCharacterInstanceRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[16]
+	mi := &file_nexus_v1_scene_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1258,7 +1311,7 @@ func (x *GetCharacterInstanceRequest) String() string {
 func (*GetCharacterInstanceRequest) ProtoMessage() {}
 
 func (x *GetCharacterInstanceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[16]
+	mi := &file_nexus_v1_scene_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1271,7 +1324,7 @@ func (x *GetCharacterInstanceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCharacterInstanceRequest.ProtoReflect.Descriptor instead.
 func (*GetCharacterInstanceRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{16}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetCharacterInstanceRequest) GetWorld() string {
@@ -1316,7 +1369,7 @@ type ListPartyInstancesRequest struct {
 
 func (x *ListPartyInstancesRequest) Reset() {
 	*x = ListPartyInstancesRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[17]
+	mi := &file_nexus_v1_scene_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1328,7 +1381,7 @@ func (x *ListPartyInstancesRequest) String() string {
 func (*ListPartyInstancesRequest) ProtoMessage() {}
 
 func (x *ListPartyInstancesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[17]
+	mi := &file_nexus_v1_scene_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1341,7 +1394,7 @@ func (x *ListPartyInstancesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPartyInstancesRequest.ProtoReflect.Descriptor instead.
 func (*ListPartyInstancesRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{17}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListPartyInstancesRequest) GetWorld() string {
@@ -1389,7 +1442,7 @@ type ListJoinableInstancesRequest struct {
 
 func (x *ListJoinableInstancesRequest) Reset() {
 	*x = ListJoinableInstancesRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[18]
+	mi := &file_nexus_v1_scene_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1401,7 +1454,7 @@ func (x *ListJoinableInstancesRequest) String() string {
 func (*ListJoinableInstancesRequest) ProtoMessage() {}
 
 func (x *ListJoinableInstancesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[18]
+	mi := &file_nexus_v1_scene_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1414,7 +1467,7 @@ func (x *ListJoinableInstancesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListJoinableInstancesRequest.ProtoReflect.Descriptor instead.
 func (*ListJoinableInstancesRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{18}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ListJoinableInstancesRequest) GetWorld() string {
@@ -1475,7 +1528,7 @@ type DeleteSceneRequest struct {
 
 func (x *DeleteSceneRequest) Reset() {
 	*x = DeleteSceneRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[19]
+	mi := &file_nexus_v1_scene_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1487,7 +1540,7 @@ func (x *DeleteSceneRequest) String() string {
 func (*DeleteSceneRequest) ProtoMessage() {}
 
 func (x *DeleteSceneRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[19]
+	mi := &file_nexus_v1_scene_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1500,7 +1553,7 @@ func (x *DeleteSceneRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteSceneRequest.ProtoReflect.Descriptor instead.
 func (*DeleteSceneRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{19}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *DeleteSceneRequest) GetScene() int64 {
@@ -1520,7 +1573,7 @@ type DeleteHostScenesRequest struct {
 
 func (x *DeleteHostScenesRequest) Reset() {
 	*x = DeleteHostScenesRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[20]
+	mi := &file_nexus_v1_scene_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1532,7 +1585,7 @@ func (x *DeleteHostScenesRequest) String() string {
 func (*DeleteHostScenesRequest) ProtoMessage() {}
 
 func (x *DeleteHostScenesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[20]
+	mi := &file_nexus_v1_scene_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1545,7 +1598,7 @@ func (x *DeleteHostScenesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteHostScenesRequest.ProtoReflect.Descriptor instead.
 func (*DeleteHostScenesRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{20}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *DeleteHostScenesRequest) GetOperation() string {
@@ -1572,7 +1625,7 @@ type DeleteWorldScenesRequest struct {
 
 func (x *DeleteWorldScenesRequest) Reset() {
 	*x = DeleteWorldScenesRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[21]
+	mi := &file_nexus_v1_scene_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1584,7 +1637,7 @@ func (x *DeleteWorldScenesRequest) String() string {
 func (*DeleteWorldScenesRequest) ProtoMessage() {}
 
 func (x *DeleteWorldScenesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[21]
+	mi := &file_nexus_v1_scene_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1597,7 +1650,7 @@ func (x *DeleteWorldScenesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteWorldScenesRequest.ProtoReflect.Descriptor instead.
 func (*DeleteWorldScenesRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{21}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *DeleteWorldScenesRequest) GetOperation() string {
@@ -1627,7 +1680,7 @@ type ReapScenesRequest struct {
 
 func (x *ReapScenesRequest) Reset() {
 	*x = ReapScenesRequest{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[22]
+	mi := &file_nexus_v1_scene_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1639,7 +1692,7 @@ func (x *ReapScenesRequest) String() string {
 func (*ReapScenesRequest) ProtoMessage() {}
 
 func (x *ReapScenesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[22]
+	mi := &file_nexus_v1_scene_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1652,7 +1705,7 @@ func (x *ReapScenesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReapScenesRequest.ProtoReflect.Descriptor instead.
 func (*ReapScenesRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{22}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *ReapScenesRequest) GetWorld() string {
@@ -1685,7 +1738,7 @@ type DeletedScenes struct {
 
 func (x *DeletedScenes) Reset() {
 	*x = DeletedScenes{}
-	mi := &file_nexus_v1_scene_proto_msgTypes[23]
+	mi := &file_nexus_v1_scene_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1697,7 +1750,7 @@ func (x *DeletedScenes) String() string {
 func (*DeletedScenes) ProtoMessage() {}
 
 func (x *DeletedScenes) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_scene_proto_msgTypes[23]
+	mi := &file_nexus_v1_scene_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1710,7 +1763,7 @@ func (x *DeletedScenes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeletedScenes.ProtoReflect.Descriptor instead.
 func (*DeletedScenes) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{23}
+	return file_nexus_v1_scene_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *DeletedScenes) GetCount() int64 {
@@ -1779,7 +1832,10 @@ const file_nexus_v1_scene_proto_rawDesc = "" +
 	"\x13DequeueSceneRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\x03R\x04host\x12\x14\n" +
-	"\x05world\x18\x03 \x01(\tR\x05world\"\x82\x01\n" +
+	"\x05world\x18\x03 \x01(\tR\x05world\"<\n" +
+	"\x10PeekSceneRequest\x12\x12\n" +
+	"\x04host\x18\x01 \x01(\x03R\x04host\x12\x14\n" +
+	"\x05world\x18\x02 \x01(\tR\x05world\"\x82\x01\n" +
 	"\x14SetSceneReadyRequest\x12\x14\n" +
 	"\x05scene\x18\x01 \x01(\x03R\x05scene\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\x03R\x04host\x12\x14\n" +
@@ -1864,12 +1920,13 @@ const file_nexus_v1_scene_proto_rawDesc = "" +
 	"\aLOADING\x10\x02\x12\t\n" +
 	"\x05READY\x10\x03\x12\n" +
 	"\n" +
-	"\x06FAILED\x10\x042\xf2\v\n" +
+	"\x06FAILED\x10\x042\xac\f\n" +
 	"\fSceneService\x12>\n" +
 	"\fEnqueueScene\x12\x1d.nexus.v1.EnqueueSceneRequest\x1a\x0f.nexus.v1.Scene\x12R\n" +
 	"\x16EnqueueSceneUnderLimit\x12'.nexus.v1.EnqueueSceneUnderLimitRequest\x1a\x0f.nexus.v1.Scene\x12H\n" +
 	"\x11EnqueuePartyScene\x12\".nexus.v1.EnqueuePartySceneRequest\x1a\x0f.nexus.v1.Scene\x12>\n" +
-	"\fDequeueScene\x12\x1d.nexus.v1.DequeueSceneRequest\x1a\x0f.nexus.v1.Scene\x12@\n" +
+	"\fDequeueScene\x12\x1d.nexus.v1.DequeueSceneRequest\x1a\x0f.nexus.v1.Scene\x128\n" +
+	"\tPeekScene\x12\x1a.nexus.v1.PeekSceneRequest\x1a\x0f.nexus.v1.Scene\x12@\n" +
 	"\rSetSceneReady\x12\x1e.nexus.v1.SetSceneReadyRequest\x1a\x0f.nexus.v1.Scene\x12H\n" +
 	"\x11UpdateSceneStatus\x12\".nexus.v1.UpdateSceneStatusRequest\x1a\x0f.nexus.v1.Scene\x12D\n" +
 	"\x0fSetScenePrivacy\x12 .nexus.v1.SetScenePrivacyRequest\x1a\x0f.nexus.v1.Scene\x12@\n" +
@@ -1903,7 +1960,7 @@ func file_nexus_v1_scene_proto_rawDescGZIP() []byte {
 }
 
 var file_nexus_v1_scene_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_nexus_v1_scene_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_nexus_v1_scene_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_nexus_v1_scene_proto_goTypes = []any{
 	(SceneStatus)(0),                      // 0: nexus.v1.SceneStatus
 	(*Scene)(nil),                         // 1: nexus.v1.Scene
@@ -1912,78 +1969,81 @@ var file_nexus_v1_scene_proto_goTypes = []any{
 	(*EnqueueSceneUnderLimitRequest)(nil), // 4: nexus.v1.EnqueueSceneUnderLimitRequest
 	(*EnqueuePartySceneRequest)(nil),      // 5: nexus.v1.EnqueuePartySceneRequest
 	(*DequeueSceneRequest)(nil),           // 6: nexus.v1.DequeueSceneRequest
-	(*SetSceneReadyRequest)(nil),          // 7: nexus.v1.SetSceneReadyRequest
-	(*UpdateSceneStatusRequest)(nil),      // 8: nexus.v1.UpdateSceneStatusRequest
-	(*SetScenePrivacyRequest)(nil),        // 9: nexus.v1.SetScenePrivacyRequest
-	(*LeaveInstanceRequest)(nil),          // 10: nexus.v1.LeaveInstanceRequest
-	(*ScenePulse)(nil),                    // 11: nexus.v1.ScenePulse
-	(*PulseScenesRequest)(nil),            // 12: nexus.v1.PulseScenesRequest
-	(*PulseScenesResponse)(nil),           // 13: nexus.v1.PulseScenesResponse
-	(*GetSceneRequest)(nil),               // 14: nexus.v1.GetSceneRequest
-	(*ListScenesRequest)(nil),             // 15: nexus.v1.ListScenesRequest
-	(*ListAvailableScenesRequest)(nil),    // 16: nexus.v1.ListAvailableScenesRequest
-	(*GetCharacterInstanceRequest)(nil),   // 17: nexus.v1.GetCharacterInstanceRequest
-	(*ListPartyInstancesRequest)(nil),     // 18: nexus.v1.ListPartyInstancesRequest
-	(*ListJoinableInstancesRequest)(nil),  // 19: nexus.v1.ListJoinableInstancesRequest
-	(*DeleteSceneRequest)(nil),            // 20: nexus.v1.DeleteSceneRequest
-	(*DeleteHostScenesRequest)(nil),       // 21: nexus.v1.DeleteHostScenesRequest
-	(*DeleteWorldScenesRequest)(nil),      // 22: nexus.v1.DeleteWorldScenesRequest
-	(*ReapScenesRequest)(nil),             // 23: nexus.v1.ReapScenesRequest
-	(*DeletedScenes)(nil),                 // 24: nexus.v1.DeletedScenes
-	(*timestamppb.Timestamp)(nil),         // 25: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),           // 26: google.protobuf.Duration
+	(*PeekSceneRequest)(nil),              // 7: nexus.v1.PeekSceneRequest
+	(*SetSceneReadyRequest)(nil),          // 8: nexus.v1.SetSceneReadyRequest
+	(*UpdateSceneStatusRequest)(nil),      // 9: nexus.v1.UpdateSceneStatusRequest
+	(*SetScenePrivacyRequest)(nil),        // 10: nexus.v1.SetScenePrivacyRequest
+	(*LeaveInstanceRequest)(nil),          // 11: nexus.v1.LeaveInstanceRequest
+	(*ScenePulse)(nil),                    // 12: nexus.v1.ScenePulse
+	(*PulseScenesRequest)(nil),            // 13: nexus.v1.PulseScenesRequest
+	(*PulseScenesResponse)(nil),           // 14: nexus.v1.PulseScenesResponse
+	(*GetSceneRequest)(nil),               // 15: nexus.v1.GetSceneRequest
+	(*ListScenesRequest)(nil),             // 16: nexus.v1.ListScenesRequest
+	(*ListAvailableScenesRequest)(nil),    // 17: nexus.v1.ListAvailableScenesRequest
+	(*GetCharacterInstanceRequest)(nil),   // 18: nexus.v1.GetCharacterInstanceRequest
+	(*ListPartyInstancesRequest)(nil),     // 19: nexus.v1.ListPartyInstancesRequest
+	(*ListJoinableInstancesRequest)(nil),  // 20: nexus.v1.ListJoinableInstancesRequest
+	(*DeleteSceneRequest)(nil),            // 21: nexus.v1.DeleteSceneRequest
+	(*DeleteHostScenesRequest)(nil),       // 22: nexus.v1.DeleteHostScenesRequest
+	(*DeleteWorldScenesRequest)(nil),      // 23: nexus.v1.DeleteWorldScenesRequest
+	(*ReapScenesRequest)(nil),             // 24: nexus.v1.ReapScenesRequest
+	(*DeletedScenes)(nil),                 // 25: nexus.v1.DeletedScenes
+	(*timestamppb.Timestamp)(nil),         // 26: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),           // 27: google.protobuf.Duration
 }
 var file_nexus_v1_scene_proto_depIdxs = []int32{
 	0,  // 0: nexus.v1.Scene.status:type_name -> nexus.v1.SceneStatus
-	25, // 1: nexus.v1.Scene.created_at:type_name -> google.protobuf.Timestamp
+	26, // 1: nexus.v1.Scene.created_at:type_name -> google.protobuf.Timestamp
 	1,  // 2: nexus.v1.Scenes.scenes:type_name -> nexus.v1.Scene
 	0,  // 3: nexus.v1.UpdateSceneStatusRequest.status:type_name -> nexus.v1.SceneStatus
-	11, // 4: nexus.v1.PulseScenesRequest.pulses:type_name -> nexus.v1.ScenePulse
-	26, // 5: nexus.v1.ReapScenesRequest.older_than:type_name -> google.protobuf.Duration
+	12, // 4: nexus.v1.PulseScenesRequest.pulses:type_name -> nexus.v1.ScenePulse
+	27, // 5: nexus.v1.ReapScenesRequest.older_than:type_name -> google.protobuf.Duration
 	3,  // 6: nexus.v1.SceneService.EnqueueScene:input_type -> nexus.v1.EnqueueSceneRequest
 	4,  // 7: nexus.v1.SceneService.EnqueueSceneUnderLimit:input_type -> nexus.v1.EnqueueSceneUnderLimitRequest
 	5,  // 8: nexus.v1.SceneService.EnqueuePartyScene:input_type -> nexus.v1.EnqueuePartySceneRequest
 	6,  // 9: nexus.v1.SceneService.DequeueScene:input_type -> nexus.v1.DequeueSceneRequest
-	7,  // 10: nexus.v1.SceneService.SetSceneReady:input_type -> nexus.v1.SetSceneReadyRequest
-	8,  // 11: nexus.v1.SceneService.UpdateSceneStatus:input_type -> nexus.v1.UpdateSceneStatusRequest
-	9,  // 12: nexus.v1.SceneService.SetScenePrivacy:input_type -> nexus.v1.SetScenePrivacyRequest
-	10, // 13: nexus.v1.SceneService.LeaveInstance:input_type -> nexus.v1.LeaveInstanceRequest
-	11, // 14: nexus.v1.SceneService.PulseScene:input_type -> nexus.v1.ScenePulse
-	12, // 15: nexus.v1.SceneService.PulseScenes:input_type -> nexus.v1.PulseScenesRequest
-	14, // 16: nexus.v1.SceneService.GetScene:input_type -> nexus.v1.GetSceneRequest
-	15, // 17: nexus.v1.SceneService.ListScenes:input_type -> nexus.v1.ListScenesRequest
-	16, // 18: nexus.v1.SceneService.ListAvailableScenes:input_type -> nexus.v1.ListAvailableScenesRequest
-	17, // 19: nexus.v1.SceneService.GetCharacterInstance:input_type -> nexus.v1.GetCharacterInstanceRequest
-	18, // 20: nexus.v1.SceneService.ListPartyInstances:input_type -> nexus.v1.ListPartyInstancesRequest
-	19, // 21: nexus.v1.SceneService.ListJoinableInstances:input_type -> nexus.v1.ListJoinableInstancesRequest
-	20, // 22: nexus.v1.SceneService.DeleteScene:input_type -> nexus.v1.DeleteSceneRequest
-	21, // 23: nexus.v1.SceneService.DeleteHostScenes:input_type -> nexus.v1.DeleteHostScenesRequest
-	22, // 24: nexus.v1.SceneService.DeleteWorldScenes:input_type -> nexus.v1.DeleteWorldScenesRequest
-	23, // 25: nexus.v1.SceneService.ReapLapsedScenes:input_type -> nexus.v1.ReapScenesRequest
-	23, // 26: nexus.v1.SceneService.ReapUnreadyScenes:input_type -> nexus.v1.ReapScenesRequest
-	1,  // 27: nexus.v1.SceneService.EnqueueScene:output_type -> nexus.v1.Scene
-	1,  // 28: nexus.v1.SceneService.EnqueueSceneUnderLimit:output_type -> nexus.v1.Scene
-	1,  // 29: nexus.v1.SceneService.EnqueuePartyScene:output_type -> nexus.v1.Scene
-	1,  // 30: nexus.v1.SceneService.DequeueScene:output_type -> nexus.v1.Scene
-	1,  // 31: nexus.v1.SceneService.SetSceneReady:output_type -> nexus.v1.Scene
-	1,  // 32: nexus.v1.SceneService.UpdateSceneStatus:output_type -> nexus.v1.Scene
-	1,  // 33: nexus.v1.SceneService.SetScenePrivacy:output_type -> nexus.v1.Scene
-	1,  // 34: nexus.v1.SceneService.LeaveInstance:output_type -> nexus.v1.Scene
-	1,  // 35: nexus.v1.SceneService.PulseScene:output_type -> nexus.v1.Scene
-	13, // 36: nexus.v1.SceneService.PulseScenes:output_type -> nexus.v1.PulseScenesResponse
-	1,  // 37: nexus.v1.SceneService.GetScene:output_type -> nexus.v1.Scene
-	2,  // 38: nexus.v1.SceneService.ListScenes:output_type -> nexus.v1.Scenes
-	2,  // 39: nexus.v1.SceneService.ListAvailableScenes:output_type -> nexus.v1.Scenes
-	1,  // 40: nexus.v1.SceneService.GetCharacterInstance:output_type -> nexus.v1.Scene
-	2,  // 41: nexus.v1.SceneService.ListPartyInstances:output_type -> nexus.v1.Scenes
-	2,  // 42: nexus.v1.SceneService.ListJoinableInstances:output_type -> nexus.v1.Scenes
-	24, // 43: nexus.v1.SceneService.DeleteScene:output_type -> nexus.v1.DeletedScenes
-	24, // 44: nexus.v1.SceneService.DeleteHostScenes:output_type -> nexus.v1.DeletedScenes
-	24, // 45: nexus.v1.SceneService.DeleteWorldScenes:output_type -> nexus.v1.DeletedScenes
-	24, // 46: nexus.v1.SceneService.ReapLapsedScenes:output_type -> nexus.v1.DeletedScenes
-	24, // 47: nexus.v1.SceneService.ReapUnreadyScenes:output_type -> nexus.v1.DeletedScenes
-	27, // [27:48] is the sub-list for method output_type
-	6,  // [6:27] is the sub-list for method input_type
+	7,  // 10: nexus.v1.SceneService.PeekScene:input_type -> nexus.v1.PeekSceneRequest
+	8,  // 11: nexus.v1.SceneService.SetSceneReady:input_type -> nexus.v1.SetSceneReadyRequest
+	9,  // 12: nexus.v1.SceneService.UpdateSceneStatus:input_type -> nexus.v1.UpdateSceneStatusRequest
+	10, // 13: nexus.v1.SceneService.SetScenePrivacy:input_type -> nexus.v1.SetScenePrivacyRequest
+	11, // 14: nexus.v1.SceneService.LeaveInstance:input_type -> nexus.v1.LeaveInstanceRequest
+	12, // 15: nexus.v1.SceneService.PulseScene:input_type -> nexus.v1.ScenePulse
+	13, // 16: nexus.v1.SceneService.PulseScenes:input_type -> nexus.v1.PulseScenesRequest
+	15, // 17: nexus.v1.SceneService.GetScene:input_type -> nexus.v1.GetSceneRequest
+	16, // 18: nexus.v1.SceneService.ListScenes:input_type -> nexus.v1.ListScenesRequest
+	17, // 19: nexus.v1.SceneService.ListAvailableScenes:input_type -> nexus.v1.ListAvailableScenesRequest
+	18, // 20: nexus.v1.SceneService.GetCharacterInstance:input_type -> nexus.v1.GetCharacterInstanceRequest
+	19, // 21: nexus.v1.SceneService.ListPartyInstances:input_type -> nexus.v1.ListPartyInstancesRequest
+	20, // 22: nexus.v1.SceneService.ListJoinableInstances:input_type -> nexus.v1.ListJoinableInstancesRequest
+	21, // 23: nexus.v1.SceneService.DeleteScene:input_type -> nexus.v1.DeleteSceneRequest
+	22, // 24: nexus.v1.SceneService.DeleteHostScenes:input_type -> nexus.v1.DeleteHostScenesRequest
+	23, // 25: nexus.v1.SceneService.DeleteWorldScenes:input_type -> nexus.v1.DeleteWorldScenesRequest
+	24, // 26: nexus.v1.SceneService.ReapLapsedScenes:input_type -> nexus.v1.ReapScenesRequest
+	24, // 27: nexus.v1.SceneService.ReapUnreadyScenes:input_type -> nexus.v1.ReapScenesRequest
+	1,  // 28: nexus.v1.SceneService.EnqueueScene:output_type -> nexus.v1.Scene
+	1,  // 29: nexus.v1.SceneService.EnqueueSceneUnderLimit:output_type -> nexus.v1.Scene
+	1,  // 30: nexus.v1.SceneService.EnqueuePartyScene:output_type -> nexus.v1.Scene
+	1,  // 31: nexus.v1.SceneService.DequeueScene:output_type -> nexus.v1.Scene
+	1,  // 32: nexus.v1.SceneService.PeekScene:output_type -> nexus.v1.Scene
+	1,  // 33: nexus.v1.SceneService.SetSceneReady:output_type -> nexus.v1.Scene
+	1,  // 34: nexus.v1.SceneService.UpdateSceneStatus:output_type -> nexus.v1.Scene
+	1,  // 35: nexus.v1.SceneService.SetScenePrivacy:output_type -> nexus.v1.Scene
+	1,  // 36: nexus.v1.SceneService.LeaveInstance:output_type -> nexus.v1.Scene
+	1,  // 37: nexus.v1.SceneService.PulseScene:output_type -> nexus.v1.Scene
+	14, // 38: nexus.v1.SceneService.PulseScenes:output_type -> nexus.v1.PulseScenesResponse
+	1,  // 39: nexus.v1.SceneService.GetScene:output_type -> nexus.v1.Scene
+	2,  // 40: nexus.v1.SceneService.ListScenes:output_type -> nexus.v1.Scenes
+	2,  // 41: nexus.v1.SceneService.ListAvailableScenes:output_type -> nexus.v1.Scenes
+	1,  // 42: nexus.v1.SceneService.GetCharacterInstance:output_type -> nexus.v1.Scene
+	2,  // 43: nexus.v1.SceneService.ListPartyInstances:output_type -> nexus.v1.Scenes
+	2,  // 44: nexus.v1.SceneService.ListJoinableInstances:output_type -> nexus.v1.Scenes
+	25, // 45: nexus.v1.SceneService.DeleteScene:output_type -> nexus.v1.DeletedScenes
+	25, // 46: nexus.v1.SceneService.DeleteHostScenes:output_type -> nexus.v1.DeletedScenes
+	25, // 47: nexus.v1.SceneService.DeleteWorldScenes:output_type -> nexus.v1.DeletedScenes
+	25, // 48: nexus.v1.SceneService.ReapLapsedScenes:output_type -> nexus.v1.DeletedScenes
+	25, // 49: nexus.v1.SceneService.ReapUnreadyScenes:output_type -> nexus.v1.DeletedScenes
+	28, // [28:50] is the sub-list for method output_type
+	6,  // [6:28] is the sub-list for method input_type
 	6,  // [6:6] is the sub-list for extension type_name
 	6,  // [6:6] is the sub-list for extension extendee
 	0,  // [0:6] is the sub-list for field type_name
@@ -2000,7 +2060,7 @@ func file_nexus_v1_scene_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_scene_proto_rawDesc), len(file_nexus_v1_scene_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   24,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

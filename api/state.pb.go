@@ -1886,7 +1886,7 @@ type ListPlotsRequest struct {
 	Address string                 `protobuf:"bytes,2,opt,name=address,proto3" json:"address,omitempty"`
 	// The last key of the page before.
 	After int64 `protobuf:"varint,3,opt,name=after,proto3" json:"after,omitempty"`
-	// 100 if unset, and at most 1,000.
+	// 50 if unset, and at most 1,000.
 	Limit         int32 `protobuf:"varint,4,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1960,7 +1960,7 @@ type ListParcelsRequest struct {
 	Label  string `protobuf:"bytes,3,opt,name=label,proto3" json:"label,omitempty"`
 	// The last key of the page before.
 	After int64 `protobuf:"varint,4,opt,name=after,proto3" json:"after,omitempty"`
-	// 100 if unset, and at most 1,000.
+	// 50 if unset, and at most 1,000.
 	Limit         int32 `protobuf:"varint,5,opt,name=limit,proto3" json:"limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

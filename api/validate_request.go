@@ -5,12 +5,6 @@ import (
 	"slices"
 )
 
-// Page sizes of the listings.
-const (
-	DefaultPageSize = 100
-	MaxPageSize     = 1000
-)
-
 // Validate checks all that can be checked without reading anything.
 // The rules for character and guild names are configured, so they are checked apart.
 func (r *Request) Validate() *Refusal {

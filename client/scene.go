@@ -33,7 +33,14 @@ func (s Scenes) EnqueueForParty(request *api.EnqueuePartySceneRequest) Ticket {
 // [SceneDequeued], or a refusal with NO_PENDING_SCENE.
 func (s Scenes) Dequeue(world string) Ticket {
 	request := &api.DequeueSceneRequest{Operation: newOperationID(), Host: s.host.id, World: world}
-	return askScenes(s, api.SceneServiceClient.DequeueScene, request, sceneDequeued)
+	peek := sceneCall(api.SceneServiceClient.PeekScene, &api.PeekSceneRequest{Host: request.Host, World: world})
+	return askInSteps(s.host, func() (*api.Scene, error) {
+		// A dequeue leaves a receipt even if it finds nothing, as most polls do.
+		if _, err := call(s.host.alive, s.host.nodes, peek, always); err != nil {
+			return nil, err
+		}
+		return call(s.host.alive, s.host.nodes, sceneCall(api.SceneServiceClient.DequeueScene, request), always)
+	}, sceneDequeued)
 }
 
 // SetReady opens a scene that this host dequeued. The answer is [SceneChanged].

@@ -71,7 +71,11 @@ func scenesDeleted(t Ticket, r *api.DeletedScenes) Event { return ScenesDeleted{
 
 // askScenes calls one method of the directory in the background.
 func askScenes[R, A any](s Scenes, method func(api.SceneServiceClient, context.Context, *R) (A, error), request *R, answered func(Ticket, A) Event) Ticket {
-	return ask(s.host, func(ctx context.Context, c *connect.Client) (A, error) {
+	return ask(s.host, sceneCall(method, request), answered)
+}
+
+func sceneCall[R, A any](method func(api.SceneServiceClient, context.Context, *R) (A, error), request *R) unary[A] {
+	return func(ctx context.Context, c *connect.Client) (A, error) {
 		return method(api.NewSceneServiceClient(c), ctx, orEmpty(request))
-	}, answered)
+	}
 }

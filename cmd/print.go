@@ -9,7 +9,6 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/output"
-	"github.com/nexus/nexus/repo/page"
 )
 
 // addJSONFlag lets a command use show.
@@ -34,7 +33,7 @@ func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'",
 // addPageFlags adds --limit and --cursor, and returns the request that they fill.
 func addPageFlags(cmd *cobra.Command) *api.PageRequest {
 	request := new(api.PageRequest)
-	cmd.Flags().Int32Var(&request.Limit, "limit", page.DefaultLimit, "`rows` on a page")
+	cmd.Flags().Int32Var(&request.Limit, "limit", api.DefaultPageSize, "`rows` on a page")
 	cmd.Flags().StringVar(&request.Cursor, "cursor", "", "where the page before ended")
 	return request
 }

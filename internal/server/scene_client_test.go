@@ -15,7 +15,10 @@ import (
 
 func sceneHost(t *testing.T) *client.Host {
 	t.Parallel()
-	node := servertest.Start(t)
+	return sceneHostOn(t, servertest.Start(t))
+}
+
+func sceneHostOn(t *testing.T, node *servertest.Node) *client.Host {
 	host, err := client.Connect(t.Context(), client.Options{Addrs: []string{node.Addr}, Key: node.Key, Name: "east", Address: "east:7777"})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, host.Close(lasting(t))) })
@@ -101,4 +104,14 @@ func TestASceneRequestThatCanNeverWorkIsRefusedAndNotRetried(t *testing.T) {
 	require.Equal(t, api.Code_TOO_LARGE, refusal(scenes.Enqueue("aldmere", strings.Repeat("a", api.MaxFrameSize), "open", 0)))
 	require.Equal(t, api.Code_INVALID, refusal(scenes.EnqueueForParty(nil)))
 	require.Equal(t, api.Code_NOT_FOUND, refusal(scenes.SetReady(nil, 0)))
+}
+
+func TestPollingAnEmptySceneQueueLeavesNoReceipt(t *testing.T) {
+	t.Parallel()
+	node := servertest.Start(t)
+	host := sceneHostOn(t, node)
+	require.Equal(t, api.Code_NO_PENDING_SCENE, sceneAnswer[client.Refused](t, host, host.Scenes().Dequeue("")).Refusal.Code)
+	var receipts int64
+	require.NoError(t, node.DB.Gorm(t.Context()).Table("realm.receipts").Count(&receipts).Error)
+	require.Zero(t, receipts)
 }

@@ -12,13 +12,7 @@ import (
 	"github.com/nexus/nexus/api"
 )
 
-// The sizes of a page.
-const (
-	DefaultLimit = 50
-	MaxLimit     = 1000
-
-	maxTextSize = 1024 // of a prefix or a cursor
-)
+const maxTextSize = 1024 // of a prefix or a cursor
 
 // A Request asks for one page. The zero value asks for the first.
 type Request struct {
@@ -51,8 +45,8 @@ func Map[T, U any](p Of[T], convert func(T) U) []U {
 
 // Check refuses a request that no listing could serve.
 func (r Request) Check() error {
-	if r.Limit < 0 || r.Limit > MaxLimit {
-		return api.Refuse(api.Code_INVALID, "limit", "a page holds 1 to %d rows", MaxLimit)
+	if r.Limit < 0 || r.Limit > api.MaxPageSize {
+		return api.Refuse(api.Code_INVALID, "limit", "a page holds 1 to %d rows", api.MaxPageSize)
 	}
 	return cmp.Or(api.CheckText("prefix", r.Prefix, maxTextSize), api.CheckText("cursor", r.Cursor, maxTextSize)).Err()
 }
@@ -62,7 +56,7 @@ func badCursor() error {
 }
 
 // Fetch is how many rows to ask for: one more than the page holds, to learn whether it is the last.
-func (r Request) Fetch() int { return cmp.Or(r.Limit, DefaultLimit) + 1 }
+func (r Request) Fetch() int { return cmp.Or(r.Limit, api.DefaultPageSize) + 1 }
 
 // Cut makes a page of the rows that a query limited to Fetch found.
 func Cut[T any](r Request, rows []T, cursor func(T) string) Of[T] {

@@ -30,7 +30,7 @@ func BenchmarkLookup(b *testing.B) {
 	}{
 		{"one", 1, func(r *realm, n int64) int { return int(r.get(n).Id / n) }},
 		{"world", 100, func(r *realm, n int64) int {
-			return len(r.ids(r.ListScenes(r.ctx, &api.ListScenesRequest{World: world, After: n})))
+			return len(r.ids(r.ListScenes(r.ctx, &api.ListScenesRequest{World: world, After: n, Limit: 100})))
 		}},
 		{"available", 10, func(r *realm, n int64) int { return len(r.available(fmt.Sprint("dungeon ", n))) }},
 		{"joinable", 10, func(r *realm, n int64) int { return len(r.joinable(fmt.Sprint("dungeon ", n), 0)) }},

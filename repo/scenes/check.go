@@ -11,7 +11,7 @@ import (
 type bound struct{ least, unset, most int32 }
 
 var (
-	pageSize     = bound{1, 100, 1000}
+	pageSize     = bound{1, api.DefaultPageSize, api.MaxPageSize}
 	joinableSize = bound{1, 32, 128}
 	sweepSize    = bound{1, 256, 4096}
 	pulseSize    = bound{500, 1000, 2500}

@@ -25,7 +25,7 @@ func (d *Directory) ListPartyInstances(ctx context.Context, r *api.ListPartyInst
 		return nil, err
 	}
 	found, err := d.read(ctx, func(db *gorm.DB) *gorm.DB {
-		return ofParty(db, r.World, r.Type, r.Party, roster(r.Members...)).Where(isUsable).Order("s.id DESC").Limit(int(pageSize.most))
+		return ofParty(db, r.World, r.Type, r.Party, roster(r.Members...)).Where(isUsable).Order("s.id DESC").Limit(api.MaxPageSize)
 	})
 	if err != nil {
 		return nil, err

@@ -95,7 +95,9 @@ func (r *realm) count(deleted *api.DeletedScenes, err error) int {
 	return int(deleted.Count)
 }
 
-func (r *realm) all() []int64 { return r.ids(r.ListScenes(r.ctx, &api.ListScenesRequest{})) }
+func (r *realm) all() []int64 {
+	return r.ids(r.ListScenes(r.ctx, &api.ListScenesRequest{Limit: api.MaxPageSize}))
+}
 
 func (r *realm) get(id int64) *api.Scene {
 	return r.ok(r.GetScene(r.ctx, &api.GetSceneRequest{Scene: id}))

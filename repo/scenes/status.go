@@ -3,49 +3,10 @@ package scenes
 import (
 	"context"
 
-	"gorm.io/gorm/clause"
-
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 )
-
-// DequeueScene gives the oldest pending scene to a host to load. The scene records the host at once,
-// so that it goes with that host if the load never ends.
-func (d *Directory) DequeueScene(ctx context.Context, r *api.DequeueSceneRequest) (*api.Scene, error) {
-	if err := check(atLeast("host", r.Host, 1), optionalWorld(r.World)); err != nil {
-		return nil, err
-	}
-	return once(ctx, d, r, func(tx repo.Tx) (*api.Scene, error) {
-		if err := requireAlive(tx, r.Host); err != nil {
-			return nil, err
-		}
-		var oldest []int64
-		err := inWorld(tx.Table("realm.scenes AS s"), r.World).Where(`status = 'PENDING'`).Order("id").Limit(1).
-			Clauses(clause.Locking{Strength: "NO KEY UPDATE", Options: clause.LockingOptionsSkipLocked}).Pluck("id", &oldest).Error
-		if err != nil {
-			return nil, err
-		}
-		if len(oldest) == 0 {
-			return nil, api.Refuse(api.Code_NO_PENDING_SCENE, "", "no scene is waiting to be loaded")
-		}
-		return update(tx, oldest[0], map[string]any{"status": realm.SceneLoading, "host_id": r.Host})
-	})
-}
-
-func requireAlive(tx repo.Tx, host int64) error {
-	var alive []bool
-	err := tx.Raw(`SELECT lapses_at > statement_timestamp() FROM realm.hosts WHERE id = ? AND NOT ended`, host).Scan(&alive).Error
-	switch {
-	case err != nil:
-		return err
-	case len(alive) == 0:
-		return api.HostEnded()
-	case !alive[0]:
-		return api.Refuse(api.Code_NO_PENDING_SCENE, "host", "host %d has lapsed, and gets no scene until it pulses", host)
-	}
-	return nil
-}
 
 // SetSceneReady opens a loading scene to players. Repeating it with the same handle succeeds.
 func (d *Directory) SetSceneReady(ctx context.Context, r *api.SetSceneReadyRequest) (*api.Scene, error) {

@@ -21,6 +21,16 @@ func TestDequeueMarksTheOldestPendingSceneAsLoading(t *testing.T) {
 	require.Equal(t, nonePending, verdict(r.DequeueScene(r.ctx, &api.DequeueSceneRequest{Host: r.host})))
 }
 
+func TestAPeekShowsWhatADequeueWouldTake(t *testing.T) {
+	r := newRealm(t)
+	peek := &api.PeekSceneRequest{Host: r.host, World: world}
+	r.enqueueElsewhere("hills", 0)
+	require.Equal(t, nonePending, verdict(r.PeekScene(r.ctx, peek)))
+	oldest, _ := r.enqueue("plains", 0), r.enqueue("plains", 0)
+	require.Equal(t, oldest, r.ok(r.PeekScene(r.ctx, peek)).Id)
+	require.Equal(t, pending, r.get(oldest).Status)
+}
+
 func TestOnlyALiveHostDequeues(t *testing.T) {
 	r := newRealm(t)
 	r.enqueue("plains", 0)
