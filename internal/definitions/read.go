@@ -18,7 +18,7 @@ import (
 // The limits of one load. Sizes are in bytes.
 const (
 	maxDefinitions    = 500_000
-	maxDefinitionSize = 1 << 20   // as JSON
+	MaxDefinitionSize = 1 << 20   // as JSON
 	maxSize           = 128 << 20 // of all files, and of all definitions as JSON
 )
 

@@ -35,8 +35,8 @@ func (r *reader) add(f file, row value) *Fault {
 		return fault
 	}
 	r.count, r.size = r.count+1, r.size+len(body)
-	if len(body) > maxDefinitionSize {
-		return faultAt(row.line, "%q is over the limit of %d bytes", id.text, maxDefinitionSize)
+	if len(body) > MaxDefinitionSize {
+		return faultAt(row.line, "%q is over the limit of %d bytes", id.text, MaxDefinitionSize)
 	}
 	r.kinds[f.kind][fold(id.text)] = located{&content.Definition{Kind: f.kind, ID: id.text, Body: body}, f.path, id.line}
 	if f.kind == content.Templates {

@@ -38,7 +38,7 @@ type field struct {
 }
 
 func textValue(line int, text string) (value, *Fault) {
-	if refusal := api.CheckText("", text, maxDefinitionSize); refusal != nil {
+	if refusal := api.CheckText("", text, MaxDefinitionSize); refusal != nil {
 		return value{}, faultAt(line, "%.40q %s", text, refusal.Message)
 	}
 	if text == "" {
