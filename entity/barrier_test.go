@@ -150,3 +150,19 @@ func TestAWorldsUnansweredRequestsAreCapped(t *testing.T) {
 	cancel()
 	require.ErrorContains(t, v.Close(ended), `"vault" is unsaved`)
 }
+
+func TestASnapshotCutOffInMidWriteIsWrittenAgain(t *testing.T) {
+	t.Parallel()
+	database := newDatabase(t)
+	exec(t, database, `CREATE SEQUENCE game.tries;
+		CREATE FUNCTION game.cut() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			IF nextval('game.tries') % 2 = 1 THEN PERFORM pg_terminate_backend(pg_backend_pid()); END IF;
+			RETURN NULL;
+		END $$;
+		CREATE TRIGGER cut AFTER INSERT ON game.chests EXECUTE FUNCTION game.cut()`)
+	v := claimVault(t, open(t, configFor(database)), entity.WorldOptions{})
+	v.add(&Chest{ID: 1})
+	assert.Equal(t, 1, v.written())
+	require.NoError(t, v.chests.Upsert(t.Context(), &Chest{ID: 2}), "and so is a plain write")
+	assert.Len(t, all(t, v.chests), 2)
+}

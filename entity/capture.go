@@ -1,6 +1,7 @@
 package entity
 
 import (
+	"context"
 	"maps"
 
 	"github.com/nexus/nexus/api"
@@ -75,9 +76,9 @@ func (t *Tracked[T]) refuse(format string, args ...any) error {
 
 func (c *captured[T]) counts() (live, changed int) { return c.live, len(c.changed) }
 
-func (c *captured[T]) write(tx *Tx) error {
-	table := c.from.table()
-	return table.Upsert(tx.unit, table.Stampable(rowsOf(c.changed)))
+func (c *captured[T]) write(ctx context.Context, tx *Tx) error {
+	table := c.from.of.bound
+	return tx.use(ctx, table, func() error { return table.Upsert(tx.unit, table.Stampable(rowsOf(c.changed))) })
 }
 
 // stored also forgets the entities that were absent, so that memory follows the live world.

@@ -57,7 +57,7 @@ func (j *job) attempt(ctx context.Context) (answer, retry error) {
 		return nil, err
 	}
 	j.tx.rolledBack()
-	return err, nil
+	return reveal(err), nil
 }
 
 // fence locks the world's key and raises its version, unless an earlier attempt already has.

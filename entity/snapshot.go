@@ -48,9 +48,9 @@ func (w *World) snapshot(done func(Saved)) *job {
 			}
 			return nil
 		},
-		work: func(_ context.Context, tx *Tx) error {
+		work: func(ctx context.Context, tx *Tx) error {
 			for _, part := range parts {
-				if err := part.write(tx); err != nil {
+				if err := part.write(ctx, tx); err != nil {
 					return err
 				}
 			}

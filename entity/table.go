@@ -129,7 +129,7 @@ func read[T, R any](ctx context.Context, t Table[T], query func(*gorm.DB) (R, er
 
 func (t Table[T]) write(ctx context.Context, change func(*Tx) error) error {
 	if t.tx == nil {
-		return t.store.Transact(ctx, t.bound.side, change)
+		return t.store.Transact(ctx, t.bound.side, func(tx *Tx) error { return t.In(tx).write(ctx, change) })
 	}
 	return t.tx.use(ctx, t.bound, func() error { return t.tx.doom(change(t.tx)) })
 }

@@ -19,7 +19,7 @@ type source interface {
 // A capture is one source's part of a snapshot.
 type capture interface {
 	counts() (live, changed int)
-	write(*Tx) error
+	write(context.Context, *Tx) error
 	stored()
 }
 

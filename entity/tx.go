@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/entities"
 )
@@ -22,6 +23,7 @@ type Tx struct {
 	side    Side
 	ended   atomic.Bool
 	failed  error
+	broken  bool                        // a statement met an error, which may be one that a retry cures
 	undo    []func()                    // of changes to the game's values, should it not commit
 	touched map[*entities.Table][]int64 // what it wrote or deleted
 }
@@ -39,13 +41,27 @@ func (s *Store) Transact(ctx context.Context, side Side, work func(*Tx) error) e
 	if err != nil {
 		tx.rolledBack()
 	}
-	return err
+	return reveal(err)
 }
 
 func (tx *Tx) run(work func(*Tx) error) error {
 	defer tx.ended.Store(true)
 	err := work(tx)
-	return cmp.Or(err, tx.failed)
+	if err = cmp.Or(err, tx.failed); err != nil && !tx.broken && repo.CodeOf(err) == "" {
+		return ownError{err}
+	}
+	return err
+}
+
+// An ownError hides an error that is not the database's. An EOF or a timeout from the game's
+// own code would otherwise pass for an outage, and a world would retry it for ever.
+type ownError struct{ error }
+
+func reveal(err error) error {
+	if own, ok := errors.AsType[ownError](err); ok {
+		return own.error
+	}
+	return err
 }
 
 func (tx *Tx) use(ctx context.Context, table boundTable, statements func() error) error {
@@ -57,7 +73,9 @@ func (tx *Tx) use(ctx context.Context, table boundTable, statements func() error
 	case ctx.Err() != nil:
 		return tx.doom(ctx.Err())
 	}
-	return statements()
+	err := statements()
+	tx.broken = tx.broken || err != nil && api.RefusalOf(err) == nil
+	return err
 }
 
 func (tx *Tx) doom(err error) error {

@@ -1,6 +1,10 @@
 package entity_test
 
 import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -61,6 +65,26 @@ func TestATransactionNeitherSpansSidesNorOutlivesAFailedWrite(t *testing.T) {
 		return nil
 	}), api.Code_VERSION_CONFLICT, "Deed[9]")
 	assert.Empty(t, all(t, deeds))
+}
+
+func TestAGamesOwnErrorIsNeverTakenForAnOutage(t *testing.T) {
+	t.Parallel()
+	store := newStore(t)
+	v := claimVault(t, store, entity.WorldOptions{})
+	_, missing := os.Open(filepath.Join(t.TempDir(), "missing"))
+	for _, own := range []error{io.ErrUnexpectedEOF, context.DeadlineExceeded, missing} {
+		runs := 0
+		work := func(*entity.Tx) error {
+			runs++
+			return own
+		}
+		require.Equal(t, own, store.Transact(t.Context(), entity.Realm, work))
+		var answer error
+		require.NoError(t, v.Critical(func(_ context.Context, tx *entity.Tx) error { return work(tx) }, func(err error) { answer = err }))
+		v.written() // which waits behind the operation
+		require.Equal(t, own, answer)
+		require.Equal(t, 2, runs)
+	}
 }
 
 func TestAnInsertWhoseCommitReplyIsLostKeepsItsIDSoThatARetryAddsNothing(t *testing.T) {
