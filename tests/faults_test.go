@@ -20,12 +20,17 @@ import (
 )
 
 var (
-	longRun   = flag.Bool("faults.long", false, "run the fault harness for 1,000 faults and a million operations")
+	longRun   = flag.Float64("faults.long", 0, "run the fault harness for this many thousand faults and million operations")
 	faultSeed = flag.Uint64("faults.seed", 0, "the seed of the fault harness; random if unset")
 )
 
 // A goal is how much a run must have seen before the faults stop. Every kind of fault strikes at least once.
 type goal struct{ faults, operations int }
+
+// allowance keeps the faults in step with the work, so that a slow machine does not spend the run on recovering.
+func (g goal) allowance(operations int) int { return headStart + g.faults*operations/g.operations }
+
+const headStart = 60 // faults
 
 // expectedRefusals are those that a game meets through no fault of its own or of nexus.
 var expectedRefusals = []string{
@@ -36,8 +41,8 @@ var expectedRefusals = []string{
 func TestPromisesHoldUnderFaults(t *testing.T) {
 	t.Parallel()
 	until := goal{faults: 30, operations: 10_000}
-	if *longRun {
-		until = goal{faults: 1000, operations: 1_000_000}
+	if *longRun > 0 {
+		until = goal{faults: int(*longRun * 1000), operations: int(*longRun * 1_000_000)}
 	}
 	r, findings := runWithFaults(t, binary, until)
 	assert.Empty(t, summary(findings))
@@ -66,6 +71,7 @@ func runWithFaults(t *testing.T, program string, until goal) (*faultRealm, histo
 	for progress, at := 0, time.Now(); ; {
 		pause(t.Context(), 200*time.Millisecond)
 		r.catchUp()
+		h.allowed.Store(int64(until.allowance(r.history.Operations)))
 		if total, rarest := h.tally(); total >= until.faults && rarest > 0 && r.history.Operations >= until.operations {
 			break
 		}
@@ -73,16 +79,26 @@ func runWithFaults(t *testing.T, program string, until goal) (*faultRealm, histo
 			progress, at = r.history.Operations, time.Now()
 		}
 		require.False(t, t.Failed(), "a fault could not be dealt")
-		require.Less(t, time.Since(at), patience, "nothing is answered any more")
+		require.Less(t, time.Since(at), patience, "nothing succeeds any more")
 	}
 	h.stop()
 	calm := time.Now()
 	r.finish()
 
 	total, _ := h.tally()
-	t.Logf("%d faults and %d operations in %v; all work finished %v later\nfaults: %v\nrecords: %v\nrefusals: %v", total, r.history.Operations,
-		calm.Sub(began).Round(time.Second), time.Since(calm).Round(time.Millisecond), h.struck, r.history.Counts, r.history.Refusals)
-	return r, r.history.Check(first, r.stored())
+	t.Logf("%d faults and %d successful operations in %v; all work finished %v later\nfaults: %s\nrecords: %s\nrefusals: %s", total, r.history.Operations,
+		calm.Sub(began).Round(time.Second), time.Since(calm).Round(time.Millisecond), listed(h.struck), listed(r.history.Counts), listed(r.history.Refusals))
+	findings := r.history.Check(first, r.stored())
+	t.Logf("kinds of breach: %d", len(findings))
+	return r, findings
+}
+
+func listed[Name ~string](counts map[Name]int) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprint(name, " ", counts[name]))
+	}
+	return strings.Join(parts, ", ")
 }
 
 // finish has every game server wait for its answers, and every node empty its queue.

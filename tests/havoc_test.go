@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -134,7 +135,8 @@ func (r *faultRealm) lockRows(ctx context.Context, dice *rand.Rand) bool {
 
 // havoc is the gremlins at work.
 type havoc struct {
-	stop func()
+	stop    func()
+	allowed atomic.Int64 // how many faults may have struck by now
 
 	mu     sync.Mutex
 	struck map[string]int
@@ -162,7 +164,7 @@ func (r *faultRealm) unleash(seed uint64) *havoc {
 func (h *havoc) deal(ctx context.Context, g gremlin, dice *rand.Rand) {
 	for {
 		for _, i := range dice.Perm(len(g.faults)) {
-			if pause(ctx, upTo(dice, g.rest)); ctx.Err() != nil {
+			if h.awaitTurn(ctx, upTo(dice, g.rest), g.rest/2); ctx.Err() != nil {
 				return
 			}
 			if g.faults[i].strike(ctx, dice) {
@@ -170,6 +172,15 @@ func (h *havoc) deal(ctx context.Context, g gremlin, dice *rand.Rand) {
 				h.struck[g.faults[i].name]++
 				h.mu.Unlock()
 			}
+		}
+	}
+}
+
+// awaitTurn rests, and then skips turns for as long as the faults are ahead of the work.
+func (h *havoc) awaitTurn(ctx context.Context, rest, turn time.Duration) {
+	for pause(ctx, rest); ctx.Err() == nil; pause(ctx, turn) {
+		if total, rarest := h.tally(); rarest == 0 || int64(total) < h.allowed.Load() {
+			return
 		}
 	}
 }

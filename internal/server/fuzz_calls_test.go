@@ -45,21 +45,25 @@ func FuzzEveryCallOutsideTheQueueIsAnsweredOrRefused(f *testing.F) {
 // A guesser fills any request with values that suit its fields' names.
 type guesser struct {
 	mutator
-	texts   map[protoreflect.Name]string
+	texts   map[protoreflect.Name][]string
 	numbers map[protoreflect.Name]int64
 }
 
 func (r *rig) guesser(dice *rand.Rand) guesser {
-	account, name := r.account(), fmt.Sprint("Hero", r.id())
-	hero := must(r.CreateCharacter(r.t.Context(), &api.CreateCharacterRequest{Account: account, Name: name}))(r.t).Key
+	const password = "correct horse"
+	ctx, name, unused := r.t.Context(), fmt.Sprint("Hero", r.id()), fmt.Sprint("Other", r.id())
+	account := must(api.NewAccountServiceClient(r.conn).CreateAccount(ctx, &api.CreateAccountRequest{Username: name, Password: password}))(r.t).Id
+	hero := must(r.CreateCharacter(ctx, &api.CreateCharacterRequest{Account: account, Name: name}))(r.t).Key
+	scene := must(api.NewSceneServiceClient(r.conn).EnqueueScene(ctx, &api.EnqueueSceneRequest{Operation: op(), World: "a", Name: name, Type: "a", Character: hero}))(r.t).Id
 	assert.NoError(r.t, r.move(mint(account, 100)))
 	return guesser{
-		mutator{dice, []int64{account, hero, r.host}},
-		map[protoreflect.Name]string{
-			"account": fmt.Sprint("id:", account), "character": name, "name": name, "username": name, "login": name, "email": name + "@example.com",
-			"password": "correct horse", "new_password": "battery staple", "role": "Regular", "scopes": "game", "currency": "gold", "cursor": "1", "slot": "",
+		mutator{dice, []int64{account, hero, scene, r.host}},
+		map[protoreflect.Name][]string{
+			"account": {name, fmt.Sprint("id:", account)}, "character": {name}, "login": {name}, "name": {name, unused, "signon.message"},
+			"username": {unused}, "email": {unused + "@example.com"}, "password": {password}, "new_password": {password}, "role": {"Regular"},
+			"scopes": {"game"}, "currency": {"gold"}, "cursor": {"", "1"}, "slot": {""}, "version": {""},
 		},
-		map[protoreflect.Name]int64{"account": account, "character": hero, "key": hero, "members": hero, "host": r.host, "id": 0, "parent": 0},
+		map[protoreflect.Name]int64{"account": account, "character": hero, "key": hero, "members": hero, "scene": scene, "host": r.host, "id": 0, "parent": 0},
 	}
 }
 
@@ -78,8 +82,6 @@ func (g guesser) fill(message protoreflect.Message) {
 }
 
 func (g guesser) guess(name protoreflect.Name, zero protoreflect.Value) protoreflect.Value {
-	text, isText := g.texts[name]
-	number, isNumber := g.numbers[name]
 	switch zero := zero.Interface().(type) {
 	case protoreflect.Message:
 		g.fill(zero)
@@ -94,17 +96,17 @@ func (g guesser) guess(name protoreflect.Name, zero protoreflect.Value) protoref
 	case []byte:
 		return protoreflect.ValueOf([]byte("a"))
 	case int64:
-		if !isNumber {
-			number = 1
+		if number, known := g.numbers[name]; known {
+			return protoreflect.ValueOf(number)
 		}
-		return protoreflect.ValueOf(number)
+		return oneOf[int64](g.mutator, 0, 1, 1)
 	case string:
-		if name == "operation" {
-			text = op()
-		} else if !isText {
-			text = "a"
+		if texts := g.texts[name]; texts != nil {
+			return oneOf(g.mutator, texts...)
+		} else if name == "operation" {
+			return protoreflect.ValueOf(op())
 		}
-		return protoreflect.ValueOf(text)
+		return protoreflect.ValueOf("a")
 	}
 	return zero
 }

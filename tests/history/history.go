@@ -2,7 +2,7 @@ package history
 
 // A History is the records of all game servers. Only each server's own must be added in order.
 type History struct {
-	// Operations counts the requests that were answered, and Counts all records by kind.
+	// Operations counts the requests that succeeded, and Counts all records by kind.
 	Operations int
 	Counts     map[Kind]int
 	// Refusals counts the refusals by code.
@@ -35,7 +35,7 @@ func New() *History {
 // Add takes in a record.
 func (h *History) Add(r Record) {
 	h.Counts[r.Kind]++
-	if r.Kind != Played && r.Kind != Offered && r.Kind != Finished {
+	if r.Kind != Played && r.Kind != Offered && r.Kind != Refused && r.Kind != Finished {
 		h.Operations++
 	}
 	switch t := h.tenures[r.Tenure]; r.Kind {
