@@ -50,18 +50,18 @@ func unlessKeyRejected(err error) bool { return !errors.Is(err, ErrKeyRejected) 
 // an event, or into nil for none. A refusal becomes Refused. Calls are in no order among
 // themselves, and whatever attempt reads must be a copy that the game cannot change.
 func ask[T any](h *Host, attempt unary[T], answered func(Ticket, T) Event) Ticket {
-	return askInSteps(h, func() (T, error) { return call(h.alive, h.nodes, attempt, always) }, answered)
+	return askInSteps(h, h.callSlots, func() (T, error) { return call(h.alive, h.nodes, attempt, always) }, answered)
 }
 
-// askInSteps is ask for an answer that takes several calls.
-func askInSteps[T any](h *Host, steps func() (T, error), answered func(Ticket, T) Event) Ticket {
+// askInSteps is ask for an answer that takes several calls. It holds one of the slots until it has it.
+func askInSteps[T any](h *Host, slots chan struct{}, steps func() (T, error), answered func(Ticket, T) Event) Ticket {
 	op := &operation{}
 	if !h.admit(op) {
 		return Ticket{op}
 	}
 	h.background.Go(func() {
-		h.callSlots <- struct{}{}
-		defer func() { <-h.callSlots }()
+		slots <- struct{}{}
+		defer func() { <-slots }()
 		answer, err := steps()
 		if refusal := api.RefusalOf(err); refusal != nil {
 			h.refuse(op, refusal)

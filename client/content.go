@@ -63,7 +63,7 @@ func (h *Host) CheckContent() Ticket {
 // The answer is [ContentFetched], or a refusal with NOT_FOUND for an unknown kind.
 func (h *Host) FetchContent(kinds ...string) Ticket {
 	kinds = slices.Clone(kinds)
-	return askInSteps(h, func() (Content, error) {
+	return askInSteps(h, h.callSlots, func() (Content, error) {
 		for {
 			// A load between two pages means starting over.
 			if content, err := h.fetchContent(kinds); api.RefusalOf(err).GetCode() != api.Code_VERSION_CONFLICT {

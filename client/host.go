@@ -18,6 +18,7 @@ type Host struct {
 	population atomic.Int32
 	pulseNow   signal
 	callSlots  chan struct{}
+	shopSlots  chan struct{} // apart, since purchases may wait for another database
 	alive      context.Context
 	stop       context.CancelFunc
 	background sync.WaitGroup
@@ -67,8 +68,8 @@ func newHost(options Options) (*Host, error) {
 		outbox:    newOutbox(),
 		inbox:     inbox{ready: newSignal()},
 		pulseNow:  newSignal(),
-		callSlots: make(chan struct{}, maxCalls),
-		lines:     map[int64]*line{},
+		callSlots: make(chan struct{}, maxCalls), shopSlots: make(chan struct{}, maxCalls),
+		lines: map[int64]*line{},
 	}
 	if h.nodes, err = newNodes(options); err != nil {
 		return nil, err

@@ -18,10 +18,12 @@ func (h *Host) Purchase(purchase *api.PurchaseRequest) Ticket {
 	if request.Operation == "" {
 		request.Operation = newOperationID()
 	}
-	return ask(h, func(ctx context.Context, c *connect.Client) (*api.Answer, error) {
+	attempt := func(ctx context.Context, c *connect.Client) (*api.Answer, error) {
 		if refusal := request.Validate(); refusal != nil { // or one that cannot even be sent would be tried for ever
 			return nil, refusal
 		}
 		return api.NewStateServiceClient(c).Purchase(ctx, request)
-	}, func(ticket Ticket, answer *api.Answer) Event { return Created{ticket, answer.Key} })
+	}
+	return askInSteps(h, h.shopSlots, func() (*api.Answer, error) { return call(h.alive, h.nodes, attempt, always) },
+		func(ticket Ticket, answer *api.Answer) Event { return Created{ticket, answer.Key} })
 }

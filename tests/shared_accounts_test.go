@@ -3,6 +3,7 @@ package tests
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/client"
 	"github.com/nexus/nexus/internal/postgres/pgtest"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/repotest"
@@ -154,4 +156,26 @@ func TestSavesGoOnWhileTheAccountsDatabaseIsAway(t *testing.T) {
 		s.refused(api.Code_BUSY)(nil, err)
 		assert.Zero(t, s.gold(account))
 	}
+}
+
+func TestPurchasesThatWaitForTheAccountsDatabaseHoldUpNoOtherCall(t *testing.T) {
+	t.Parallel()
+	accounts := pgtest.Private(t)
+	s := newShard(t, accounts.ConnectionString("postgres"))
+	ada, host := s.newBuyer(), (&stage{t: t, key: s.key}).connect(s.node.addr)
+	require.NoError(t, accounts.Crash())
+	const purchases = 40 // more than a host has calls in flight
+	for range purchases {
+		host.Purchase(ada.order(1))
+	}
+	for range 3 { // the first may overtake them
+		host.CheckContent()
+		require.Eventually(t, func() bool { return len(slices.Collect(host.Poll())) > 0 }, patience, pollEvery)
+	}
+	require.Equal(t, purchases, host.Pending())
+
+	require.NoError(t, accounts.Restart(t.Context()))
+	assert.Len(t, answers[client.Created](t, host), purchases)
+	assert.Len(t, s.parcels(ada), purchases)
+	assert.EqualValues(t, 100-purchases, s.gold(ada.account))
 }
