@@ -91,6 +91,7 @@ func TestABackupThatFailsLeavesNoFileAndReplacesNone(t *testing.T) {
 	t.Parallel()
 	database, folder := repotest.Migrated(t), t.TempDir()
 	onDatabase(database).fail(t, "exists already", "backup", backUp(t, onDatabase(database)))
+	onDatabase(database).fail(t, "name a file", "backup", "-")
 	onDatabase(pgtest.Empty(t)).fail(t, "holds nothing of nexus", "backup", filepath.Join(folder, "empty"))
 	onDatabase(asNewRole(t, database)).fail(t, "permission denied", "backup", filepath.Join(folder, "denied"))
 	reader := asNewRole(t, database, "GRANT USAGE ON SCHEMA realm TO nexus_runtime")

@@ -22,6 +22,9 @@ const (
 // Write saves one moment of a live database to a new file, which only its owner can read.
 // The file gets its name once it is whole and on the disk.
 func (t Tools) Write(ctx context.Context, path string) error {
+	if path == "-" { // or a pipe would get a line of text, and pass it for a backup
+		return errors.New("a backup cannot go to standard output: name a file")
+	}
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s exists already, and a backup replaces no file: choose another name", path)
 	} else if !errors.Is(err, fs.ErrNotExist) {
