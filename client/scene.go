@@ -34,7 +34,7 @@ func (s Scenes) EnqueueForParty(request *api.EnqueuePartySceneRequest) Ticket {
 func (s Scenes) Dequeue(world string) Ticket {
 	request := &api.DequeueSceneRequest{Operation: newOperationID(), Host: s.host.id, World: world}
 	peek := sceneCall(api.SceneServiceClient.PeekScene, &api.PeekSceneRequest{Host: request.Host, World: world})
-	return askInSteps(s.host, func() (*api.Scene, error) {
+	return askInSteps(s.host, s.host.callSlots, func() (*api.Scene, error) {
 		// A dequeue leaves a receipt even if it finds nothing, as most polls do.
 		if _, err := call(s.host.alive, s.host.nodes, peek, always); err != nil {
 			return nil, err
