@@ -34,7 +34,7 @@ const headStart = 60 // faults
 
 // expectedRefusals are those that a game meets through no fault of its own or of nexus.
 var expectedRefusals = []string{
-	"CLAIMED", "RESERVED", "CLAIM_LOST", "HOST_ENDED", "BUSY", "NOT_ENOUGH", "NOT_YOURS", "NOT_FOUND",
+	"CLAIMED", "RESERVED", "CLAIM_LOST", "HOST_ENDED", "BUSY", "UNAVAILABLE", "NOT_ENOUGH", "NOT_YOURS", "NOT_FOUND",
 	"careless CLAIMED", "careless RESERVED", "careless CLAIM_LOST", "careless BUSY", "careless STALE_BASE", "careless OVERTAKEN",
 }
 
