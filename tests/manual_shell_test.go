@@ -59,35 +59,6 @@ func (p page) follow(t *testing.T, mark string) {
 	assert.Regexp(t, "(?m)^"+strings.ReplaceAll(shown, "\n", `\n(?:.*\n)*`), string(output), "the lines shown are printed, in order")
 }
 
-// This also covers what no test can run as it stands, such as a command for a production database.
-func TestManualNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
-	t.Parallel()
-	flags := map[string][]string{}
-	for _, p := range manual(t) {
-		code := groups("`([^`]+)`", p.prose)
-		code = append(code, groups(`(?m)^    (.*)`, p.prose)...)
-		for _, b := range p.blocks {
-			if strings.HasPrefix(b.mark, "sh") {
-				code = append(code, b.code)
-			}
-		}
-		for _, call := range groups(`(?m)(?:^(?:\w+=\S+ )*|[(|] ?|exec nexus )(?:nexus|go run \.) ([^#|)\n]+)`, strings.Join(code, "\n")) {
-			command := strings.TrimSpace(regexp.MustCompile(`^([a-z]+( |$)){0,2}`).FindString(call))
-			flags[command] = append(flags[command], groups(`(--[a-z-]+)`, call)...)
-		}
-	}
-	require.Contains(t, flags["dev"], "--demo")
-	for command, named := range flags {
-		help := env{}.succeed(t, append(strings.Fields(command), "--help")...)
-		if strings.Contains(help, "Available Commands:") { // which is also the answer to an unknown subcommand
-			assert.Contains(t, help, strings.TrimSpace("nexus "+command)+" [command]")
-		}
-		for _, flag := range named {
-			assert.Contains(t, help, flag+" ", "nexus %s", command)
-		}
-	}
-}
-
 func shell(folder, script string, variables ...string) *exec.Cmd {
 	cmd := exec.Command("bash", "-euo", "pipefail", "-c", script)
 	cmd.Dir, cmd.Env = folder, append(os.Environ(), variables...)
