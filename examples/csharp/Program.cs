@@ -53,17 +53,8 @@ Console.WriteLine($"the totals are right for {alice.Key} and {bob.Key}");
 
 async Task<Character> NewPlayer(string firstName, long gold, string definition)
 {
-    var (name, password) = (firstName + Random.Shared.Next(), Guid.NewGuid().ToString());
-    Account account;
-    try
-    {
-        account = await nexus.Send<Account>("AccountService/CreateAccount", new { username = name, password });
-    }
-    catch (Refusal refusal) when (refusal.Code == "NAME_TAKEN")
-    {
-        // It leaves no receipt, so the name may have been taken by our own first attempt.
-        account = await nexus.Send<Account>("AccountService/SignOn", new { login = name, password });
-    }
+    var name = firstName + Random.Shared.Next();
+    var account = await nexus.Send<Account>("AccountService/CreateAccount", new { operation = Nexus.NewOperation(), username = name });
     var data = new Data { Currencies = { ["gold"] = gold }, Items = [new Item(Id: 0, definition, Count: 1)] };
     var created = await nexus.Send<Answer>("StateService/CreateCharacter", new { operation = Nexus.NewOperation(), account = account.Id, name, data });
     return await Character.Claim(nexus, host, created.Key);

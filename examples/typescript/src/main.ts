@@ -1,6 +1,6 @@
 // Two players sell a sword back and forth until you press Enter. See ../README.md.
 import assert from "node:assert/strict";
-import { randomInt, randomUUID } from "node:crypto";
+import { randomInt } from "node:crypto";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { v7 as newOperation } from "uuid";
@@ -16,12 +16,7 @@ const price = 100n;
 
 async function newPlayer(host: Host, firstName: string, gold: bigint, definition: string): Promise<Character> {
   const name = firstName + randomInt(1e9);
-  const password = randomUUID();
-  const account = await send(accounts.createAccount, { username: name, password }).catch((error) => {
-    // It leaves no receipt, so the name may have been taken by our own first attempt.
-    if (refusalOf(error)?.code !== Code.NAME_TAKEN) throw error;
-    return send(accounts.signOn, { login: name, password });
-  });
+  const account = await send(accounts.createAccount, { operation: newOperation(), username: name });
   const data = { currencies: { gold }, items: [{ definition, count: 1n }] };
   const created = await send(state.createCharacter, { operation: newOperation(), account: account.id, name, data });
   return Character.claim(host, created.key);
