@@ -69,6 +69,16 @@ const (
 	// AdminServiceRestoreCharacterProcedure is the procedure name of the AdminService's
 	// RestoreCharacter RPC.
 	AdminServiceRestoreCharacterProcedure = "/nexus.v1.AdminService/RestoreCharacter"
+	// AdminServiceExportCharacterProcedure is the procedure name of the AdminService's ExportCharacter
+	// RPC.
+	AdminServiceExportCharacterProcedure = "/nexus.v1.AdminService/ExportCharacter"
+	// AdminServiceImportCharacterProcedure is the procedure name of the AdminService's ImportCharacter
+	// RPC.
+	AdminServiceImportCharacterProcedure = "/nexus.v1.AdminService/ImportCharacter"
+	// AdminServiceExportAccountProcedure is the procedure name of the AdminService's ExportAccount RPC.
+	AdminServiceExportAccountProcedure = "/nexus.v1.AdminService/ExportAccount"
+	// AdminServiceEraseAccountProcedure is the procedure name of the AdminService's EraseAccount RPC.
+	AdminServiceEraseAccountProcedure = "/nexus.v1.AdminService/EraseAccount"
 	// AdminServiceCreateKeyProcedure is the procedure name of the AdminService's CreateKey RPC.
 	AdminServiceCreateKeyProcedure = "/nexus.v1.AdminService/CreateKey"
 	// AdminServiceListKeysProcedure is the procedure name of the AdminService's ListKeys RPC.
@@ -237,6 +247,34 @@ var (
 			Procedure:  AdminServiceRestoreCharacterProcedure,
 		}
 	})
+	adminServiceExportCharacterSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("ExportCharacter"),
+			Procedure:  AdminServiceExportCharacterProcedure,
+		}
+	})
+	adminServiceImportCharacterSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("ImportCharacter"),
+			Procedure:  AdminServiceImportCharacterProcedure,
+		}
+	})
+	adminServiceExportAccountSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("ExportAccount"),
+			Procedure:  AdminServiceExportAccountProcedure,
+		}
+	})
+	adminServiceEraseAccountSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("EraseAccount"),
+			Procedure:  AdminServiceEraseAccountProcedure,
+		}
+	})
 	adminServiceCreateKeySpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -374,6 +412,12 @@ type AdminServiceClient interface {
 	ComparePoints(context.Context, *ComparePointsRequest) (*Comparison, error)
 	// RestoreCharacter gives back what was destroyed since a point, and never copies what has left the character.
 	RestoreCharacter(context.Context, *RestoreCharacterRequest) (*Restoration, error)
+	ExportCharacter(context.Context, *CharacterRequest) (*CharacterFile, error)
+	// ImportCharacter takes a file once in each realm, and mints what it holds.
+	ImportCharacter(context.Context, *ImportCharacterRequest) (*CharacterSummary, error)
+	ExportAccount(context.Context, *AccountRequest) (*AccountFile, error)
+	// EraseAccount removes a person at once and for good, with all that they own.
+	EraseAccount(context.Context, *AccountRequest) (*Erasure, error)
 	CreateKey(context.Context, *CreateKeyRequest) (*ApiKey, error)
 	ListKeys(context.Context, *PageRequest) (*KeyPage, error)
 	RevokeKey(context.Context, *RevokeKeyRequest) (*ApiKey, error)
@@ -423,6 +467,12 @@ type AdminServiceHandler interface {
 	ComparePoints(context.Context, *ComparePointsRequest) (*Comparison, error)
 	// RestoreCharacter gives back what was destroyed since a point, and never copies what has left the character.
 	RestoreCharacter(context.Context, *RestoreCharacterRequest) (*Restoration, error)
+	ExportCharacter(context.Context, *CharacterRequest) (*CharacterFile, error)
+	// ImportCharacter takes a file once in each realm, and mints what it holds.
+	ImportCharacter(context.Context, *ImportCharacterRequest) (*CharacterSummary, error)
+	ExportAccount(context.Context, *AccountRequest) (*AccountFile, error)
+	// EraseAccount removes a person at once and for good, with all that they own.
+	EraseAccount(context.Context, *AccountRequest) (*Erasure, error)
 	CreateKey(context.Context, *CreateKeyRequest) (*ApiKey, error)
 	ListKeys(context.Context, *PageRequest) (*KeyPage, error)
 	RevokeKey(context.Context, *RevokeKeyRequest) (*ApiKey, error)
@@ -466,6 +516,10 @@ func RegisterAdminServiceHandler(server *connect.Server, svc AdminServiceHandler
 		connect.Method{Spec: adminServiceListPointsSpec(), Handler: adapter.listPoints},
 		connect.Method{Spec: adminServiceComparePointsSpec(), Handler: adapter.comparePoints},
 		connect.Method{Spec: adminServiceRestoreCharacterSpec(), Handler: adapter.restoreCharacter},
+		connect.Method{Spec: adminServiceExportCharacterSpec(), Handler: adapter.exportCharacter},
+		connect.Method{Spec: adminServiceImportCharacterSpec(), Handler: adapter.importCharacter},
+		connect.Method{Spec: adminServiceExportAccountSpec(), Handler: adapter.exportAccount},
+		connect.Method{Spec: adminServiceEraseAccountSpec(), Handler: adapter.eraseAccount},
 		connect.Method{Spec: adminServiceCreateKeySpec(), Handler: adapter.createKey},
 		connect.Method{Spec: adminServiceListKeysSpec(), Handler: adapter.listKeys},
 		connect.Method{Spec: adminServiceRevokeKeySpec(), Handler: adapter.revokeKey},
@@ -562,6 +616,22 @@ func (UnimplementedAdminServiceHandler) ComparePoints(context.Context, *CompareP
 
 func (UnimplementedAdminServiceHandler) RestoreCharacter(context.Context, *RestoreCharacterRequest) (*Restoration, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.RestoreCharacter is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) ExportCharacter(context.Context, *CharacterRequest) (*CharacterFile, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.ExportCharacter is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) ImportCharacter(context.Context, *ImportCharacterRequest) (*CharacterSummary, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.ImportCharacter is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) ExportAccount(context.Context, *AccountRequest) (*AccountFile, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.ExportAccount is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) EraseAccount(context.Context, *AccountRequest) (*Erasure, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.EraseAccount is not implemented")
 }
 
 func (UnimplementedAdminServiceHandler) CreateKey(context.Context, *CreateKeyRequest) (*ApiKey, error) {
@@ -779,6 +849,38 @@ func (c *adminServiceClient) ComparePoints(ctx context.Context, req *ComparePoin
 func (c *adminServiceClient) RestoreCharacter(ctx context.Context, req *RestoreCharacterRequest) (*Restoration, error) {
 	var res Restoration
 	if err := c.client.CallUnary(ctx, adminServiceRestoreCharacterSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) ExportCharacter(ctx context.Context, req *CharacterRequest) (*CharacterFile, error) {
+	var res CharacterFile
+	if err := c.client.CallUnary(ctx, adminServiceExportCharacterSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) ImportCharacter(ctx context.Context, req *ImportCharacterRequest) (*CharacterSummary, error) {
+	var res CharacterSummary
+	if err := c.client.CallUnary(ctx, adminServiceImportCharacterSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) ExportAccount(ctx context.Context, req *AccountRequest) (*AccountFile, error) {
+	var res AccountFile
+	if err := c.client.CallUnary(ctx, adminServiceExportAccountSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) EraseAccount(ctx context.Context, req *AccountRequest) (*Erasure, error) {
+	var res Erasure
+	if err := c.client.CallUnary(ctx, adminServiceEraseAccountSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -1136,6 +1238,54 @@ func (h adminServiceHandler) restoreCharacter(ctx context.Context, _ connect.Spe
 		return err
 	}
 	res, err := h.svc.RestoreCharacter(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) exportCharacter(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req CharacterRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ExportCharacter(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) importCharacter(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req ImportCharacterRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ImportCharacter(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) exportAccount(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req AccountRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ExportAccount(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) eraseAccount(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req AccountRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.EraseAccount(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -1960,116 +1960,6 @@ func (x *ListAuditRequest) GetAccounts() bool {
 	return false
 }
 
-type AuditEntry struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	Id    int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
-	At    *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`
-	Actor string                 `protobuf:"bytes,3,opt,name=actor,proto3" json:"actor,omitempty"`
-	// "cli", "api" or "console".
-	Channel string `protobuf:"bytes,4,opt,name=channel,proto3" json:"channel,omitempty"`
-	Action  string `protobuf:"bytes,5,opt,name=action,proto3" json:"action,omitempty"`
-	Target  string `protobuf:"bytes,6,opt,name=target,proto3" json:"target,omitempty"`
-	Key     int64  `protobuf:"varint,7,opt,name=key,proto3" json:"key,omitempty"`
-	// "done", "denied" or "refused".
-	Outcome       string            `protobuf:"bytes,8,opt,name=outcome,proto3" json:"outcome,omitempty"`
-	Details       map[string]string `protobuf:"bytes,9,rep,name=details,proto3" json:"details,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *AuditEntry) Reset() {
-	*x = AuditEntry{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[32]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *AuditEntry) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*AuditEntry) ProtoMessage() {}
-
-func (x *AuditEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[32]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use AuditEntry.ProtoReflect.Descriptor instead.
-func (*AuditEntry) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{32}
-}
-
-func (x *AuditEntry) GetId() int64 {
-	if x != nil {
-		return x.Id
-	}
-	return 0
-}
-
-func (x *AuditEntry) GetAt() *timestamppb.Timestamp {
-	if x != nil {
-		return x.At
-	}
-	return nil
-}
-
-func (x *AuditEntry) GetActor() string {
-	if x != nil {
-		return x.Actor
-	}
-	return ""
-}
-
-func (x *AuditEntry) GetChannel() string {
-	if x != nil {
-		return x.Channel
-	}
-	return ""
-}
-
-func (x *AuditEntry) GetAction() string {
-	if x != nil {
-		return x.Action
-	}
-	return ""
-}
-
-func (x *AuditEntry) GetTarget() string {
-	if x != nil {
-		return x.Target
-	}
-	return ""
-}
-
-func (x *AuditEntry) GetKey() int64 {
-	if x != nil {
-		return x.Key
-	}
-	return 0
-}
-
-func (x *AuditEntry) GetOutcome() string {
-	if x != nil {
-		return x.Outcome
-	}
-	return ""
-}
-
-func (x *AuditEntry) GetDetails() map[string]string {
-	if x != nil {
-		return x.Details
-	}
-	return nil
-}
-
 type AuditPage struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Entries       []*AuditEntry          `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
@@ -2080,7 +1970,7 @@ type AuditPage struct {
 
 func (x *AuditPage) Reset() {
 	*x = AuditPage{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[33]
+	mi := &file_nexus_v1_admin_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2092,7 +1982,7 @@ func (x *AuditPage) String() string {
 func (*AuditPage) ProtoMessage() {}
 
 func (x *AuditPage) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[33]
+	mi := &file_nexus_v1_admin_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2105,7 +1995,7 @@ func (x *AuditPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditPage.ProtoReflect.Descriptor instead.
 func (*AuditPage) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{33}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *AuditPage) GetEntries() []*AuditEntry {
@@ -2137,7 +2027,7 @@ type RealmStatus struct {
 
 func (x *RealmStatus) Reset() {
 	*x = RealmStatus{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[34]
+	mi := &file_nexus_v1_admin_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2149,7 +2039,7 @@ func (x *RealmStatus) String() string {
 func (*RealmStatus) ProtoMessage() {}
 
 func (x *RealmStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[34]
+	mi := &file_nexus_v1_admin_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2162,7 +2052,7 @@ func (x *RealmStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RealmStatus.ProtoReflect.Descriptor instead.
 func (*RealmStatus) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{34}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *RealmStatus) GetDatabaseError() string {
@@ -2222,7 +2112,7 @@ type HostSummary struct {
 
 func (x *HostSummary) Reset() {
 	*x = HostSummary{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[35]
+	mi := &file_nexus_v1_admin_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2234,7 +2124,7 @@ func (x *HostSummary) String() string {
 func (*HostSummary) ProtoMessage() {}
 
 func (x *HostSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[35]
+	mi := &file_nexus_v1_admin_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2247,7 +2137,7 @@ func (x *HostSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HostSummary.ProtoReflect.Descriptor instead.
 func (*HostSummary) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{35}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *HostSummary) GetId() int64 {
@@ -2309,7 +2199,7 @@ type NodeReport struct {
 
 func (x *NodeReport) Reset() {
 	*x = NodeReport{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[36]
+	mi := &file_nexus_v1_admin_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2321,7 +2211,7 @@ func (x *NodeReport) String() string {
 func (*NodeReport) ProtoMessage() {}
 
 func (x *NodeReport) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[36]
+	mi := &file_nexus_v1_admin_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2334,7 +2224,7 @@ func (x *NodeReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeReport.ProtoReflect.Descriptor instead.
 func (*NodeReport) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{36}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *NodeReport) GetId() string {
@@ -2395,7 +2285,7 @@ type Totals struct {
 
 func (x *Totals) Reset() {
 	*x = Totals{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[37]
+	mi := &file_nexus_v1_admin_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2407,7 +2297,7 @@ func (x *Totals) String() string {
 func (*Totals) ProtoMessage() {}
 
 func (x *Totals) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[37]
+	mi := &file_nexus_v1_admin_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2420,7 +2310,7 @@ func (x *Totals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Totals.ProtoReflect.Descriptor instead.
 func (*Totals) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{37}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *Totals) GetSaves() int64 {
@@ -2466,7 +2356,7 @@ type Backlog struct {
 
 func (x *Backlog) Reset() {
 	*x = Backlog{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[38]
+	mi := &file_nexus_v1_admin_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2478,7 +2368,7 @@ func (x *Backlog) String() string {
 func (*Backlog) ProtoMessage() {}
 
 func (x *Backlog) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[38]
+	mi := &file_nexus_v1_admin_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2491,7 +2381,7 @@ func (x *Backlog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backlog.ProtoReflect.Descriptor instead.
 func (*Backlog) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{38}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Backlog) GetSets() int64 {
@@ -2541,7 +2431,7 @@ type Retrying struct {
 
 func (x *Retrying) Reset() {
 	*x = Retrying{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[39]
+	mi := &file_nexus_v1_admin_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2553,7 +2443,7 @@ func (x *Retrying) String() string {
 func (*Retrying) ProtoMessage() {}
 
 func (x *Retrying) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[39]
+	mi := &file_nexus_v1_admin_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2566,7 +2456,7 @@ func (x *Retrying) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Retrying.ProtoReflect.Descriptor instead.
 func (*Retrying) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{39}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Retrying) GetKeys() []int64 {
@@ -2601,7 +2491,7 @@ var File_nexus_v1_admin_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\n" +
-	"\x14nexus/v1/admin.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16nexus/v1/account.proto\x1a\x13nexus/v1/data.proto\x1a\x15nexus/v1/holder.proto\x1a\x15nexus/v1/repair.proto\x1a\x14nexus/v1/scene.proto\x1a\x17nexus/v1/snapshot.proto\"S\n" +
+	"\x14nexus/v1/admin.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16nexus/v1/account.proto\x1a\x14nexus/v1/audit.proto\x1a\x13nexus/v1/data.proto\x1a\x15nexus/v1/holder.proto\x1a\x15nexus/v1/person.proto\x1a\x15nexus/v1/repair.proto\x1a\x14nexus/v1/scene.proto\x1a\x17nexus/v1/snapshot.proto\"S\n" +
 	"\vPageRequest\x12\x16\n" +
 	"\x06prefix\x18\x01 \x01(\tR\x06prefix\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\tR\x06cursor\x12\x14\n" +
@@ -2735,21 +2625,7 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\x05actor\x18\x02 \x01(\tR\x05actor\x12\x16\n" +
 	"\x06action\x18\x03 \x01(\tR\x06action\x12\x10\n" +
 	"\x03key\x18\x04 \x01(\x03R\x03key\x12\x1a\n" +
-	"\baccounts\x18\x05 \x01(\bR\baccounts\"\xcd\x02\n" +
-	"\n" +
-	"AuditEntry\x12\x0e\n" +
-	"\x02id\x18\x01 \x01(\x03R\x02id\x12*\n" +
-	"\x02at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x02at\x12\x14\n" +
-	"\x05actor\x18\x03 \x01(\tR\x05actor\x12\x18\n" +
-	"\achannel\x18\x04 \x01(\tR\achannel\x12\x16\n" +
-	"\x06action\x18\x05 \x01(\tR\x06action\x12\x16\n" +
-	"\x06target\x18\x06 \x01(\tR\x06target\x12\x10\n" +
-	"\x03key\x18\a \x01(\x03R\x03key\x12\x18\n" +
-	"\aoutcome\x18\b \x01(\tR\aoutcome\x12;\n" +
-	"\adetails\x18\t \x03(\v2!.nexus.v1.AuditEntry.DetailsEntryR\adetails\x1a:\n" +
-	"\fDetailsEntry\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"O\n" +
+	"\baccounts\x18\x05 \x01(\bR\baccounts\"O\n" +
 	"\tAuditPage\x12.\n" +
 	"\aentries\x18\x01 \x03(\v2\x14.nexus.v1.AuditEntryR\aentries\x12\x12\n" +
 	"\x04next\x18\x02 \x01(\tR\x04next\"\xe7\x01\n" +
@@ -2799,7 +2675,7 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\x04keys\x18\x01 \x03(\x03R\x04keys\x12\x1a\n" +
 	"\battempts\x18\x02 \x01(\x03R\battempts\x120\n" +
 	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x14\n" +
-	"\x05error\x18\x04 \x01(\tR\x05error2\x9a\x12\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error2\xb2\x14\n" +
 	"\fAdminService\x12<\n" +
 	"\n" +
 	"AddAccount\x12\x1b.nexus.v1.AddAccountRequest\x1a\x11.nexus.v1.Account\x129\n" +
@@ -2822,7 +2698,11 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\n" +
 	"ListPoints\x12\x1b.nexus.v1.ListPointsRequest\x1a\x13.nexus.v1.PointPage\x12E\n" +
 	"\rComparePoints\x12\x1e.nexus.v1.ComparePointsRequest\x1a\x14.nexus.v1.Comparison\x12L\n" +
-	"\x10RestoreCharacter\x12!.nexus.v1.RestoreCharacterRequest\x1a\x15.nexus.v1.Restoration\x129\n" +
+	"\x10RestoreCharacter\x12!.nexus.v1.RestoreCharacterRequest\x1a\x15.nexus.v1.Restoration\x12F\n" +
+	"\x0fExportCharacter\x12\x1a.nexus.v1.CharacterRequest\x1a\x17.nexus.v1.CharacterFile\x12O\n" +
+	"\x0fImportCharacter\x12 .nexus.v1.ImportCharacterRequest\x1a\x1a.nexus.v1.CharacterSummary\x12@\n" +
+	"\rExportAccount\x12\x18.nexus.v1.AccountRequest\x1a\x15.nexus.v1.AccountFile\x12;\n" +
+	"\fEraseAccount\x12\x18.nexus.v1.AccountRequest\x1a\x11.nexus.v1.Erasure\x129\n" +
 	"\tCreateKey\x12\x1a.nexus.v1.CreateKeyRequest\x1a\x10.nexus.v1.ApiKey\x124\n" +
 	"\bListKeys\x12\x15.nexus.v1.PageRequest\x1a\x11.nexus.v1.KeyPage\x129\n" +
 	"\tRevokeKey\x12\x1a.nexus.v1.RevokeKeyRequest\x1a\x10.nexus.v1.ApiKey\x12<\n" +
@@ -2855,7 +2735,7 @@ func file_nexus_v1_admin_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_admin_proto_rawDescData
 }
 
-var file_nexus_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
+var file_nexus_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
 var file_nexus_v1_admin_proto_goTypes = []any{
 	(*PageRequest)(nil),              // 0: nexus.v1.PageRequest
 	(*AccountRequest)(nil),           // 1: nexus.v1.AccountRequest
@@ -2889,27 +2769,27 @@ var file_nexus_v1_admin_proto_goTypes = []any{
 	(*SearchScenesRequest)(nil),      // 29: nexus.v1.SearchScenesRequest
 	(*ScenePage)(nil),                // 30: nexus.v1.ScenePage
 	(*ListAuditRequest)(nil),         // 31: nexus.v1.ListAuditRequest
-	(*AuditEntry)(nil),               // 32: nexus.v1.AuditEntry
-	(*AuditPage)(nil),                // 33: nexus.v1.AuditPage
-	(*RealmStatus)(nil),              // 34: nexus.v1.RealmStatus
-	(*HostSummary)(nil),              // 35: nexus.v1.HostSummary
-	(*NodeReport)(nil),               // 36: nexus.v1.NodeReport
-	(*Totals)(nil),                   // 37: nexus.v1.Totals
-	(*Backlog)(nil),                  // 38: nexus.v1.Backlog
-	(*Retrying)(nil),                 // 39: nexus.v1.Retrying
-	nil,                              // 40: nexus.v1.CharacterDetails.NamesEntry
-	nil,                              // 41: nexus.v1.AuditEntry.DetailsEntry
-	nil,                              // 42: nexus.v1.Totals.RefusalsEntry
-	(*CreateAccountRequest)(nil),     // 43: nexus.v1.CreateAccountRequest
-	(*Account)(nil),                  // 44: nexus.v1.Account
-	(*timestamppb.Timestamp)(nil),    // 45: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),      // 46: google.protobuf.Duration
-	(*Position)(nil),                 // 47: nexus.v1.Position
-	(*Snapshot)(nil),                 // 48: nexus.v1.Snapshot
-	(*ClaimSummary)(nil),             // 49: nexus.v1.ClaimSummary
-	(*Scene)(nil),                    // 50: nexus.v1.Scene
-	(*KeyName)(nil),                  // 51: nexus.v1.KeyName
-	(*ComparePointsRequest)(nil),     // 52: nexus.v1.ComparePointsRequest
+	(*AuditPage)(nil),                // 32: nexus.v1.AuditPage
+	(*RealmStatus)(nil),              // 33: nexus.v1.RealmStatus
+	(*HostSummary)(nil),              // 34: nexus.v1.HostSummary
+	(*NodeReport)(nil),               // 35: nexus.v1.NodeReport
+	(*Totals)(nil),                   // 36: nexus.v1.Totals
+	(*Backlog)(nil),                  // 37: nexus.v1.Backlog
+	(*Retrying)(nil),                 // 38: nexus.v1.Retrying
+	nil,                              // 39: nexus.v1.CharacterDetails.NamesEntry
+	nil,                              // 40: nexus.v1.Totals.RefusalsEntry
+	(*CreateAccountRequest)(nil),     // 41: nexus.v1.CreateAccountRequest
+	(*Account)(nil),                  // 42: nexus.v1.Account
+	(*timestamppb.Timestamp)(nil),    // 43: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),      // 44: google.protobuf.Duration
+	(*Position)(nil),                 // 45: nexus.v1.Position
+	(*Snapshot)(nil),                 // 46: nexus.v1.Snapshot
+	(*ClaimSummary)(nil),             // 47: nexus.v1.ClaimSummary
+	(*Scene)(nil),                    // 48: nexus.v1.Scene
+	(*AuditEntry)(nil),               // 49: nexus.v1.AuditEntry
+	(*KeyName)(nil),                  // 50: nexus.v1.KeyName
+	(*ComparePointsRequest)(nil),     // 51: nexus.v1.ComparePointsRequest
+	(*ImportCharacterRequest)(nil),   // 52: nexus.v1.ImportCharacterRequest
 	(*HolderRequest)(nil),            // 53: nexus.v1.HolderRequest
 	(*GuildRequest)(nil),             // 54: nexus.v1.GuildRequest
 	(*SearchParcelsRequest)(nil),     // 55: nexus.v1.SearchParcelsRequest
@@ -2918,131 +2798,140 @@ var file_nexus_v1_admin_proto_goTypes = []any{
 	(*PointPage)(nil),                // 58: nexus.v1.PointPage
 	(*Comparison)(nil),               // 59: nexus.v1.Comparison
 	(*Restoration)(nil),              // 60: nexus.v1.Restoration
-	(*HolderDetails)(nil),            // 61: nexus.v1.HolderDetails
-	(*GuildPage)(nil),                // 62: nexus.v1.GuildPage
-	(*ParcelPage)(nil),               // 63: nexus.v1.ParcelPage
-	(*ItemDetails)(nil),              // 64: nexus.v1.ItemDetails
-	(*LedgerPage)(nil),               // 65: nexus.v1.LedgerPage
+	(*CharacterFile)(nil),            // 61: nexus.v1.CharacterFile
+	(*AccountFile)(nil),              // 62: nexus.v1.AccountFile
+	(*Erasure)(nil),                  // 63: nexus.v1.Erasure
+	(*HolderDetails)(nil),            // 64: nexus.v1.HolderDetails
+	(*GuildPage)(nil),                // 65: nexus.v1.GuildPage
+	(*ParcelPage)(nil),               // 66: nexus.v1.ParcelPage
+	(*ItemDetails)(nil),              // 67: nexus.v1.ItemDetails
+	(*LedgerPage)(nil),               // 68: nexus.v1.LedgerPage
 }
 var file_nexus_v1_admin_proto_depIdxs = []int32{
-	43, // 0: nexus.v1.AddAccountRequest.account:type_name -> nexus.v1.CreateAccountRequest
-	44, // 1: nexus.v1.AccountPage.accounts:type_name -> nexus.v1.Account
-	45, // 2: nexus.v1.SuspendAccountRequest.starts_at:type_name -> google.protobuf.Timestamp
-	46, // 3: nexus.v1.SuspendAccountRequest.duration:type_name -> google.protobuf.Duration
-	45, // 4: nexus.v1.SuspendAccountRequest.until:type_name -> google.protobuf.Timestamp
-	47, // 5: nexus.v1.CharacterSummary.position:type_name -> nexus.v1.Position
-	45, // 6: nexus.v1.CharacterSummary.created_at:type_name -> google.protobuf.Timestamp
-	45, // 7: nexus.v1.CharacterSummary.deleted_at:type_name -> google.protobuf.Timestamp
+	41, // 0: nexus.v1.AddAccountRequest.account:type_name -> nexus.v1.CreateAccountRequest
+	42, // 1: nexus.v1.AccountPage.accounts:type_name -> nexus.v1.Account
+	43, // 2: nexus.v1.SuspendAccountRequest.starts_at:type_name -> google.protobuf.Timestamp
+	44, // 3: nexus.v1.SuspendAccountRequest.duration:type_name -> google.protobuf.Duration
+	43, // 4: nexus.v1.SuspendAccountRequest.until:type_name -> google.protobuf.Timestamp
+	45, // 5: nexus.v1.CharacterSummary.position:type_name -> nexus.v1.Position
+	43, // 6: nexus.v1.CharacterSummary.created_at:type_name -> google.protobuf.Timestamp
+	43, // 7: nexus.v1.CharacterSummary.deleted_at:type_name -> google.protobuf.Timestamp
 	8,  // 8: nexus.v1.CharacterDetails.summary:type_name -> nexus.v1.CharacterSummary
-	48, // 9: nexus.v1.CharacterDetails.snapshot:type_name -> nexus.v1.Snapshot
-	49, // 10: nexus.v1.CharacterDetails.claim:type_name -> nexus.v1.ClaimSummary
-	40, // 11: nexus.v1.CharacterDetails.names:type_name -> nexus.v1.CharacterDetails.NamesEntry
+	46, // 9: nexus.v1.CharacterDetails.snapshot:type_name -> nexus.v1.Snapshot
+	47, // 10: nexus.v1.CharacterDetails.claim:type_name -> nexus.v1.ClaimSummary
+	39, // 11: nexus.v1.CharacterDetails.names:type_name -> nexus.v1.CharacterDetails.NamesEntry
 	0,  // 12: nexus.v1.SearchCharactersRequest.page:type_name -> nexus.v1.PageRequest
 	8,  // 13: nexus.v1.CharacterPage.characters:type_name -> nexus.v1.CharacterSummary
-	46, // 14: nexus.v1.Takeover.wait:type_name -> google.protobuf.Duration
-	47, // 15: nexus.v1.RelocateCharacterRequest.position:type_name -> nexus.v1.Position
+	44, // 14: nexus.v1.Takeover.wait:type_name -> google.protobuf.Duration
+	45, // 15: nexus.v1.RelocateCharacterRequest.position:type_name -> nexus.v1.Position
 	13, // 16: nexus.v1.RelocateCharacterRequest.takeover:type_name -> nexus.v1.Takeover
 	13, // 17: nexus.v1.KickCharacterRequest.takeover:type_name -> nexus.v1.Takeover
 	13, // 18: nexus.v1.RemoveCharacterRequest.takeover:type_name -> nexus.v1.Takeover
 	0,  // 19: nexus.v1.ListPointsRequest.page:type_name -> nexus.v1.PageRequest
 	13, // 20: nexus.v1.RestoreCharacterRequest.takeover:type_name -> nexus.v1.Takeover
-	45, // 21: nexus.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
-	45, // 22: nexus.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
+	43, // 21: nexus.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
+	43, // 22: nexus.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
 	20, // 23: nexus.v1.KeyPage.keys:type_name -> nexus.v1.ApiKey
 	24, // 24: nexus.v1.SettingPage.settings:type_name -> nexus.v1.Setting
-	35, // 25: nexus.v1.HostPage.hosts:type_name -> nexus.v1.HostSummary
+	34, // 25: nexus.v1.HostPage.hosts:type_name -> nexus.v1.HostSummary
 	0,  // 26: nexus.v1.SearchScenesRequest.page:type_name -> nexus.v1.PageRequest
-	50, // 27: nexus.v1.ScenePage.scenes:type_name -> nexus.v1.Scene
+	48, // 27: nexus.v1.ScenePage.scenes:type_name -> nexus.v1.Scene
 	0,  // 28: nexus.v1.ListAuditRequest.page:type_name -> nexus.v1.PageRequest
-	45, // 29: nexus.v1.AuditEntry.at:type_name -> google.protobuf.Timestamp
-	41, // 30: nexus.v1.AuditEntry.details:type_name -> nexus.v1.AuditEntry.DetailsEntry
-	32, // 31: nexus.v1.AuditPage.entries:type_name -> nexus.v1.AuditEntry
-	35, // 32: nexus.v1.RealmStatus.hosts:type_name -> nexus.v1.HostSummary
-	36, // 33: nexus.v1.RealmStatus.nodes:type_name -> nexus.v1.NodeReport
-	45, // 34: nexus.v1.HostSummary.started_at:type_name -> google.protobuf.Timestamp
-	45, // 35: nexus.v1.NodeReport.reported_at:type_name -> google.protobuf.Timestamp
-	38, // 36: nexus.v1.NodeReport.backlog:type_name -> nexus.v1.Backlog
-	37, // 37: nexus.v1.NodeReport.totals:type_name -> nexus.v1.Totals
-	42, // 38: nexus.v1.Totals.refusals:type_name -> nexus.v1.Totals.RefusalsEntry
-	46, // 39: nexus.v1.Backlog.oldest_age:type_name -> google.protobuf.Duration
-	39, // 40: nexus.v1.Backlog.retrying:type_name -> nexus.v1.Retrying
-	45, // 41: nexus.v1.Retrying.since:type_name -> google.protobuf.Timestamp
-	51, // 42: nexus.v1.CharacterDetails.NamesEntry.value:type_name -> nexus.v1.KeyName
-	2,  // 43: nexus.v1.AdminService.AddAccount:input_type -> nexus.v1.AddAccountRequest
-	1,  // 44: nexus.v1.AdminService.GetAccount:input_type -> nexus.v1.AccountRequest
-	0,  // 45: nexus.v1.AdminService.ListAccounts:input_type -> nexus.v1.PageRequest
-	4,  // 46: nexus.v1.AdminService.SetPassword:input_type -> nexus.v1.SetPasswordRequest
-	5,  // 47: nexus.v1.AdminService.SetRole:input_type -> nexus.v1.SetRoleRequest
-	1,  // 48: nexus.v1.AdminService.LockAccount:input_type -> nexus.v1.AccountRequest
-	1,  // 49: nexus.v1.AdminService.UnlockAccount:input_type -> nexus.v1.AccountRequest
-	6,  // 50: nexus.v1.AdminService.SuspendAccount:input_type -> nexus.v1.SuspendAccountRequest
-	1,  // 51: nexus.v1.AdminService.UnsuspendAccount:input_type -> nexus.v1.AccountRequest
-	7,  // 52: nexus.v1.AdminService.GetCharacter:input_type -> nexus.v1.CharacterRequest
-	10, // 53: nexus.v1.AdminService.SearchCharacters:input_type -> nexus.v1.SearchCharactersRequest
-	12, // 54: nexus.v1.AdminService.SetCharacterName:input_type -> nexus.v1.SetCharacterNameRequest
-	14, // 55: nexus.v1.AdminService.RelocateCharacter:input_type -> nexus.v1.RelocateCharacterRequest
-	15, // 56: nexus.v1.AdminService.KickCharacter:input_type -> nexus.v1.KickCharacterRequest
-	16, // 57: nexus.v1.AdminService.RemoveCharacter:input_type -> nexus.v1.RemoveCharacterRequest
-	17, // 58: nexus.v1.AdminService.UndeleteCharacter:input_type -> nexus.v1.UndeleteCharacterRequest
-	18, // 59: nexus.v1.AdminService.ListPoints:input_type -> nexus.v1.ListPointsRequest
-	52, // 60: nexus.v1.AdminService.ComparePoints:input_type -> nexus.v1.ComparePointsRequest
-	19, // 61: nexus.v1.AdminService.RestoreCharacter:input_type -> nexus.v1.RestoreCharacterRequest
-	21, // 62: nexus.v1.AdminService.CreateKey:input_type -> nexus.v1.CreateKeyRequest
-	0,  // 63: nexus.v1.AdminService.ListKeys:input_type -> nexus.v1.PageRequest
-	22, // 64: nexus.v1.AdminService.RevokeKey:input_type -> nexus.v1.RevokeKeyRequest
-	25, // 65: nexus.v1.AdminService.GetSetting:input_type -> nexus.v1.GetSettingRequest
-	26, // 66: nexus.v1.AdminService.SetSetting:input_type -> nexus.v1.SetSettingRequest
-	0,  // 67: nexus.v1.AdminService.ListSettings:input_type -> nexus.v1.PageRequest
-	0,  // 68: nexus.v1.AdminService.ListHosts:input_type -> nexus.v1.PageRequest
-	29, // 69: nexus.v1.AdminService.SearchScenes:input_type -> nexus.v1.SearchScenesRequest
-	53, // 70: nexus.v1.AdminService.GetHolder:input_type -> nexus.v1.HolderRequest
-	54, // 71: nexus.v1.AdminService.GetGuild:input_type -> nexus.v1.GuildRequest
-	0,  // 72: nexus.v1.AdminService.SearchGuilds:input_type -> nexus.v1.PageRequest
-	55, // 73: nexus.v1.AdminService.SearchParcels:input_type -> nexus.v1.SearchParcelsRequest
-	56, // 74: nexus.v1.AdminService.GetItem:input_type -> nexus.v1.ItemRequest
-	57, // 75: nexus.v1.AdminService.ListLedger:input_type -> nexus.v1.ListLedgerRequest
-	31, // 76: nexus.v1.AdminService.ListAudit:input_type -> nexus.v1.ListAuditRequest
-	0,  // 77: nexus.v1.AdminService.GetStatus:input_type -> nexus.v1.PageRequest
-	44, // 78: nexus.v1.AdminService.AddAccount:output_type -> nexus.v1.Account
-	44, // 79: nexus.v1.AdminService.GetAccount:output_type -> nexus.v1.Account
-	3,  // 80: nexus.v1.AdminService.ListAccounts:output_type -> nexus.v1.AccountPage
-	44, // 81: nexus.v1.AdminService.SetPassword:output_type -> nexus.v1.Account
-	44, // 82: nexus.v1.AdminService.SetRole:output_type -> nexus.v1.Account
-	44, // 83: nexus.v1.AdminService.LockAccount:output_type -> nexus.v1.Account
-	44, // 84: nexus.v1.AdminService.UnlockAccount:output_type -> nexus.v1.Account
-	44, // 85: nexus.v1.AdminService.SuspendAccount:output_type -> nexus.v1.Account
-	44, // 86: nexus.v1.AdminService.UnsuspendAccount:output_type -> nexus.v1.Account
-	9,  // 87: nexus.v1.AdminService.GetCharacter:output_type -> nexus.v1.CharacterDetails
-	11, // 88: nexus.v1.AdminService.SearchCharacters:output_type -> nexus.v1.CharacterPage
-	8,  // 89: nexus.v1.AdminService.SetCharacterName:output_type -> nexus.v1.CharacterSummary
-	8,  // 90: nexus.v1.AdminService.RelocateCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 91: nexus.v1.AdminService.KickCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 92: nexus.v1.AdminService.RemoveCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 93: nexus.v1.AdminService.UndeleteCharacter:output_type -> nexus.v1.CharacterSummary
-	58, // 94: nexus.v1.AdminService.ListPoints:output_type -> nexus.v1.PointPage
-	59, // 95: nexus.v1.AdminService.ComparePoints:output_type -> nexus.v1.Comparison
-	60, // 96: nexus.v1.AdminService.RestoreCharacter:output_type -> nexus.v1.Restoration
-	20, // 97: nexus.v1.AdminService.CreateKey:output_type -> nexus.v1.ApiKey
-	23, // 98: nexus.v1.AdminService.ListKeys:output_type -> nexus.v1.KeyPage
-	20, // 99: nexus.v1.AdminService.RevokeKey:output_type -> nexus.v1.ApiKey
-	24, // 100: nexus.v1.AdminService.GetSetting:output_type -> nexus.v1.Setting
-	24, // 101: nexus.v1.AdminService.SetSetting:output_type -> nexus.v1.Setting
-	27, // 102: nexus.v1.AdminService.ListSettings:output_type -> nexus.v1.SettingPage
-	28, // 103: nexus.v1.AdminService.ListHosts:output_type -> nexus.v1.HostPage
-	30, // 104: nexus.v1.AdminService.SearchScenes:output_type -> nexus.v1.ScenePage
-	61, // 105: nexus.v1.AdminService.GetHolder:output_type -> nexus.v1.HolderDetails
-	61, // 106: nexus.v1.AdminService.GetGuild:output_type -> nexus.v1.HolderDetails
-	62, // 107: nexus.v1.AdminService.SearchGuilds:output_type -> nexus.v1.GuildPage
-	63, // 108: nexus.v1.AdminService.SearchParcels:output_type -> nexus.v1.ParcelPage
-	64, // 109: nexus.v1.AdminService.GetItem:output_type -> nexus.v1.ItemDetails
-	65, // 110: nexus.v1.AdminService.ListLedger:output_type -> nexus.v1.LedgerPage
-	33, // 111: nexus.v1.AdminService.ListAudit:output_type -> nexus.v1.AuditPage
-	34, // 112: nexus.v1.AdminService.GetStatus:output_type -> nexus.v1.RealmStatus
-	78, // [78:113] is the sub-list for method output_type
-	43, // [43:78] is the sub-list for method input_type
-	43, // [43:43] is the sub-list for extension type_name
-	43, // [43:43] is the sub-list for extension extendee
-	0,  // [0:43] is the sub-list for field type_name
+	49, // 29: nexus.v1.AuditPage.entries:type_name -> nexus.v1.AuditEntry
+	34, // 30: nexus.v1.RealmStatus.hosts:type_name -> nexus.v1.HostSummary
+	35, // 31: nexus.v1.RealmStatus.nodes:type_name -> nexus.v1.NodeReport
+	43, // 32: nexus.v1.HostSummary.started_at:type_name -> google.protobuf.Timestamp
+	43, // 33: nexus.v1.NodeReport.reported_at:type_name -> google.protobuf.Timestamp
+	37, // 34: nexus.v1.NodeReport.backlog:type_name -> nexus.v1.Backlog
+	36, // 35: nexus.v1.NodeReport.totals:type_name -> nexus.v1.Totals
+	40, // 36: nexus.v1.Totals.refusals:type_name -> nexus.v1.Totals.RefusalsEntry
+	44, // 37: nexus.v1.Backlog.oldest_age:type_name -> google.protobuf.Duration
+	38, // 38: nexus.v1.Backlog.retrying:type_name -> nexus.v1.Retrying
+	43, // 39: nexus.v1.Retrying.since:type_name -> google.protobuf.Timestamp
+	50, // 40: nexus.v1.CharacterDetails.NamesEntry.value:type_name -> nexus.v1.KeyName
+	2,  // 41: nexus.v1.AdminService.AddAccount:input_type -> nexus.v1.AddAccountRequest
+	1,  // 42: nexus.v1.AdminService.GetAccount:input_type -> nexus.v1.AccountRequest
+	0,  // 43: nexus.v1.AdminService.ListAccounts:input_type -> nexus.v1.PageRequest
+	4,  // 44: nexus.v1.AdminService.SetPassword:input_type -> nexus.v1.SetPasswordRequest
+	5,  // 45: nexus.v1.AdminService.SetRole:input_type -> nexus.v1.SetRoleRequest
+	1,  // 46: nexus.v1.AdminService.LockAccount:input_type -> nexus.v1.AccountRequest
+	1,  // 47: nexus.v1.AdminService.UnlockAccount:input_type -> nexus.v1.AccountRequest
+	6,  // 48: nexus.v1.AdminService.SuspendAccount:input_type -> nexus.v1.SuspendAccountRequest
+	1,  // 49: nexus.v1.AdminService.UnsuspendAccount:input_type -> nexus.v1.AccountRequest
+	7,  // 50: nexus.v1.AdminService.GetCharacter:input_type -> nexus.v1.CharacterRequest
+	10, // 51: nexus.v1.AdminService.SearchCharacters:input_type -> nexus.v1.SearchCharactersRequest
+	12, // 52: nexus.v1.AdminService.SetCharacterName:input_type -> nexus.v1.SetCharacterNameRequest
+	14, // 53: nexus.v1.AdminService.RelocateCharacter:input_type -> nexus.v1.RelocateCharacterRequest
+	15, // 54: nexus.v1.AdminService.KickCharacter:input_type -> nexus.v1.KickCharacterRequest
+	16, // 55: nexus.v1.AdminService.RemoveCharacter:input_type -> nexus.v1.RemoveCharacterRequest
+	17, // 56: nexus.v1.AdminService.UndeleteCharacter:input_type -> nexus.v1.UndeleteCharacterRequest
+	18, // 57: nexus.v1.AdminService.ListPoints:input_type -> nexus.v1.ListPointsRequest
+	51, // 58: nexus.v1.AdminService.ComparePoints:input_type -> nexus.v1.ComparePointsRequest
+	19, // 59: nexus.v1.AdminService.RestoreCharacter:input_type -> nexus.v1.RestoreCharacterRequest
+	7,  // 60: nexus.v1.AdminService.ExportCharacter:input_type -> nexus.v1.CharacterRequest
+	52, // 61: nexus.v1.AdminService.ImportCharacter:input_type -> nexus.v1.ImportCharacterRequest
+	1,  // 62: nexus.v1.AdminService.ExportAccount:input_type -> nexus.v1.AccountRequest
+	1,  // 63: nexus.v1.AdminService.EraseAccount:input_type -> nexus.v1.AccountRequest
+	21, // 64: nexus.v1.AdminService.CreateKey:input_type -> nexus.v1.CreateKeyRequest
+	0,  // 65: nexus.v1.AdminService.ListKeys:input_type -> nexus.v1.PageRequest
+	22, // 66: nexus.v1.AdminService.RevokeKey:input_type -> nexus.v1.RevokeKeyRequest
+	25, // 67: nexus.v1.AdminService.GetSetting:input_type -> nexus.v1.GetSettingRequest
+	26, // 68: nexus.v1.AdminService.SetSetting:input_type -> nexus.v1.SetSettingRequest
+	0,  // 69: nexus.v1.AdminService.ListSettings:input_type -> nexus.v1.PageRequest
+	0,  // 70: nexus.v1.AdminService.ListHosts:input_type -> nexus.v1.PageRequest
+	29, // 71: nexus.v1.AdminService.SearchScenes:input_type -> nexus.v1.SearchScenesRequest
+	53, // 72: nexus.v1.AdminService.GetHolder:input_type -> nexus.v1.HolderRequest
+	54, // 73: nexus.v1.AdminService.GetGuild:input_type -> nexus.v1.GuildRequest
+	0,  // 74: nexus.v1.AdminService.SearchGuilds:input_type -> nexus.v1.PageRequest
+	55, // 75: nexus.v1.AdminService.SearchParcels:input_type -> nexus.v1.SearchParcelsRequest
+	56, // 76: nexus.v1.AdminService.GetItem:input_type -> nexus.v1.ItemRequest
+	57, // 77: nexus.v1.AdminService.ListLedger:input_type -> nexus.v1.ListLedgerRequest
+	31, // 78: nexus.v1.AdminService.ListAudit:input_type -> nexus.v1.ListAuditRequest
+	0,  // 79: nexus.v1.AdminService.GetStatus:input_type -> nexus.v1.PageRequest
+	42, // 80: nexus.v1.AdminService.AddAccount:output_type -> nexus.v1.Account
+	42, // 81: nexus.v1.AdminService.GetAccount:output_type -> nexus.v1.Account
+	3,  // 82: nexus.v1.AdminService.ListAccounts:output_type -> nexus.v1.AccountPage
+	42, // 83: nexus.v1.AdminService.SetPassword:output_type -> nexus.v1.Account
+	42, // 84: nexus.v1.AdminService.SetRole:output_type -> nexus.v1.Account
+	42, // 85: nexus.v1.AdminService.LockAccount:output_type -> nexus.v1.Account
+	42, // 86: nexus.v1.AdminService.UnlockAccount:output_type -> nexus.v1.Account
+	42, // 87: nexus.v1.AdminService.SuspendAccount:output_type -> nexus.v1.Account
+	42, // 88: nexus.v1.AdminService.UnsuspendAccount:output_type -> nexus.v1.Account
+	9,  // 89: nexus.v1.AdminService.GetCharacter:output_type -> nexus.v1.CharacterDetails
+	11, // 90: nexus.v1.AdminService.SearchCharacters:output_type -> nexus.v1.CharacterPage
+	8,  // 91: nexus.v1.AdminService.SetCharacterName:output_type -> nexus.v1.CharacterSummary
+	8,  // 92: nexus.v1.AdminService.RelocateCharacter:output_type -> nexus.v1.CharacterSummary
+	8,  // 93: nexus.v1.AdminService.KickCharacter:output_type -> nexus.v1.CharacterSummary
+	8,  // 94: nexus.v1.AdminService.RemoveCharacter:output_type -> nexus.v1.CharacterSummary
+	8,  // 95: nexus.v1.AdminService.UndeleteCharacter:output_type -> nexus.v1.CharacterSummary
+	58, // 96: nexus.v1.AdminService.ListPoints:output_type -> nexus.v1.PointPage
+	59, // 97: nexus.v1.AdminService.ComparePoints:output_type -> nexus.v1.Comparison
+	60, // 98: nexus.v1.AdminService.RestoreCharacter:output_type -> nexus.v1.Restoration
+	61, // 99: nexus.v1.AdminService.ExportCharacter:output_type -> nexus.v1.CharacterFile
+	8,  // 100: nexus.v1.AdminService.ImportCharacter:output_type -> nexus.v1.CharacterSummary
+	62, // 101: nexus.v1.AdminService.ExportAccount:output_type -> nexus.v1.AccountFile
+	63, // 102: nexus.v1.AdminService.EraseAccount:output_type -> nexus.v1.Erasure
+	20, // 103: nexus.v1.AdminService.CreateKey:output_type -> nexus.v1.ApiKey
+	23, // 104: nexus.v1.AdminService.ListKeys:output_type -> nexus.v1.KeyPage
+	20, // 105: nexus.v1.AdminService.RevokeKey:output_type -> nexus.v1.ApiKey
+	24, // 106: nexus.v1.AdminService.GetSetting:output_type -> nexus.v1.Setting
+	24, // 107: nexus.v1.AdminService.SetSetting:output_type -> nexus.v1.Setting
+	27, // 108: nexus.v1.AdminService.ListSettings:output_type -> nexus.v1.SettingPage
+	28, // 109: nexus.v1.AdminService.ListHosts:output_type -> nexus.v1.HostPage
+	30, // 110: nexus.v1.AdminService.SearchScenes:output_type -> nexus.v1.ScenePage
+	64, // 111: nexus.v1.AdminService.GetHolder:output_type -> nexus.v1.HolderDetails
+	64, // 112: nexus.v1.AdminService.GetGuild:output_type -> nexus.v1.HolderDetails
+	65, // 113: nexus.v1.AdminService.SearchGuilds:output_type -> nexus.v1.GuildPage
+	66, // 114: nexus.v1.AdminService.SearchParcels:output_type -> nexus.v1.ParcelPage
+	67, // 115: nexus.v1.AdminService.GetItem:output_type -> nexus.v1.ItemDetails
+	68, // 116: nexus.v1.AdminService.ListLedger:output_type -> nexus.v1.LedgerPage
+	32, // 117: nexus.v1.AdminService.ListAudit:output_type -> nexus.v1.AuditPage
+	33, // 118: nexus.v1.AdminService.GetStatus:output_type -> nexus.v1.RealmStatus
+	80, // [80:119] is the sub-list for method output_type
+	41, // [41:80] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_admin_proto_init() }
@@ -3051,8 +2940,10 @@ func file_nexus_v1_admin_proto_init() {
 		return
 	}
 	file_nexus_v1_account_proto_init()
+	file_nexus_v1_audit_proto_init()
 	file_nexus_v1_data_proto_init()
 	file_nexus_v1_holder_proto_init()
+	file_nexus_v1_person_proto_init()
 	file_nexus_v1_repair_proto_init()
 	file_nexus_v1_scene_proto_init()
 	file_nexus_v1_snapshot_proto_init()
@@ -3067,7 +2958,7 @@ func file_nexus_v1_admin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_admin_proto_rawDesc), len(file_nexus_v1_admin_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   43,
+			NumMessages:   41,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -576,90 +576,11 @@ func (x *Goods) GetHeldBy() int64 {
 	return 0
 }
 
-// A CharacterFile is an exported character.
-type CharacterFile struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// "nexus.character.v1".
-	Format string `protobuf:"bytes,1,opt,name=format,proto3" json:"format,omitempty"`
-	// A UUID, by which a realm knows a file that it has imported.
-	Id            string                 `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
-	ExportedAt    *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=exported_at,json=exportedAt,proto3" json:"exported_at,omitempty"`
-	Name          string                 `protobuf:"bytes,4,opt,name=name,proto3" json:"name,omitempty"`
-	Data          *Data                  `protobuf:"bytes,5,opt,name=data,proto3" json:"data,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *CharacterFile) Reset() {
-	*x = CharacterFile{}
-	mi := &file_nexus_v1_repair_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *CharacterFile) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*CharacterFile) ProtoMessage() {}
-
-func (x *CharacterFile) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_repair_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use CharacterFile.ProtoReflect.Descriptor instead.
-func (*CharacterFile) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_repair_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *CharacterFile) GetFormat() string {
-	if x != nil {
-		return x.Format
-	}
-	return ""
-}
-
-func (x *CharacterFile) GetId() string {
-	if x != nil {
-		return x.Id
-	}
-	return ""
-}
-
-func (x *CharacterFile) GetExportedAt() *timestamppb.Timestamp {
-	if x != nil {
-		return x.ExportedAt
-	}
-	return nil
-}
-
-func (x *CharacterFile) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *CharacterFile) GetData() *Data {
-	if x != nil {
-		return x.Data
-	}
-	return nil
-}
-
 var File_nexus_v1_repair_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_repair_proto_rawDesc = "" +
 	"\n" +
-	"\x15nexus/v1/repair.proto\x12\bnexus.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13nexus/v1/data.proto\x1a\x15nexus/v1/holder.proto\"\xd7\x01\n" +
+	"\x15nexus/v1/repair.proto\x12\bnexus.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15nexus/v1/holder.proto\"\xd7\x01\n" +
 	"\x05Point\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x1c\n" +
 	"\tcharacter\x18\x02 \x01(\x03R\tcharacter\x12*\n" +
@@ -710,14 +631,7 @@ const file_nexus_v1_repair_proto_rawDesc = "" +
 	"\x04note\x18\x04 \x01(\tR\x04note\x12\x17\n" +
 	"\awent_to\x18\x05 \x01(\x03R\x06wentTo\x12\x14\n" +
 	"\x05stack\x18\x06 \x01(\x03R\x05stack\x12\x17\n" +
-	"\aheld_by\x18\a \x01(\x03R\x06heldBy\"\xac\x01\n" +
-	"\rCharacterFile\x12\x16\n" +
-	"\x06format\x18\x01 \x01(\tR\x06format\x12\x0e\n" +
-	"\x02id\x18\x02 \x01(\tR\x02id\x12;\n" +
-	"\vexported_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"exportedAt\x12\x12\n" +
-	"\x04name\x18\x04 \x01(\tR\x04name\x12\"\n" +
-	"\x04data\x18\x05 \x01(\v2\x0e.nexus.v1.DataR\x04dataB$Z\"github.com/nexus/nexus/apib\x06proto3"
+	"\aheld_by\x18\a \x01(\x03R\x06heldByB$Z\"github.com/nexus/nexus/apib\x06proto3"
 
 var (
 	file_nexus_v1_repair_proto_rawDescOnce sync.Once
@@ -731,7 +645,7 @@ func file_nexus_v1_repair_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_repair_proto_rawDescData
 }
 
-var file_nexus_v1_repair_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_nexus_v1_repair_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_nexus_v1_repair_proto_goTypes = []any{
 	(*Point)(nil),                 // 0: nexus.v1.Point
 	(*PointPage)(nil),             // 1: nexus.v1.PointPage
@@ -740,14 +654,12 @@ var file_nexus_v1_repair_proto_goTypes = []any{
 	(*Difference)(nil),            // 4: nexus.v1.Difference
 	(*Restoration)(nil),           // 5: nexus.v1.Restoration
 	(*Goods)(nil),                 // 6: nexus.v1.Goods
-	(*CharacterFile)(nil),         // 7: nexus.v1.CharacterFile
-	nil,                           // 8: nexus.v1.Restoration.NamesEntry
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
-	(*Data)(nil),                  // 10: nexus.v1.Data
-	(*KeyName)(nil),               // 11: nexus.v1.KeyName
+	nil,                           // 7: nexus.v1.Restoration.NamesEntry
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*KeyName)(nil),               // 9: nexus.v1.KeyName
 }
 var file_nexus_v1_repair_proto_depIdxs = []int32{
-	9,  // 0: nexus.v1.Point.at:type_name -> google.protobuf.Timestamp
+	8,  // 0: nexus.v1.Point.at:type_name -> google.protobuf.Timestamp
 	0,  // 1: nexus.v1.PointPage.points:type_name -> nexus.v1.Point
 	0,  // 2: nexus.v1.Comparison.from:type_name -> nexus.v1.Point
 	0,  // 3: nexus.v1.Comparison.to:type_name -> nexus.v1.Point
@@ -758,15 +670,13 @@ var file_nexus_v1_repair_proto_depIdxs = []int32{
 	6,  // 8: nexus.v1.Restoration.kept:type_name -> nexus.v1.Goods
 	6,  // 9: nexus.v1.Restoration.removed:type_name -> nexus.v1.Goods
 	4,  // 10: nexus.v1.Restoration.reverted:type_name -> nexus.v1.Difference
-	8,  // 11: nexus.v1.Restoration.names:type_name -> nexus.v1.Restoration.NamesEntry
-	9,  // 12: nexus.v1.CharacterFile.exported_at:type_name -> google.protobuf.Timestamp
-	10, // 13: nexus.v1.CharacterFile.data:type_name -> nexus.v1.Data
-	11, // 14: nexus.v1.Restoration.NamesEntry.value:type_name -> nexus.v1.KeyName
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	7,  // 11: nexus.v1.Restoration.names:type_name -> nexus.v1.Restoration.NamesEntry
+	9,  // 12: nexus.v1.Restoration.NamesEntry.value:type_name -> nexus.v1.KeyName
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_repair_proto_init() }
@@ -774,7 +684,6 @@ func file_nexus_v1_repair_proto_init() {
 	if File_nexus_v1_repair_proto != nil {
 		return
 	}
-	file_nexus_v1_data_proto_init()
 	file_nexus_v1_holder_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -782,7 +691,7 @@ func file_nexus_v1_repair_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_repair_proto_rawDesc), len(file_nexus_v1_repair_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

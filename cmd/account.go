@@ -24,8 +24,9 @@ func (a *app) accountCommand() *cobra.Command {
 				return run(c, ctx, &api.AccountRequest{Account: args[0]})
 			})
 	}
-	return group("account", "Create, find and bar accounts",
+	return group("account", "Create, find, bar and erase accounts",
 		a.accountCreateCommand(), a.accountListCommand(), a.accountPasswdCommand(), a.accountRoleCommand(), a.accountSuspendCommand(),
+		a.accountExportCommand(), a.accountEraseCommand(),
 		simple("show", "Show an account", (*admin.Commands).GetAccount),
 		simple("lock", "Bar an account until it is unlocked, and kick it", (*admin.Commands).LockAccount),
 		simple("unlock", "Lift a lock", (*admin.Commands).UnlockAccount),

@@ -12,6 +12,7 @@ import (
 
 func (a *app) characterCommand() *cobra.Command {
 	return group("character", "Find and mend characters",
+		a.characterExportCommand(), a.characterImportCommand(),
 		a.characterListCommand(), a.characterShowCommand(), a.characterRenameCommand(), a.characterUndeleteCommand(),
 		a.characterRelocateCommand(), a.characterKickCommand(), a.characterDeleteCommand(),
 	)

@@ -43,9 +43,14 @@ func (c *Commands) databaseOf(action string) *repo.DB {
 
 // permit starts an attempt, unless the caller's role is not enough, which it records.
 func (c *Commands) permit(ctx context.Context, cmd command) (*attempt, error) {
+	return c.permitOn(ctx, cmd, 0)
+}
+
+// permitOn is permit for a command whose key is already known, so that a denial is filed under it too.
+func (c *Commands) permitOn(ctx context.Context, cmd command, key int64) (*attempt, error) {
 	caller := callerOf(ctx)
 	a := &attempt{caller: caller, db: c.databaseOf(cmd.action), AuditEntry: opsmodel.AuditEntry{
-		Actor: caller.Name, Channel: string(caller.Channel), Action: cmd.action, Target: cmd.target,
+		Actor: caller.Name, Channel: string(caller.Channel), Action: cmd.action, Target: cmd.target, KeyID: key,
 		Details: make(map[string]string),
 	}}
 	if !caller.Role.AtLeast(cmd.role) {

@@ -3,12 +3,10 @@ package admin
 import (
 	"context"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/account"
-	opsmodel "github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/repo/ops"
 	"github.com/nexus/nexus/repo/page"
 )
@@ -24,13 +22,6 @@ func (c *Commands) ListAudit(ctx context.Context, r *api.ListAuditRequest) (*api
 	}
 	return fetch(ctx, db, func(db *gorm.DB) (*api.AuditPage, error) {
 		found, err := ops.ListAudit(db, ops.AuditFilter{Actor: r.Actor, Action: r.Action, KeyID: r.Key}, page.From(r.Page))
-		return &api.AuditPage{Entries: page.Map(found, auditMessage), Next: found.Next}, err
+		return &api.AuditPage{Entries: page.Map(found, ops.AuditMessage), Next: found.Next}, err
 	})
-}
-
-func auditMessage(e opsmodel.AuditEntry) *api.AuditEntry {
-	return &api.AuditEntry{
-		Id: e.ID, At: timestamppb.New(e.At), Actor: e.Actor, Channel: e.Channel, Action: e.Action,
-		Target: e.Target, Key: e.KeyID, Outcome: string(e.Outcome), Details: e.Details,
-	}
 }

@@ -40,9 +40,15 @@ func newRealm(t testing.TB, tune ...func(*config.Config)) *realm {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
+	return startRealm(t, tune...)
+}
+
+func startRealm(t testing.TB, tune ...func(*config.Config)) *realm {
 	node := servertest.Start(t, tune...)
+	db := must(repo.OpenRealm(t.Context(), node.Config.Persistence, 1))(t)
+	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	r := &realm{
-		t: t, node: node, db: node.DB, signOn: signon.New(node.DB),
+		t: t, node: node, db: db, signOn: signon.New(db),
 		game: api.NewStateServiceClient(node.Client(t)), hosts: api.NewHostServiceClient(node.Client(t)),
 	}
 	r.ctx = r.as(account.Administrator)

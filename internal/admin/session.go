@@ -51,13 +51,13 @@ func (c *Commands) SignInDeveloper(ctx context.Context) (token string, err error
 }
 
 func (c *Commands) startSession(ctx context.Context, session opsmodel.Session) (string, error) {
-	a, err := c.permit(ctx, command{account.GameMaster, "console.signin", ""})
+	a, err := c.permitOn(ctx, command{account.GameMaster, "console.signin", ""}, session.AccountID)
 	if err != nil {
 		return "", err
 	}
 	token := rand.Text()
 	id := SessionOf(token)
-	session.Hash, session.ExpiresAt, a.KeyID = id[:], time.Now().Add(SessionLife), session.AccountID
+	session.Hash, session.ExpiresAt = id[:], time.Now().Add(SessionLife)
 	return token, a.commit(ctx, func(tx repo.Tx) error { return ops.StartSession(tx, session) })
 }
 

@@ -59,5 +59,5 @@ func (c *Console) accountActions(v *visit, a *api.Account) []action {
 		run: func(form url.Values) error {
 			return errorOf(c.commands.SetPassword(v.ctx, &api.SetPasswordRequest{Account: target.Account, Password: form.Get("password")}))
 		},
-	}}
+	}, c.exportAccount(v), c.eraseAccount(v, a)}
 }

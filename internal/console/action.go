@@ -1,11 +1,16 @@
 package console
 
 import (
+	"cmp"
+	"mime"
 	"net/http"
 	"net/url"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/output"
 )
 
 // An action is a button on a page, the form that it opens, and the command that the form runs.
@@ -18,6 +23,9 @@ type action struct {
 	Fields  []field
 	run     func(form url.Values) error
 	done    string
+	leadsTo string // once done, if the subject's page is gone by then
+	// download, in place of run, answers with a JSON file.
+	download func() (name string, file proto.Message, err error)
 }
 
 // A field is one input of a form.
@@ -62,9 +70,8 @@ func (v *visit) serve(f *form) {
 		v.render(http.StatusOK, "form", f)
 		return
 	}
-	err := f.run(v.Form)
+	err := v.run(f)
 	if err == nil {
-		v.finish(f.Back, f.done)
 		return
 	}
 	for i, field := range f.Fields {
@@ -73,6 +80,24 @@ func (v *visit) serve(f *form) {
 		}
 	}
 	v.render(v.explain(err), "form", f)
+}
+
+// run answers the request, unless it returns an error.
+func (v *visit) run(f *form) error {
+	if f.download == nil {
+		err := f.run(v.Form)
+		if err == nil {
+			v.finish(cmp.Or(f.leadsTo, f.Back), f.done)
+		}
+		return err
+	}
+	name, file, err := f.download()
+	if err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "application/json")
+	v.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name + ".json"}))
+	return output.JSON(v.w, file)
 }
 
 var forceField = field{

@@ -46,7 +46,7 @@ func (c *Console) characterActions(v *visit, character *api.CharacterSummary) []
 			}
 			return errorOf(c.commands.RelocateCharacter(v.ctx, &api.RelocateCharacterRequest{Character: target, Position: to, Takeover: takeover(form)}))
 		},
-	}, {
+	}, c.exportCharacter(v, living), {
 		Name: "delete", Label: "Delete", Grave: true, Offered: living, done: "The character is deleted.",
 		About:  "Its name and slot are freed, and it leaves its guild. Its data is kept, so it can be undeleted.",
 		Fields: []field{forceField},

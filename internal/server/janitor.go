@@ -7,6 +7,7 @@ import (
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/ledger"
+	"github.com/nexus/nexus/repo/person"
 	"github.com/nexus/nexus/repo/receipts"
 	"github.com/nexus/nexus/repo/state"
 )
@@ -24,6 +25,7 @@ func (s *Server) sweeps() []sweep {
 	sweeps := []sweep{
 		{"expire parcels", time.Second, 256, s.state.ExpireParcels},
 		{"kick barred accounts", 2 * time.Second, 5000, s.commands.BarredSweep()},
+		{"finish erasures", 2 * time.Second, 100, person.In(s.db, s.state).Sweep()},
 		{"forget hosts", time.Minute, 4, s.hosts.Forget},
 		{"reap scenes of lapsed hosts", s.config.Hosts.Lease / 3, 1000, s.scenes.SweepLapsed},
 		{"reap unready scenes", time.Second, 1000, func(ctx context.Context, limit int) (int, error) {

@@ -9,7 +9,7 @@ CREATE TABLE realm.counters (
 CREATE FUNCTION realm.home() RETURNS bigint LANGUAGE sql
 RETURN (pg_control_system()).system_identifier # 'realm.counters'::regclass::oid::bigint;
 
-INSERT INTO realm.counters VALUES ('next_id', 10000000000), ('receipt_horizon', 0),
+INSERT INTO realm.counters VALUES ('next_id', 10000000000), ('receipt_horizon', 0), ('erasure_horizon', 0),
     ('home', realm.home()), ('recovered_at', extract(epoch FROM now()) * 1000);
 
 -- A database starts as its own accounts database.

@@ -57,5 +57,9 @@ CREATE FUNCTION realm.refuse_ledger_edit() RETURNS trigger LANGUAGE plpgsql AS $
 BEGIN
     RAISE EXCEPTION 'the ledger is append-only';
 END $$;
-CREATE TRIGGER append_only BEFORE UPDATE OR TRUNCATE ON realm.ledger
+CREATE TRIGGER never_emptied BEFORE TRUNCATE ON realm.ledger
     FOR EACH STATEMENT EXECUTE FUNCTION realm.refuse_ledger_edit();
+-- A reason is free text, so erasing a person may blank it.
+CREATE TRIGGER append_only BEFORE UPDATE ON realm.ledger
+    FOR EACH ROW WHEN (NEW.reason <> '' OR to_jsonb(NEW) - 'reason' <> to_jsonb(OLD) - 'reason')
+    EXECUTE FUNCTION realm.refuse_ledger_edit();

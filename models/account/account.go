@@ -12,7 +12,7 @@ import (
 
 // Models lists every model of the schema.
 func Models() []schema.Tabler {
-	return []schema.Tabler{Account{}, Suspension{}, Wallet{}, Secret{}, Purchase{}, Lineage{}}
+	return []schema.Tabler{Account{}, Suspension{}, Wallet{}, Secret{}, Purchase{}, Lineage{}, Erasure{}}
 }
 
 // An Account is one person. It has an email, a username or both.

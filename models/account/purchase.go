@@ -5,7 +5,8 @@ import "github.com/google/uuid"
 // A Purchase is paid for, and is to be delivered by a realm in another database.
 type Purchase struct {
 	Operation uuid.UUID `gorm:"primaryKey;type:uuid"`
-	RealmID   int64     // the identity of the realm's database
+	AccountID int64
+	RealmID   int64 // the identity of the realm's database
 	ParcelID  int64
 	// DeliveredIn is when the realm had last been recovered as it took delivery, or 0.
 	// A later recovery therefore makes every purchase due again.

@@ -69,6 +69,7 @@ const (
 	NextID           = "next_id"
 	ReceiptHorizon   = "receipt_horizon"   // in Unix milliseconds; older receipts may be gone
 	LedgerHorizon    = "ledger_horizon"    // likewise, of the latest ledger entry that was pruned
+	ErasureHorizon   = "erasure_horizon"   // in Unix microseconds, of the last erasure that is done for good here
 	Home             = "home"              // which cluster and tables the data was last known to be in
 	RecoveredAt      = "recovered_at"      // in Unix milliseconds; at first, when the database was made
 	Identity         = "identity"          // random, and kept by a restore

@@ -59,6 +59,12 @@ func (o Of) List(db *gorm.DB, request page.Request) (page.Of[Point], error) {
 	return page.NewestFirst(o.query(db, "id, character_id, at, cause, name, level, items"), request, "id", func(p Point) int64 { return p.ID })
 }
 
+// All reads every point whole, oldest first.
+func (o Of) All(db *gorm.DB) (points []Point, err error) {
+	err = o.query(db, "*").Order("id").Scan(&points).Error
+	return points, err
+}
+
 // Get reads one point whole.
 func (o Of) Get(db *gorm.DB, id int64) (point Point, err error) {
 	err = o.query(db, "*").Where("id = ?", id).Scan(&point).Error

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
@@ -69,4 +70,12 @@ func ListAudit(db *gorm.DB, filter AuditFilter, r page.Request) (page.Of[ops.Aud
 		}
 	}
 	return page.NewestFirst(query, r, "id", func(entry ops.AuditEntry) int64 { return entry.ID })
+}
+
+// AuditMessage converts an entry.
+func AuditMessage(e ops.AuditEntry) *api.AuditEntry {
+	return &api.AuditEntry{
+		Id: e.ID, At: timestamppb.New(e.At), Actor: e.Actor, Channel: e.Channel, Action: e.Action,
+		Target: e.Target, Key: e.KeyID, Outcome: string(e.Outcome), Details: e.Details,
+	}
 }

@@ -94,5 +94,5 @@ func (s *Shop) charge(tx repo.Tx, o order, here account.Lineage) error {
 	if err != nil {
 		return err
 	}
-	return tx.Create(&account.Purchase{Operation: o.operation, RealmID: here.RealmID, ParcelID: o.parcel, Request: request}).Error
+	return tx.Create(&account.Purchase{Operation: o.operation, AccountID: o.Account, RealmID: here.RealmID, ParcelID: o.parcel, Request: request}).Error
 }

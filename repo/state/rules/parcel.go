@@ -167,18 +167,22 @@ func (w *World) ResolveParcels(character int64, parcels []int64) *api.Refusal {
 		if gone != nil {
 			continue
 		}
-		owner := parcel.SenderID
-		isGift := parcel.Status == realm.ParcelSent && parcel.PriceAmount == 0 && parcel.RecipientID != 0 && parcel.SenderID == character
-		if isGift || parcel.Status == realm.ParcelSettled {
-			owner = parcel.RecipientID
-		}
-		if owner != character {
+		if owner := heirOf(parcel, parcel.SenderID == character); owner != character {
 			w.address(settled(*parcel, owner))
 		} else if refusal := w.unpack(id, character, nil); refusal != nil {
 			return refusal
 		}
 	}
 	return nil
+}
+
+// heirOf says whose a parcel is once its sender, or else its recipient, has left the game. A gift still arrives.
+func heirOf(parcel *realm.Parcel, senderLeft bool) int64 {
+	isGift := parcel.Status == realm.ParcelSent && parcel.PriceAmount == 0 && parcel.RecipientID != 0
+	if isGift && senderLeft || parcel.Status == realm.ParcelSettled {
+		return parcel.RecipientID
+	}
+	return parcel.SenderID
 }
 
 func notAddressed(parcel, by int64) *api.Refusal {

@@ -1,0 +1,65 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/accounts"
+	"github.com/nexus/nexus/repo/person"
+	"github.com/nexus/nexus/repo/state"
+)
+
+const characterFormat = "nexus.character.v1"
+
+// ExportCharacter copies a character as it was last saved. The character stays.
+func (c *Commands) ExportCharacter(ctx context.Context, r *api.CharacterRequest) (*api.CharacterFile, error) {
+	file := &api.CharacterFile{Format: characterFormat, Id: uuid.NewString(), ExportedAt: timestamppb.Now()}
+	_, err := c.changeCharacter(ctx, "character.export", r.Character, false, func(a *attempt) error {
+		snapshot, err := c.snapshot(ctx, a.KeyID)
+		if err != nil {
+			return err
+		}
+		file.Name, file.Data, a.Details["file"] = snapshot.GetCharacter().GetName(), snapshot.Data, file.Id
+		return a.commit(ctx, func(repo.Tx) error { return nil })
+	})
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// ImportCharacter makes a new character from a file that this realm has not had before.
+func (c *Commands) ImportCharacter(ctx context.Context, r *api.ImportCharacterRequest) (*api.CharacterSummary, error) {
+	name := cmp.Or(r.Name, r.File.GetName())
+	return change(ctx, c, command{account.Administrator, "character.import", name}, func(a *attempt) (*api.CharacterSummary, error) {
+		if r.File.GetFormat() != characterFormat {
+			return nil, api.Refuse(api.Code_INVALID, "file.format", "must be %q, as `nexus character export` writes it", characterFormat)
+		}
+		file, err := uuid.Parse(r.File.Id)
+		if err != nil || file == uuid.Nil {
+			return nil, api.Refuse(api.Code_INVALID, "file.id", "must be the UUID that the export gave it")
+		}
+		owner, err := fetch(ctx, c.db.Accounts(), func(db *gorm.DB) (accounts.Record, error) { return findAccount(db, r.Account) })
+		if err != nil {
+			return nil, err
+		}
+		a.Details["file"], a.Details["account"] = file.String(), person.Reference(owner.ID)
+		err = c.commitUnit(ctx, a, func(u *state.Unit) error {
+			var refusal *api.Refusal
+			a.KeyID, refusal = u.Import(file, &api.CreateCharacterRequest{Account: owner.ID, Name: name, Data: r.File.Data}, "import of file "+file.String())
+			return refusal.Err()
+		})
+		if err != nil {
+			a.KeyID = 0 // no character came of it
+			return nil, err
+		}
+		return a.character.Message(), nil
+	})
+}

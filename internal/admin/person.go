@@ -1,0 +1,88 @@
+package admin
+
+import (
+	"context"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/accounts"
+	"github.com/nexus/nexus/repo/person"
+)
+
+// ExportAccount gives all that this realm and its accounts database store about a person.
+func (c *Commands) ExportAccount(ctx context.Context, r *api.AccountRequest) (*api.AccountFile, error) {
+	return change(ctx, c, command{account.Administrator, "account.export", r.Account}, func(a *attempt) (*api.AccountFile, error) {
+		record, err := a.person(ctx)
+		if err != nil {
+			return nil, err
+		}
+		file, err := person.In(c.db, c.store).Export(ctx, record)
+		if err != nil {
+			return nil, err
+		}
+		return file, a.commit(ctx, func(repo.Tx) error { return nil })
+	})
+}
+
+// EraseAccount removes a person for good, online or not. For the id of one who
+// was erased before, it does this realm's part again, which a node would also do.
+func (c *Commands) EraseAccount(ctx context.Context, r *api.AccountRequest) (*api.Erasure, error) {
+	return change(ctx, c, command{account.Administrator, "account.erase", r.Account}, func(a *attempt) (*api.Erasure, error) {
+		erasure, err := a.erasureOrPerson(ctx)
+		if err != nil {
+			return nil, err
+		}
+		estate, err := fetch(ctx, c.db, func(db *gorm.DB) (person.Estate, error) { return person.EstateOf(db, a.KeyID) })
+		if err != nil {
+			return nil, err
+		}
+		people, again := person.In(c.db, c.store), erasure.AccountID != 0
+		err = a.commit(ctx, func(tx repo.Tx) error {
+			if again {
+				return nil
+			}
+			held, err := accounts.Hold(tx, a.KeyID)
+			if err != nil {
+				return err
+			}
+			if a.caller.Channel == Console && a.caller.Name == held.Login() { // this very entry would name them
+				return api.Refuse(api.Code_FORBIDDEN, "account", "nobody may erase their own account: ask another Administrator")
+			}
+			erasure, err = people.EraseAccount(tx, held.Account)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		if err := people.EraseFromRealm(ctx, erasure); err != nil {
+			return nil, fmt.Errorf("the account is erased, but not yet its characters: a running node will finish, or erase %s again: %w", a.Target, err)
+		}
+		return &api.Erasure{Account: a.KeyID, Characters: estate.Characters, Guilds: estate.Guilds, Plots: estate.Plots}, nil
+	})
+}
+
+// erasureOrPerson finds the attempt's target, and returns its erasure if it has one already.
+func (a *attempt) erasureOrPerson(ctx context.Context) (erasure person.Erasure, err error) {
+	if id, given := idIn(a.Target); given {
+		erasure, err = fetch(ctx, a.db, func(db *gorm.DB) (person.Erasure, error) { return person.Recorded(db, id) })
+	}
+	if a.KeyID = erasure.AccountID; err == nil && a.KeyID == 0 {
+		_, err = a.person(ctx)
+	}
+	return erasure, err
+}
+
+// person is account, but keeps the login out of the audit: checking that someone is gone must not bring their name back.
+func (a *attempt) person(ctx context.Context) (accounts.Record, error) {
+	record, err := a.account(ctx)
+	if a.Target = ""; err == nil {
+		a.Target = person.Reference(record.ID)
+	} else if api.RefusalOf(err).GetCode() == api.Code_NOT_FOUND {
+		err = api.Refuse(api.Code_NOT_FOUND, "account", "there is no such account")
+	}
+	return record, err
+}

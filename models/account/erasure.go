@@ -1,0 +1,11 @@
+package account
+
+import "time"
+
+// An Erasure is all that is left of an account that was erased. It tells each realm to erase its own part.
+type Erasure struct {
+	AccountID int64 `gorm:"primaryKey;autoIncrement:false"`
+	At        time.Time
+}
+
+func (Erasure) TableName() string { return "account.erasures" }

@@ -1,0 +1,81 @@
+package person
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/lib/pq"
+
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/accounts"
+)
+
+// Reference is what stands in the audit for a name that was erased. Commands read it too.
+func Reference(key int64) string { return fmt.Sprint("id:", key) }
+
+// forgetAccount takes an account's logins out of one database's audit, and ends its sessions.
+func forgetAccount(tx repo.Tx, erasure Erasure) error {
+	id := erasure.AccountID
+	// A sibling realm knows a login only if it was used at that realm's console.
+	var used []string
+	err := tx.Raw(`SELECT DISTINCT actor FROM ops.audit WHERE key_id = ? AND key_id <> 0 AND action = 'console.signin' AND actor <> ?`,
+		id, Reference(id)).Scan(&used).Error
+	if err != nil {
+		return err
+	}
+	logins := slices.Concat(erasure.logins, used)
+	values := map[string]any{
+		"account": id, "reference": Reference(id), "logins": pq.StringArray(logins),
+		"until": erasure.At.Add(settlingTime), // after which a login may be a newcomer's
+	}
+	err = execAll(tx, values, `DELETE FROM ops.sessions WHERE account_id = @account`)
+	if err == nil && len(logins) > 0 {
+		err = execAll(tx, values,
+			`UPDATE ops.audit SET actor = @reference WHERE actor = ANY (@logins) AND channel = 'console' AND at < @until`,
+			`UPDATE account.suspensions SET imposed_by = @reference WHERE imposed_by = ANY (@logins)`)
+	}
+	if email := slices.IndexFunc(logins, accounts.IsEmail); err == nil && email >= 0 {
+		// A name may be any word, so only an email is cut out of what was written of other people.
+		values["email"] = `(?i)(?<![[:alnum:]._+-])` + regexp.QuoteMeta(logins[email]) + `(?!\.?[[:alnum:]-])`
+		err = execAll(tx, values,
+			`UPDATE ops.audit SET details['reason'] = to_jsonb(regexp_replace(details ->> 'reason', @email, @reference, 'g'))
+				WHERE details ->> 'reason' ~ @email`,
+			`UPDATE account.suspensions SET reason = regexp_replace(reason, @email, @reference, 'g') WHERE reason ~ @email`)
+	}
+	if err != nil {
+		return err
+	}
+	return forget(tx, pq.Int64Array{id}, logins)
+}
+
+func forgetCharacters(tx repo.Tx, characters pq.Int64Array) error {
+	names, err := namesOf(tx.DB, characters)
+	if err != nil {
+		return err
+	}
+	return forget(tx, characters, names)
+}
+
+// forget leaves who did what and when, but no name or detail, in the entries about some keys.
+// An attempt that was turned away may have no key, or may have asked for one of the names for someone else.
+func forget(tx repo.Tx, keys pq.Int64Array, names pq.StringArray) error {
+	values := map[string]any{"keys": keys, "names": names}
+	err := execAll(tx, values, `UPDATE ops.audit SET target = 'id:' || key_id, details = NULL WHERE key_id = ANY (@keys) AND key_id <> 0`)
+	if err != nil || len(names) == 0 {
+		return err
+	}
+	return execAll(tx, values,
+		`UPDATE ops.audit SET target = '', details = NULL WHERE target = ANY (@names) AND key_id = 0 AND outcome <> 'done'`,
+		`UPDATE ops.audit SET details = NULL WHERE action IN ('character.rename', 'character.undelete')
+			AND outcome <> 'done' AND coalesce(details ->> 'to', details ->> 'as') COLLATE ops.nocase = ANY (@names)`)
+}
+
+func execAll(tx repo.Tx, values map[string]any, statements ...string) error {
+	for _, statement := range statements {
+		if err := tx.Exec(statement, values).Error; err != nil {
+			return err
+		}
+	}
+	return nil
+}

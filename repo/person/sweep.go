@@ -1,0 +1,73 @@
+package person
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo"
+)
+
+// settlingTime outlasts any transaction. After it no earlier erasure can still commit,
+// and no character can still be created by a request that saw the account.
+const settlingTime = time.Minute
+
+// Recorded returns the record of an account's erasure, or a zero one.
+func Recorded(db *gorm.DB, id int64) (erasure Erasure, err error) {
+	err = db.Find(&erasure.Erasure, "account_id = ?", id).Error
+	return erasure, err
+}
+
+// Sweep returns a step that applies the next few erasures to the realm. Each is applied in every round
+// until it has settled. A step that finds fewer than its limit has ended a round.
+func (p People) Sweep() func(ctx context.Context, limit int) (found int, err error) {
+	var after time.Time // so that one which keeps failing starves no others
+	var unfinished bool // some erasure before that is
+	return func(ctx context.Context, limit int) (int, error) {
+		due, failures := p.due(ctx, after, limit)
+		var horizon time.Time
+		for _, row := range due {
+			err := p.EraseFromRealm(ctx, Erasure{Erasure: row.Erasure})
+			if unfinished = unfinished || err != nil || !row.Settled; !unfinished {
+				horizon = row.At
+			}
+			if after, failures = row.At, errors.Join(failures, err); repo.CodeOf(err) == repo.Unavailable || ctx.Err() != nil {
+				break
+			}
+		}
+		if len(due) < limit {
+			after, unfinished = time.Time{}, false
+		}
+		return len(due), errors.Join(failures, p.advance(ctx, horizon))
+	}
+}
+
+type dueErasure struct {
+	account.Erasure
+	Settled bool
+}
+
+func (p People) due(ctx context.Context, after time.Time, limit int) (due []dueErasure, err error) {
+	var horizon realm.Counter
+	if err := p.db.Read(ctx, func(db *gorm.DB) error { return db.Take(&horizon, "name = ?", realm.ErasureHorizon).Error }); err != nil {
+		return nil, err
+	}
+	err = p.db.Accounts().Read(ctx, func(db *gorm.DB) error {
+		return db.Raw(`SELECT *, at < now() - make_interval(secs => ?) AS settled FROM account.erasures WHERE at > ? AND at > ? ORDER BY at LIMIT ?`,
+			settlingTime.Seconds(), time.UnixMicro(horizon.Value), after, limit).Scan(&due).Error
+	})
+	return due, err
+}
+
+func (p People) advance(ctx context.Context, horizon time.Time) error {
+	if horizon.IsZero() {
+		return nil
+	}
+	return p.db.Transact(ctx, func(tx repo.Tx) error {
+		return tx.Exec(`UPDATE realm.counters SET value = greatest(value, ?) WHERE name = ?`, horizon.UnixMicro(), realm.ErasureHorizon).Error
+	})
+}

@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
+)
+
+// Lock locks several keys at once, and returns those that exist.
+func (w *World) Lock(ids []int64) []int64 {
+	for _, id := range ids {
+		w.Keys.want(id)
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id int64) bool { return w.Key(id) == nil })
+}
+
+// Erase ends keys of any kind, and any claims on them. The ledger shows all that they held as burnt.
+func (w *World) Erase(ids []int64, reason string) {
+	for _, id := range ids {
+		w.Holdings.want(id)
+	}
+	for _, id := range w.Lock(ids) {
+		w.Evict(id, reason)
+		for _, item := range w.holdings(id) {
+			w.recordItem(id, 0, item, reason)
+			w.removeItem(item)
+		}
+		key := w.Key(id)
+		for i, currency := range key.Currencies {
+			w.record(realm.LedgerEntry{Kind: realm.LedgerCurrency, SourceID: id, Asset: currency, Amount: key.Amounts[i], Reason: reason})
+		}
+		if api.IsAccount(id) {
+			for _, name := range w.EntitlementsOf(id) {
+				w.record(realm.LedgerEntry{Kind: realm.LedgerEntitlement, SourceID: id, Asset: name, Amount: 1, Reason: reason})
+			}
+		}
+		w.RemoveKey(id)
+	}
+}
+
+// DivideParcels is ResolveParcels for characters who are being erased. Other players get their parcels
+// without the messages. It returns those that are the characters' own, to be erased with them.
+func (w *World) DivideParcels(characters, parcels []int64) (own []int64) {
+	for _, id := range parcels {
+		w.Parcels.want(id)
+	}
+	for _, id := range w.Lock(parcels) {
+		parcel, gone := w.parcel(id)
+		if gone != nil {
+			continue
+		}
+		heir := heirOf(parcel, slices.Contains(characters, parcel.SenderID))
+		if slices.Contains(characters, heir) {
+			own = append(own, id)
+			continue
+		}
+		parcel = settled(*parcel, heir)
+		parcel.Message = ""
+		w.address(parcel)
+	}
+	return own
+}
