@@ -34,9 +34,14 @@ func TestManualNamesOnlyCommandsAndFlagsThatExist(t *testing.T) {
 
 func TestManualNamesOnlyTestsAndBenchmarksThatExist(t *testing.T) {
 	t.Parallel()
+	declared, err := shell("..", `grep -rhoE --include '*_test.go' '^func (Test|Benchmark)\w+'`).Output()
+	require.NoError(t, err)
 	selection := regexp.MustCompile(`go test \./([\w/]+) .*-(?:run|bench) '?(\w[^' /\n]*)`)
 	checked := 0
 	for _, p := range manual(t) {
+		for _, name := range groups("`((?:Test|Benchmark)[A-Z]\\w+)`", p.prose) {
+			assert.True(t, strings.Contains(string(declared), "func "+name+"\n"), "%s names %s", p.path, name)
+		}
 		for _, match := range selection.FindAllStringSubmatch(p.commands(), -1) {
 			names, err := shell("../"+match[1], `grep -hoE '^func (Test|Benchmark)\w+' *_test.go`).Output()
 			require.NoError(t, err, match[0])
