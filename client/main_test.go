@@ -49,9 +49,9 @@ func patiently(t *testing.T) context.Context {
 	return ctx
 }
 
-func execute(t *testing.T, node *servertest.Node, sql string, args ...any) {
+func execute(t *testing.T, node *servertest.Node, sql string) {
 	t.Helper()
-	require.NoError(t, node.DB.Gorm(t.Context()).Exec(sql, args...).Error)
+	require.NoError(t, node.DB.Gorm(t.Context()).Exec(sql).Error)
 }
 
 func stack(c *client.Claim, definition, slot string, count int64) *client.Item {
