@@ -15,13 +15,14 @@ linters:
     - unparam
     - usetesting
   settings:
-    errcheck:
-      # An assertion, which returns the refusal that it has checked.
-      exclude-functions: [github.com/nexus/nexus/internal/server_test.refused]
     revive:
       enable-default-rules: true
   exclusions:
     rules:
+      # An assertion, which returns the refusal that it has checked.
+      - linters: [errcheck]
+        path: _test\.go
+        source: '^\s*refused\('
       # GORM's convention needs no comment.
       - linters: [revive]
         text: 'exported method \w+\.TableName should have comment'

@@ -96,6 +96,6 @@ func TestResendGetsTheFirstAnswerUntilItsReceiptIsPruned(t *testing.T) {
 	refused(t, api.Code_OPERATION_REUSED, errOf(r.CreateCharacter(t.Context(), first)))
 
 	assert.Zero(t, must(receipts.Prune(t.Context(), r.node.DB, time.Hour, 10))(t))
-	assert.Equal(t, 3, must(receipts.Prune(t.Context(), r.node.DB, -time.Second, 10))(t))
+	assert.Equal(t, 4, must(receipts.Prune(t.Context(), r.node.DB, -time.Second, 10))(t), "the account, two creates and the delete")
 	refused(t, api.Code_EXPIRED, errOf(r.CreateCharacter(t.Context(), second)))
 }
