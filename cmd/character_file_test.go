@@ -19,9 +19,9 @@ func TestACharacterFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		assert.Equal(t, []string{"one", "Zoë"}, []string{file.Id, file.Name})
 	}
 	for text, cause := range map[string]string{
-		strings.ReplaceAll(clean, "ë", "\xeb"):    "not UTF-8",
-		strings.ReplaceAll(clean, "name", "nmae"): `unknown field "nmae"`,
-		strings.Repeat("[", 100):                  "nested",
+		strings.ReplaceAll(clean, "ë", "\xeb"):     "not UTF-8",
+		strings.ReplaceAll(clean, "name", "title"): `unknown field "title"`,
+		strings.Repeat("[", 100):                   "nested",
 	} {
 		_, err := readCharacterFile(strings.NewReader(text))
 		assert.ErrorContains(t, err, cause)

@@ -12,6 +12,7 @@ import (
 	opsmodel "github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ops"
+	"github.com/nexus/nexus/repo/person"
 	"github.com/nexus/nexus/repo/roster"
 )
 
@@ -109,7 +110,13 @@ func (a *attempt) commit(ctx context.Context, work func(tx repo.Tx) error) error
 
 // refuse records a refusal and returns it. A caller cannot avoid the record by hanging up.
 func (a *attempt) refuse(ctx context.Context, refusal *api.Refusal) error {
-	err := a.db.Transact(context.WithoutCancel(ctx), func(tx repo.Tx) error { return ops.AuditRefusal(tx, a.AuditEntry, refusal) })
+	err := a.db.Transact(context.WithoutCancel(ctx), func(tx repo.Tx) error {
+		entry, err := person.Unnamed(tx.DB, a.AuditEntry)
+		if err != nil {
+			return err
+		}
+		return ops.AuditRefusal(tx, entry, refusal)
+	})
 	if err != nil {
 		return fmt.Errorf("audit a refused command: %w", err)
 	}

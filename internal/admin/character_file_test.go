@@ -37,7 +37,7 @@ func withoutIDs(items []*api.Item) (described []string) {
 		definitions[item.Id] = item.Definition
 	}
 	for _, item := range items {
-		described = append(described, fmt.Sprint(definitions[item.Parent], "/", item.Slot, item.Definition, item.Count, item.Durability, item.Properties))
+		described = append(described, fmt.Sprintf("%s/%s %s %d %d %x", definitions[item.Parent], item.Slot, item.Definition, item.Count, item.Durability, item.Properties))
 	}
 	return described
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/nexus/nexus/api"
 )
@@ -114,6 +115,19 @@ func TestErasingEndsClaimsAndKeepsTheOtherSideOfATrade(t *testing.T) {
 	assert.Equal(t, api.Code_NOT_FOUND, codeOf(r.game.CreateCharacter(r.ctx, &api.CreateCharacterRequest{Account: l.account, Name: "Again"})))
 	assert.Equal(t, gold(77), must(r.game.Transfer(r.ctx, l.trade))(t).Effects[1].Currencies, "a resend")
 	assert.Equal(t, gold(77), r.wealth(r.hero))
+}
+
+func TestACommandThatWaitsThroughAnErasureDoesNotAuditTheName(t *testing.T) {
+	r := newRealm(t)
+	r.claim()
+	refused := make(chan api.Code)
+	go func() {
+		refused <- codeOf(r.RemoveCharacter(r.ctx, &api.RemoveCharacterRequest{Character: "Hero", Takeover: &api.Takeover{Wait: durationpb.New(patience)}}))
+	}()
+	r.awaitKick()
+	must(r.EraseAccount(r.ctx, &api.AccountRequest{Account: "alice"}))(t)
+	assert.Equal(t, api.Code_NOT_FOUND, <-refused)
+	assert.Equal(t, []string{"character.delete", fmt.Sprint("id:", r.hero)}, []string{r.audit()[0].Action, r.audit()[0].Target})
 }
 
 func TestAGuildWithOtherMembersOutlivesItsErasedFounder(t *testing.T) {

@@ -57,6 +57,8 @@ func (r *realm) populate(size int) {
 			SELECT 0, 0, n / 1000 + 1, n, 0, 10, false, 'world' || n % 3, 'dungeon' || n % 7, 'dungeon', 'READY' FROM each WHERE n % 100 = 0`,
 		move + ` SELECT now(), uuidv7(), characters + n, guilds, NULL, 1, 'currency', 'gold', '' FROM each`,
 		move + ` SELECT now(), uuidv7(), 0, characters + n, items + 3 * n, 1, 'item', 'sword', 'loot' FROM each`,
+		`INSERT INTO realm.points (character_id, at, epoch, ledger_mark, level, operation, items, cause, name)
+			SELECT characters + n, now(), 1, 0, 1, uuidv7(), 0, 'logout', 'Knight' || n FROM each`,
 		`INSERT INTO ops.audit (at, actor, channel, action, target, key_id, outcome)
 			SELECT now(), CASE WHEN n < size / 2 THEN 'retired' ELSE 'gm' || n % 20 END, 'cli',
 				CASE WHEN n < size / 2 THEN 'account.lock' ELSE 'account.unlock' END, 'player' || n, accounts + n, 'done' FROM each`,

@@ -46,6 +46,7 @@ func (r *realm) tour() []stop {
 		{"account-suspended", at("accounts", r.bob), hostile},
 		{"account-new", "accounts/new", "Username"},
 		{"account-suspend", at("accounts", r.alice, "suspend"), "Reason"},
+		{"account-erase", at("accounts", r.alice, "erase"), "cannot be undone"},
 		{"characters", "characters", "zone-7"},
 		{"characters-deleted", "characters?deleted=on&account=alice", "Old Hero"},
 		{"character", at("characters", r.hero), hostile},

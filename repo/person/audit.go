@@ -6,13 +6,28 @@ import (
 	"slices"
 
 	"github.com/lib/pq"
+	"gorm.io/gorm"
 
+	"github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 )
 
 // Reference is what stands in the audit for a name that was erased. Commands read it too.
 func Reference(key int64) string { return fmt.Sprint("id:", key) }
+
+// Unnamed takes the target's name and the details out of an entry, if the target was erased while the command waited for it.
+func Unnamed(db *gorm.DB, entry ops.AuditEntry) (ops.AuditEntry, error) {
+	if entry.KeyID == 0 || entry.Target == "" {
+		return entry, nil
+	}
+	var exists bool
+	err := db.Raw(`SELECT EXISTS (SELECT FROM realm.keys WHERE id = $1) OR EXISTS (SELECT FROM account.accounts WHERE id = $1)`, entry.KeyID).Scan(&exists).Error
+	if !exists {
+		entry.Target, entry.Details = Reference(entry.KeyID), nil
+	}
+	return entry, err
+}
 
 // forgetAccount takes an account's logins out of one database's audit, and ends its sessions.
 func forgetAccount(tx repo.Tx, erasure Erasure) error {
