@@ -15,6 +15,7 @@ func (a *app) characterCommand() *cobra.Command {
 		a.characterExportCommand(), a.characterImportCommand(),
 		a.characterListCommand(), a.characterShowCommand(), a.characterRenameCommand(), a.characterUndeleteCommand(),
 		a.characterRelocateCommand(), a.characterKickCommand(), a.characterDeleteCommand(),
+		a.characterHistoryCommand(), a.characterCompareCommand(), a.characterRestoreCommand(),
 	)
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/uuid"
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
@@ -21,6 +22,8 @@ import (
 //	serve                    starts a node, and sets $NODE, and $KEY to a key with every scope
 //	call SERVICE/METHOD JSON calls that node with $KEY, and prints its answer
 //	capture NAME PATTERN     sets $NAME to the pattern's group in the last output
+//
+// $OPERATION is an unused operation id.
 func TestCommands(t *testing.T) {
 	t.Parallel()
 	scenarios, err := filepath.Glob("testdata/commands/*.txtar")
@@ -34,6 +37,7 @@ func TestCommands(t *testing.T) {
 				Files: []string{scenario},
 				Setup: func(e *testscript.Env) error {
 					e.Vars = append(e.Vars, onDatabase(database, "NEXUS_HOME="+e.WorkDir)...)
+					e.Setenv("OPERATION", uuid.Must(uuid.NewV7()).String())
 					e.Setenv("PATH", filepath.Dir(binary)+string(os.PathListSeparator)+e.Getenv("PATH"))
 					return nil
 				},

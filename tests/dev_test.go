@@ -1,7 +1,10 @@
 package tests
 
 import (
+	"io"
 	"log/slog"
+	"net/http"
+	"net/http/cookiejar"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -30,6 +33,21 @@ func (e env) dev(t *testing.T, args ...string) (dev *node, key string) {
 	return &node{p, p.await(`Address: (\S+)`)}, p.await(`API key: (\S+)`)
 }
 
+// browse returns the page that a new browser would end at.
+func browse(t *testing.T, url string) string {
+	jar, err := cookiejar.New(nil)
+	require.NoError(t, err)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
+	require.NoError(t, err)
+	request.Close = true
+	response, err := (&http.Client{Jar: jar}).Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	page, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return string(page)
+}
+
 func TestDevKeepsItsDataAndKeyAndLeavesNoProcessBehind(t *testing.T) {
 	t.Parallel()
 	e, home := devHome(t)
@@ -39,6 +57,10 @@ func TestDevKeepsItsDataAndKeyAndLeavesNoProcessBehind(t *testing.T) {
 	require.NoError(t, err)
 	created, err := api.NewStateServiceClient(conn).CreateCharacter(t.Context(), &api.CreateCharacterRequest{Account: account.Id, Name: "Alice"})
 	require.NoError(t, err)
+
+	link := dev.await(`Console: (\S+)`)
+	assert.Contains(t, browse(t, link), "Sign out")
+	assert.Contains(t, browse(t, link), "This link has been used")
 
 	output, err := e.run(t, "verify")
 	require.NoError(t, err, "an operator's command finds the database: %s", output)

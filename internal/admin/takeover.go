@@ -45,8 +45,8 @@ func (c *Commands) kick(ctx context.Context, a *attempt, reason string) error {
 }
 
 // takeOver commits work on a character that no host holds. One that is held is kicked, so that
-// its host saves it and lets go. Each try runs the whole of work, and is rolled back while the
-// character is held, so nobody is kicked for a change that would then be refused.
+// its host saves it and lets go. Before each kick the whole of work is run and rolled back,
+// so nobody is kicked for a change that would then be refused.
 func (c *Commands) takeOver(ctx context.Context, a *attempt, how *api.Takeover, reason string, work func(*state.Unit) error) error {
 	wait := DefaultWait
 	if how.GetWait() != nil {
@@ -66,9 +66,12 @@ func (c *Commands) takeOver(ctx context.Context, a *attempt, how *api.Takeover, 
 			if refusal.Code != api.Code_CLAIMED {
 				return refusal.In("character")
 			}
-			epoch = u.Key(a.KeyID).Epoch
+			forced := late && how.GetForce()
+			if epoch = u.Key(a.KeyID).Epoch; epoch == kicked && !forced {
+				return errHeld // at once, since the host's last save needs this lock
+			}
 			u.Evict(a.KeyID, reason)
-			if err := work(u); err != nil || !late || !how.GetForce() {
+			if err := work(u); err != nil || !forced {
 				return cmp.Or(err, errHeld)
 			}
 			a.Details["forced"] = "true"

@@ -74,12 +74,16 @@ func (v *visit) serve(f *form) {
 	if err == nil {
 		return
 	}
-	for i, field := range f.Fields {
+	v.refill(f.Fields)
+	v.render(v.explain(err), "form", f)
+}
+
+func (v *visit) refill(fields []field) {
+	for i, field := range fields {
 		if field.Type != "password" {
-			f.Fields[i].Value = v.Form.Get(field.Name)
+			fields[i].Value = v.Form.Get(field.Name)
 		}
 	}
-	v.render(v.explain(err), "form", f)
 }
 
 // run answers the request, unless it returns an error.

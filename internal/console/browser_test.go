@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/repo/verify"
 )
 
 // The scenarios take turns, since they share the browser's cookies and its keyboard.
@@ -20,6 +21,7 @@ func TestInABrowser(t *testing.T) {
 	t.Run("every page shows players' text as text", func(t *testing.T) { everyPage(t, browser) })
 	t.Run("a backlog grows and drains through an outage", func(t *testing.T) { outage(t, browser) })
 	t.Run("a game master suspends an account by keyboard", func(t *testing.T) { suspension(t, browser) })
+	t.Run("a game master restores a robbed character", func(t *testing.T) { robbery(t, browser) })
 }
 
 func everyPage(t *testing.T, browser context.Context) {
@@ -82,4 +84,48 @@ func suspension(t *testing.T, browser context.Context) {
 
 	_, err := api.NewAccountServiceClient(r.node.Client(t)).SignOn(r.ctx, &api.SignOnRequest{Login: "bob", Password: password})
 	assert.ErrorContains(t, err, "botting")
+}
+
+// The thief takes the sword, some gold and some potions, and destroys the rest.
+func robbery(t *testing.T, browser context.Context) {
+	r := newRealm(t)
+	stash := r.id()
+	r.transfer(&api.Move{Move: &api.Move_Split{Split: &api.SplitStack{Item: r.potions, From: r.hero, Count: 2, NewItem: stash, To: &api.Place{Key: r.thief}}}})
+	point := r.logOut(r.claim(r.hero))
+	r.transfer(give(r.sword, r.hero, r.thief), pay(r.hero, r.thief, 3000),
+		&api.Move{Move: &api.Move_Merge{Merge: &api.MergeStack{Item: r.potions, From: r.hero, Count: 6, Into: stash, To: r.thief}}})
+	save := r.claim(r.hero)
+	save.Data, save.Removed = &api.Data{Currencies: map[string]int64{"gold": 0}}, &api.Removed{Items: []int64{r.bag}}
+	r.logOut(save)
+	holdings := func(key int64) map[string]int64 {
+		data := must(r.game.Load(r.ctx, &api.LoadRequest{Key: key}))(t).Snapshot.Data
+		sums := map[string]int64{"gold": data.Currencies["gold"]}
+		for _, item := range data.Items {
+			sums[item.Definition] += item.Count
+		}
+		return sums
+	}
+
+	b := openTab(t, browser, r)
+	b.signIn("gm")
+	b.open(at("characters", r.hero))
+	b.press("All points")
+	b.press(fmt.Sprint("Changes since point ", point))
+	assert.Contains(t, b.text("main table"), "18 × potion")
+	b.press(fmt.Sprintf("Restore point %d…", point))
+	assert.Regexp(t, `(?s)2,000\s+gold.*satchel.*12\s+potion`, b.text("#returned"))
+	assert.Regexp(t, fmt.Sprintf(`6\s+potion.*Thief in stack %d`, stash), b.text("#withheld"))
+	assert.Equal(t, map[string]int64{"gold": 0}, holdings(r.hero), "after a dry run")
+
+	b.fill("reason", "ticket 7")
+	assert.Contains(t, b.text("[role=status]"), "is restored")
+	b.photograph("restored")
+	assert.Equal(t, map[string]int64{"gold": 2000, "satchel": 1, "potion": 12}, holdings(r.hero))
+	assert.Equal(t, map[string]int64{"gold": 3000, "sword": 1, "potion": 8}, holdings(r.thief))
+	assert.Empty(t, must(verify.Run(r.ctx, r.node.DB))(t), "what nexus verify finds")
+	entry := r.latestAudit()
+	assert.Equal(t, []string{"gm", "character.restore", "ticket 7"}, []string{entry.Actor, entry.Action, entry.Details["reason"]})
+
+	b.press("Undo…")
+	assert.Contains(t, b.text("#removed"), "satchel")
 }

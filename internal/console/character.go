@@ -18,6 +18,7 @@ func (c *Console) characters(v *visit) (*api.CharacterPage, error) {
 type characterPage struct {
 	*api.CharacterDetails
 	Actions []action
+	History historyPage
 	Ledger  *api.LedgerPage
 }
 
@@ -25,7 +26,11 @@ func (c *Console) character(v *visit) (p characterPage, err error) {
 	if p.CharacterDetails, err = c.characterOf(v); err != nil {
 		return p, err
 	}
-	p.Actions = c.characterActions(v, p.Summary)
+	points, err := c.commands.ListPoints(v.ctx, &api.ListPointsRequest{Character: v.reference(), Page: &api.PageRequest{Limit: recentPoints}})
+	if err != nil {
+		return p, err
+	}
+	p.Actions, p.History = c.characterActions(v, p.Summary), historyPage{points, p.Summary}
 	p.Ledger, err = c.commands.ListLedger(v.ctx, &api.ListLedgerRequest{Key: v.id(), Limit: recentMoves})
 	return p, err
 }

@@ -79,7 +79,7 @@ func (b *tab) open(path string) { b.load(chromedp.Navigate(b.root + path)) }
 // press activates the link or button with a label, by keyboard.
 func (b *tab) press(label string) {
 	b.t.Helper()
-	require.True(b.t, eval[bool](b, `(e => (e?.focus(), !!e))([...document.querySelectorAll("main a, main button")].find(e => e.textContent == %q))`, label),
+	require.True(b.t, eval[bool](b, `(e => (e?.focus(), !!e))([...document.querySelectorAll("main a, main button")].find(e => (e.ariaLabel ?? e.textContent) == %q))`, label),
 		"no %q in:\n%s", label, b.text("main"))
 	b.load(chromedp.KeyEvent(kb.Enter))
 }

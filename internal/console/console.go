@@ -77,23 +77,25 @@ func (c *Console) Handler() http.Handler {
 	mux.HandleFunc("POST /signout", c.signOut)
 	mux.Handle("GET /{$}", c.signedIn(evenInAnOutage, show("overview", c.overview)))
 	for pattern, handle := range map[string]handler{
-		"GET /find":             c.find,
-		"GET /accounts":         show("accounts", c.accounts),
-		"GET /accounts/{id}":    show("account", c.account),
-		"GET /characters":       show("characters", c.characters),
-		"GET /characters/{id}":  show("character", c.character),
-		"GET /guilds":           show("guilds", c.guilds),
-		"GET /guilds/{id}":      c.key,
-		"GET /parcels":          show("parcels", c.parcels),
-		"GET /parcels/{id}":     c.key,
-		"GET /keys/{id}":        c.key,
-		"GET /keys/{id}/ledger": show("ledger", c.ledger),
-		"GET /items/{id}":       show("item", c.item),
-		"GET /hosts":            show("hosts", c.hosts),
-		"GET /scenes":           show("scenes", c.scenes),
-		"GET /audit":            show("audit", c.audit),
-		"GET /settings":         show("settings", c.settings),
-		"GET /":                 func(*visit) error { return errNoPage },
+		"GET /find":                    c.find,
+		"GET /accounts":                show("accounts", c.accounts),
+		"GET /accounts/{id}":           show("account", c.account),
+		"GET /characters":              show("characters", c.characters),
+		"GET /characters/{id}":         show("character", c.character),
+		"GET /characters/{id}/history": show("history", c.history),
+		"GET /characters/{id}/compare": show("compare", c.compare),
+		"GET /guilds":                  show("guilds", c.guilds),
+		"GET /guilds/{id}":             c.key,
+		"GET /parcels":                 show("parcels", c.parcels),
+		"GET /parcels/{id}":            c.key,
+		"GET /keys/{id}":               c.key,
+		"GET /keys/{id}/ledger":        show("ledger", c.ledger),
+		"GET /items/{id}":              show("item", c.item),
+		"GET /hosts":                   show("hosts", c.hosts),
+		"GET /scenes":                  show("scenes", c.scenes),
+		"GET /audit":                   show("audit", c.audit),
+		"GET /settings":                show("settings", c.settings),
+		"GET /":                        func(*visit) error { return errNoPage },
 	} {
 		mux.Handle(pattern, c.signedIn(withTheDatabase, handle))
 	}
@@ -101,6 +103,7 @@ func (c *Console) Handler() http.Handler {
 		"/accounts/new":             c.newAccount,
 		"/accounts/{id}/{action}":   c.changeAccount,
 		"/characters/{id}/{action}": c.changeCharacter,
+		"/characters/{id}/restore":  c.restore,
 		"/settings/{name}":          c.changeSetting,
 	} {
 		mux.Handle("GET "+path, c.signedIn(withTheDatabase, form))

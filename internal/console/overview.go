@@ -20,10 +20,10 @@ type overview struct {
 	Health  health
 	Backlog int64
 	Oldest  string
-	// Retrying counts the sets. Each node lists its first few.
-	Retrying int64
-	Plots    []plot
-	Refusals []refusalCount
+	// Retrying counts the sets. Each node lists its first few, and the rest are Unlisted.
+	Retrying, Unlisted int64
+	Plots              []plot
+	Refusals           []refusalCount
 }
 
 // health is the answer to "are saves landing?".
@@ -42,6 +42,7 @@ func (c *Console) overview(v *visit) (o overview, err error) {
 	refusals := map[string]int64{}
 	for _, node := range o.Nodes {
 		o.Backlog, o.Retrying = o.Backlog+node.Backlog.GetSets(), o.Retrying+node.Backlog.GetRetryingSets()
+		o.Unlisted += node.Backlog.GetRetryingSets() - int64(len(node.Backlog.GetRetrying()))
 		oldest = max(oldest, node.Backlog.GetOldestAge().AsDuration())
 		for code, count := range node.Totals.GetRefusals() {
 			refusals[code] += count
@@ -52,9 +53,13 @@ func (c *Console) overview(v *visit) (o overview, err error) {
 	}
 	slices.SortStableFunc(o.Refusals, func(a, b refusalCount) int { return cmp.Compare(b.Count, a.Count) })
 
+	var accountsAway error
+	if c.db.SharesAccounts() {
+		accountsAway = c.db.Accounts().Reachable()
+	}
 	samples := c.trend.recent()
 	latency := func(ms float64) string { return formatDuration(time.Duration(ms * float64(time.Millisecond))) }
-	o.Oldest, o.Health, o.Plots = formatDuration(oldest), o.judge(oldest), []plot{
+	o.Oldest, o.Health, o.Plots = formatDuration(oldest), o.judge(oldest, accountsAway), []plot{
 		newPlot("Saves per second", samples, func(s sample) float64 { return math.Round(s.saves) }, humanize.Commaf),
 		newPlot("Commit latency", samples, func(s sample) float64 { return 1000 * s.latency() }, latency),
 		newPlot("Backlog", samples, func(s sample) float64 { return float64(s.backlog) }, humanize.Commaf),
@@ -62,9 +67,12 @@ func (c *Console) overview(v *visit) (o overview, err error) {
 	return o, nil
 }
 
-func (o overview) judge(oldest time.Duration) health {
+func (o overview) judge(oldest time.Duration, accountsAway error) health {
 	if o.DatabaseError != "" {
 		return health{"bad", "The database is unreachable", o.DatabaseError}
+	}
+	if accountsAway != nil {
+		return health{"bad", "The accounts database is unreachable", "Saves go on, but nobody can log in: " + accountsAway.Error()}
 	}
 	for _, node := range o.Nodes {
 		if node.DatabaseError != "" {

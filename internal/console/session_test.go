@@ -11,7 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/config"
+	"github.com/nexus/nexus/internal/postgres/pgtest"
 	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/repo/repotest"
 )
 
 func TestOnlyStaffWithTheirPasswordSignIn(t *testing.T) {
@@ -109,6 +112,15 @@ func TestAnyNodeShowsTheOverviewInAnOutage(t *testing.T) {
 	forger := r.stranger()
 	forger.header.Set("Cookie", "nexus_session=guess")
 	assert.Equal(t, http.StatusServiceUnavailable, forger.get("").status)
+}
+
+func TestTheOverviewTellsOfAnOutageOfSharedAccounts(t *testing.T) {
+	t.Parallel()
+	postgres := pgtest.Private(t)
+	require.NoError(t, repotest.Migrate(postgres.ConnectionString("postgres")))
+	c := newRealm(t, func(c *config.Config) { c.Persistence.AccountConnectionString = postgres.ConnectionString("postgres") }).signIn("gm")
+	require.NoError(t, postgres.Crash())
+	require.Eventually(t, func() bool { return strings.Contains(c.get("").html, "The accounts database is unreachable") }, patience, glance)
 }
 
 func TestTheCookieAndThePolicyAreStrict(t *testing.T) {

@@ -12,6 +12,7 @@ type stop struct{ name, path, says string }
 // tour fills the realm so that every page has something on it, hostile wherever a player could write, and lists the pages.
 func (r *realm) tour() []stop {
 	t, parcel, ring, half := r.t, r.id(), r.id(), r.id()
+	point := r.logOut(r.claim(r.hero))
 	guild := must(r.game.CreateGuild(r.ctx, &api.CreateGuildRequest{Name: "Night Watch", Founder: r.hero, Rank: "Captain"}))(t).Key
 	must(r.game.JoinGuild(r.ctx, &api.JoinGuildRequest{Guild: guild, Character: r.thief, Rank: hostile}))(t)
 	plot := must(r.game.CreatePlot(r.ctx, &api.CreatePlotRequest{Address: "harbour/12", Owner: guild}))(t).Key
@@ -35,7 +36,12 @@ func (r *realm) tour() []stop {
 	deleted := r.character(r.alice, "Old Hero", nil)
 	must(r.admin.RemoveCharacter(r.ctx, &api.RemoveCharacterRequest{Character: "Old Hero"}))(t)
 	_, _ = r.game.Transfer(r.ctx, &api.TransferRequest{Operation: operation(), Moves: []*api.Move{pay(r.thief, r.hero, 1)}}) // for the overview's refusals
-	must(r.game.Release(r.ctx, &api.ReleaseRequest{Save: r.claim(r.hero)}))(t)
+	save := r.claim(r.hero)
+	save.Removed = &api.Removed{Items: []int64{r.sword}}
+	save.Data = &api.Data{
+		State: &api.State{Position: &api.Position{Zone: hostile}}, Items: []*api.Item{{Id: r.id(), Definition: hostile, Count: 1}},
+	}
+	r.logOut(save)
 	r.claim(r.hero)
 
 	return []stop{
@@ -52,6 +58,9 @@ func (r *realm) tour() []stop {
 		{"character", at("characters", r.hero), hostile},
 		{"character-deleted", at("characters", deleted), "Undelete"},
 		{"character-relocate", at("characters", r.hero, "relocate"), "Facing"},
+		{"history", at("characters", r.hero, "history"), "logout"},
+		{"compare", fmt.Sprint(at("characters", r.hero, "compare?from="), point), hostile},
+		{"restore", fmt.Sprint(at("characters", r.hero, "restore?point="), point), hostile},
 		{"item", fmt.Sprint("find?q=", ring), "Thief"},
 		{"item-gone", at("items", half), "merged into"},
 		{"ledger", at("keys", r.alice, "ledger"), "250"},
