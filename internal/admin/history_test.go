@@ -45,6 +45,15 @@ func TestALoginKeepsTheStateOfALogoutWhosePointWasPruned(t *testing.T) {
 	require.Contains(t, differences[0].Before, "sword")
 }
 
+func TestADormantCharacterCanBeRestoredLongAfterAThiefWakesIt(t *testing.T) {
+	r := newRobbery(t)
+	r.sql(`UPDATE realm.points SET at = at - interval '29 days'`)
+	r.play(nil, r.sword)
+	r.awaitPoints(3)
+	require.Equal(t, 1, must(history.Prune(r.ctx, r.db, 24*time.Hour, 10))(t))
+	require.Equal(t, []string{"1 sword"}, lines(r.restore(r.points()[1].Id).Returned))
+}
+
 func TestAPointIsKeptBeforeAnOperatorsChangeAndNotForARefusedOne(t *testing.T) {
 	r := newRealm(t)
 	require.Equal(t, api.Code_INVALID, codeOf(r.SetCharacterName(r.ctx, &api.SetCharacterNameRequest{Character: "hero", Name: ""})))

@@ -47,6 +47,7 @@ func (v *visit) point(name string) (int64, error) {
 
 type restorePage struct {
 	*api.Restoration
+	Name   string // the character's now
 	Fields []field
 }
 
@@ -57,10 +58,16 @@ func (c *Console) restore(v *visit) error {
 	if err != nil {
 		return err
 	}
+	character, err := c.characterOf(v)
+	if err != nil {
+		return err
+	}
 	request := &api.RestoreCharacterRequest{
 		Character: v.reference(), Point: point, DropGains: v.Query.Has("drop-gains"), Reason: v.Form.Get("reason"), Takeover: takeover(v.Form),
 	}
-	p, status := restorePage{Fields: []field{{Name: "reason", Label: "Reason", Hint: "For the ledger and the audit log."}, forceField}}, http.StatusOK
+	p, status := restorePage{Name: character.Summary.Name, Fields: []field{
+		{Name: "reason", Label: "Reason", Hint: "For the ledger and the audit log."}, forceField,
+	}}, http.StatusOK
 	if v.r.Method == http.MethodPost {
 		if p.Restoration, err = c.commands.RestoreCharacter(v.ctx, request); err == nil {
 			v.Notice = fmt.Sprintf("The character is restored to point %d.", point)

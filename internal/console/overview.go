@@ -27,7 +27,7 @@ type overview struct {
 }
 
 // health is the answer to "are saves landing?".
-type health struct{ Level, Headline, Detail string }
+type health struct{ Level, Headline, Detail, Cause string }
 
 type refusalCount struct {
 	Code  string
@@ -58,10 +58,9 @@ func (c *Console) overview(v *visit) (o overview, err error) {
 		accountsAway = c.db.Accounts().Reachable()
 	}
 	samples := c.trend.recent()
-	latency := func(ms float64) string { return formatDuration(time.Duration(ms * float64(time.Millisecond))) }
 	o.Oldest, o.Health, o.Plots = formatDuration(oldest), o.judge(oldest, accountsAway), []plot{
 		newPlot("Saves per second", samples, func(s sample) float64 { return math.Round(s.saves) }, humanize.Commaf),
-		newPlot("Commit latency", samples, func(s sample) float64 { return 1000 * s.latency() }, latency),
+		newPlot("Commit latency", samples, func(s sample) float64 { return 1000 * s.latency() }, formatLatency),
 		newPlot("Backlog", samples, func(s sample) float64 { return float64(s.backlog) }, humanize.Commaf),
 	}
 	return o, nil
@@ -69,24 +68,31 @@ func (c *Console) overview(v *visit) (o overview, err error) {
 
 func (o overview) judge(oldest time.Duration, accountsAway error) health {
 	if o.DatabaseError != "" {
-		return health{"bad", "The database is unreachable", o.DatabaseError}
+		return health{"bad", "The database is unreachable", "Saves wait in the queue, and nobody can log in.", o.DatabaseError}
 	}
 	if accountsAway != nil {
-		return health{"bad", "The accounts database is unreachable", "Saves go on, but nobody can log in: " + accountsAway.Error()}
+		return health{"bad", "The accounts database is unreachable", "Saves go on, but nobody can log in.", accountsAway.Error()}
 	}
 	for _, node := range o.Nodes {
 		if node.DatabaseError != "" {
-			return health{"bad", node.Name + " cannot reach the database", node.DatabaseError}
+			return health{"bad", node.Name + " cannot reach the database", "Its saves wait in its queue.", node.DatabaseError}
 		}
 		if time.Since(node.ReportedAt.AsTime()) > silence {
-			return health{"warn", node.Name + " has gone silent", "It has stopped, or cannot reach the database. Its figures are as it last reported them."}
+			return health{"warn", node.Name + " has gone silent", "It has stopped, or cannot reach the database. Its figures are as it last reported them.", ""}
 		}
 	}
 	switch {
 	case o.Retrying > 0:
-		return health{"warn", "Some saves are being retried", "The database is up. The keys below are held until their work commits."}
+		return health{"warn", "Some saves are being retried", "The database is up. The keys below are held until their work commits.", ""}
 	case oldest > slowSave:
-		return health{"warn", "Saves are falling behind", "The database is up, but work is waiting longer than it should."}
+		return health{"warn", "Saves are falling behind", "The database is up, but work is waiting longer than it should.", ""}
 	}
-	return health{"good", "Saves are landing", "The database is up, and nothing is stuck."}
+	return health{"good", "Saves are landing", "The database is up, and nothing is stuck.", ""}
+}
+
+func formatLatency(ms float64) string {
+	if ms == 0 { // nothing was committed
+		return "–"
+	}
+	return formatDuration(time.Duration(ms * float64(time.Millisecond)))
 }

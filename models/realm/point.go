@@ -16,7 +16,7 @@ type Point struct {
 	// its lock, so those with higher ids are exactly the ones that came after.
 	LedgerMark int64
 	Level      uint32
-	Operation  uuid.UUID `gorm:"type:uuid"` // of the operator's change that followed, if one did
+	Operation  uuid.UUID `gorm:"type:uuid"` // zero for a session's first point; an operator's change that follows is filed under it
 	Items      int32
 	Cause      string
 	Name       string

@@ -50,6 +50,16 @@ func (l *logouts) add(arrivals []logout) {
 	}
 }
 
+// putBack undoes a take, so that a character's points are stored in order.
+func (l *logouts) putBack(taken []logout) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.waiting = slices.Concat(taken, l.waiting)
+	for _, logout := range taken {
+		l.bytes += logout.size
+	}
+}
+
 func (l *logouts) take(limit int) []logout {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -79,6 +89,7 @@ func (c *commit) noteLogouts(batch *pgx.Batch, sessions []rules.Session, claimed
 }
 
 // findUnkept queues a search for the sessions that have no point, and calls found with a moment that lacks its snapshot.
+// A point over a day old does not count, or that of a dormant character could be pruned just after a thief has woken it.
 func findUnkept(batch *pgx.Batch, sessions []rules.Session, found func(moment)) {
 	if len(sessions) == 0 {
 		return
@@ -88,9 +99,11 @@ func findUnkept(batch *pgx.Batch, sessions []rules.Session, found func(moment)) 
 		ids[i], epochs[i] = session.Character, session.Epoch
 	}
 	var m moment
-	each(batch, `SELECT u.id, u.epoch, now(), `+ledgerMark+` FROM unnest($1::bigint[], $2::bigint[]) AS u (id, epoch)
-		WHERE NOT EXISTS (SELECT FROM realm.points WHERE character_id = u.id AND epoch = u.epoch OFFSET 0)`,
-		[]any{ids, epochs}, []any{&m.Character, &m.Epoch, &m.at, &m.mark}, func() { found(m) })
+	each(batch, `SELECT u.id, u.epoch, now(), `+ledgerMark+`, kept.at IS NOT NULL
+		FROM unnest($1::bigint[], $2::bigint[]) AS u (id, epoch),
+			LATERAL (SELECT max(at) FROM realm.points WHERE character_id = u.id AND epoch = u.epoch) AS kept (at)
+		WHERE kept.at IS NULL OR kept.at < now() - interval '1 day'`,
+		[]any{ids, epochs}, []any{&m.Character, &m.Epoch, &m.at, &m.mark, &m.again}, func() { found(m) })
 }
 
 // KeepPoints stores the points of up to limit logouts that this store has committed, and returns how many it dealt with.
@@ -105,7 +118,7 @@ func (s *Store) KeepPoints(ctx context.Context, limit int) (int, error) {
 		err = s.db.Transact(ctx, func(tx repo.Tx) error { return insertPoints(tx, moments) })
 	}
 	if err != nil {
-		s.logouts.add(taken)
+		s.logouts.putBack(taken)
 	}
 	return len(taken), err
 }

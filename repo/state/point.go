@@ -26,12 +26,18 @@ type moment struct {
 	at    time.Time
 	mark  int64
 	cause string
+	// again lets its point stand beside another of the same session. Otherwise the first to be stored wins.
+	again bool
 }
 
 func (m moment) point() (*realm.Point, error) {
+	var operation uuid.UUID
+	if m.again {
+		operation = uuid.Must(uuid.NewV7())
+	}
 	data, err := m.Data.MarshalVT()
 	return &realm.Point{
-		CharacterID: m.Character, Epoch: m.Epoch, At: m.at, LedgerMark: m.mark, Cause: m.cause, Data: data,
+		CharacterID: m.Character, Epoch: m.Epoch, Operation: operation, At: m.at, LedgerMark: m.mark, Cause: m.cause, Data: data,
 		Name: m.GetCharacter().GetName(), Level: m.Data.State.GetProgress().GetLevel(), Items: int32(len(m.Data.Items)),
 	}, err
 }
@@ -69,12 +75,11 @@ func (u *Unit) Keep(character int64, action string) int64 {
 		return 0
 	}
 	m := u.stored(*key)
-	if m.cause = "before " + action; key.HostID == 0 {
+	if m.cause, m.again = "before "+action, true; key.HostID == 0 {
 		m.Epoch = key.Epoch
 	}
 	point, err := m.point()
 	u.fail(err)
-	point.Operation = uuid.Must(uuid.NewV7())
 	u.Begin(point.Operation)
 	u.write(func(tx repo.Tx) error { return tx.Create(point).Error })
 	return point.ID
