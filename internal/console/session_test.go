@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"errors"
 	"net/http"
 	"net/url"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/postgres/pgtest"
 	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/repotest"
 )
 
@@ -118,7 +120,11 @@ func TestTheOverviewTellsOfAnOutageOfSharedAccounts(t *testing.T) {
 	t.Parallel()
 	postgres := pgtest.Private(t)
 	require.NoError(t, repotest.Migrate(postgres.ConnectionString("postgres")))
-	c := newRealm(t, func(c *config.Config) { c.Persistence.AccountConnectionString = postgres.ConnectionString("postgres") }).signIn("gm")
+	c := newRealm(t, func(c *config.Config) {
+		c.Persistence.ConnectionString, c.Persistence.AccountConnectionString = repotest.Migrated(t), postgres.ConnectionString("postgres")
+		db := must(repo.OpenRealm(t.Context(), c.Persistence, 0))(t)
+		require.NoError(t, errors.Join(db.Pair(t.Context()), db.Close()))
+	}).signIn("gm")
 	require.NoError(t, postgres.Crash())
 	require.Eventually(t, func() bool { return strings.Contains(c.get("").html, "The accounts database is unreachable") }, patience, glance)
 }
