@@ -50,6 +50,17 @@ func (db *DB) Transact(ctx context.Context, work func(tx Tx) error) error {
 
 // TransactOnce is Transact for a caller that does its own retrying.
 func (db *DB) TransactOnce(ctx context.Context, work func(tx Tx) error) error {
+	return db.transact(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted}, work)
+}
+
+// View runs work that only reads, and sees the database as of one moment.
+func (db *DB) View(ctx context.Context, work func(tx Tx) error) error {
+	return retry(ctx, func() error {
+		return db.transact(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}, work)
+	})
+}
+
+func (db *DB) transact(ctx context.Context, options *sql.TxOptions, work func(tx Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
 	return db.pin(ctx, func(conn *sql.Conn) error {
@@ -57,7 +68,7 @@ func (db *DB) TransactOnce(ctx context.Context, work func(tx Tx) error) error {
 		// reports success. Its statements do heed ctx.
 		lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), attemptTimeout)
 		defer cancel()
-		tx := db.on(lasting, conn).Begin(&sql.TxOptions{Isolation: sql.LevelReadCommitted})
+		tx := db.on(lasting, conn).Begin(options)
 		if tx.Error != nil {
 			return tx.Error
 		}

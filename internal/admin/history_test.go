@@ -31,6 +31,16 @@ func TestNoLoginSaveOrLogoutWaitsForItsPoint(t *testing.T) {
 	require.Equal(t, []int64{3, 2, 1}, amounts, "newest first")
 }
 
+func TestADryRunNeedsNoLockThatASaveTakes(t *testing.T) {
+	r := newRobbery(t)
+	r.play(nil, r.sword)
+	saving := r.db.Gorm(r.ctx).Begin()
+	defer saving.Rollback()
+	require.NoError(t, saving.Exec(`SELECT FROM realm.keys WHERE id = ? FOR NO KEY UPDATE`, r.hero).Error)
+	plan := must(r.RestoreCharacter(r.ctx, &api.RestoreCharacterRequest{Character: "hero", Point: r.point, DryRun: true}))(t)
+	require.Equal(t, []string{"1 sword"}, lines(plan.Returned))
+}
+
 func TestALoginKeepsTheStateOfALogoutWhosePointWasPruned(t *testing.T) {
 	r := newRobbery(t)
 	require.Zero(t, must(history.Prune(r.ctx, r.db, time.Hour, 10))(t))

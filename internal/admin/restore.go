@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/state"
 	"github.com/nexus/nexus/repo/state/restore"
 )
@@ -54,11 +53,9 @@ func (c *Commands) rehearseRestore(ctx context.Context, r *api.RestoreCharacterR
 		return nil, err
 	}
 	var plan *restore.Plan
-	err = c.db.Transact(ctx, func(tx repo.Tx) error {
-		return c.store.Within(tx, func(u *state.Unit) (err error) {
-			plan, err = planRestore(u, character.ID, r)
-			return err
-		})
+	err = c.store.Rehearse(ctx, func(u *state.Unit) (err error) {
+		plan, err = planRestore(u, character.ID, r)
+		return err
 	})
 	if err != nil {
 		return nil, err

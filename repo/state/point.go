@@ -85,7 +85,7 @@ func (u *Unit) Keep(character int64, action string) int64 {
 	return point.ID
 }
 
-// stored reads a locked character, without what the unit has changed.
+// stored reads a character that the unit has found, without what the unit has changed.
 func (u *Unit) stored(key realm.Key) moment {
 	reads, loader := &pgx.Batch{}, newLoader(whole)
 	m := moment{Session: rules.Session{Character: key.ID}, Snapshot: loader.addCharacter(key), at: u.Now}

@@ -30,6 +30,7 @@ type locking string
 const (
 	skipLocked   locking = ` FOR NO KEY UPDATE SKIP LOCKED`
 	waitForLocks locking = ` FOR NO KEY UPDATE`
+	noLocks      locking = ``
 )
 
 // source reads facts for the rules. Under READ COMMITTED each statement takes a new snapshot,

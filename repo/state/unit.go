@@ -35,6 +35,11 @@ func (s *Store) Within(tx repo.Tx, work func(*Unit) error) error {
 	return s.within(tx, waitForLocks, work)
 }
 
+// Rehearse runs rules that change nothing, as of one moment. It takes no lock, so no save waits for it.
+func (s *Store) Rehearse(ctx context.Context, work func(*Unit) error) error {
+	return s.db.View(ctx, func(tx repo.Tx) error { return s.within(tx, noLocks, work) })
+}
+
 func (s *Store) within(tx repo.Tx, locking locking, work func(*Unit) error) error {
 	unit := s.newUnit(tx.Statement.Context, tx, locking, 1)
 	unit.Tx = tx
