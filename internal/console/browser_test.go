@@ -18,15 +18,15 @@ import (
 func TestInABrowser(t *testing.T) {
 	t.Parallel()
 	browser := startChromium(t)
-	t.Run("every page shows players' text as text", func(t *testing.T) { everyPage(t, browser) })
-	t.Run("a backlog grows and drains through an outage", func(t *testing.T) { outage(t, browser) })
-	t.Run("a game master suspends an account by keyboard", func(t *testing.T) { suspension(t, browser) })
-	t.Run("a game master restores a robbed character", func(t *testing.T) { robbery(t, browser) })
+	t.Run("every page shows players' text as text", func(t *testing.T) { everyPage(browser, t) })
+	t.Run("a backlog grows and drains through an outage", func(t *testing.T) { outage(browser, t) })
+	t.Run("a game master suspends an account by keyboard", func(t *testing.T) { suspension(browser, t) })
+	t.Run("a game master restores a robbed character", func(t *testing.T) { robbery(browser, t) })
 }
 
-func everyPage(t *testing.T, browser context.Context) {
+func everyPage(browser context.Context, t *testing.T) {
 	r := newRealm(t)
-	b := openTab(t, browser, r)
+	b := openTab(browser, t, r)
 	b.open("signin")
 	b.photograph("signin")
 	b.signIn("root")
@@ -42,9 +42,9 @@ func everyPage(t *testing.T, browser context.Context) {
 	assert.Contains(t, b.text(".tree ul ul"), "potion", "what is in the satchel")
 }
 
-func outage(t *testing.T, browser context.Context) {
+func outage(browser context.Context, t *testing.T) {
 	r, postgres := newFragileRealm(t)
-	b := openTab(t, browser, r)
+	b := openTab(browser, t, r)
 	b.signIn("gm")
 	b.await("#health", "Saves are landing")
 	saves := []*api.SaveRequest{r.claim(r.hero), r.claim(r.thief)}
@@ -70,9 +70,9 @@ func outage(t *testing.T, browser context.Context) {
 	assert.Equal(t, "2", b.text("#nodes td.number"), "saves")
 }
 
-func suspension(t *testing.T, browser context.Context) {
+func suspension(browser context.Context, t *testing.T) {
 	r := newRealm(t)
-	b := openTab(t, browser, r)
+	b := openTab(browser, t, r)
 	b.open("accounts")
 	b.fill("login", "gm"+kb.Tab+password)
 	b.fill("q", "BO")
@@ -87,7 +87,7 @@ func suspension(t *testing.T, browser context.Context) {
 }
 
 // The thief takes the sword, some gold and some potions, and destroys the rest.
-func robbery(t *testing.T, browser context.Context) {
+func robbery(browser context.Context, t *testing.T) {
 	r := newRealm(t)
 	stash := r.id()
 	r.transfer(&api.Move{Move: &api.Move_Split{Split: &api.SplitStack{Item: r.potions, From: r.hero, Count: 2, NewItem: stash, To: &api.Place{Key: r.thief}}}})
@@ -106,7 +106,7 @@ func robbery(t *testing.T, browser context.Context) {
 		return sums
 	}
 
-	b := openTab(t, browser, r)
+	b := openTab(browser, t, r)
 	b.signIn("gm")
 	b.open(at("characters", r.hero))
 	b.press("All points")

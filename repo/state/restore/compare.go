@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -38,11 +39,11 @@ func describe(data *api.Data) description {
 		details.addFields("", (&api.Item{
 			Parent: item.Parent, Slot: item.Slot, Durability: item.Durability, Properties: item.Properties, Placement: item.Placement,
 		}).ProtoReflect())
-		text := fmt.Sprintf("%d × %s", item.Count, item.Definition)
+		phrases := []string{fmt.Sprintf("%d × %s", item.Count, item.Definition)}
 		for _, name := range slices.Sorted(maps.Keys(details)) {
-			text += ", " + name + " " + details[name]
+			phrases = append(phrases, name+" "+details[name])
 		}
-		d[fmt.Sprint("item ", item.Id)] = text
+		d[fmt.Sprint("item ", item.Id)] = strings.Join(phrases, ", ")
 	}
 	return d
 }
