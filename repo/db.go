@@ -61,6 +61,9 @@ func Open(ctx context.Context, connectionString string, workers int) (*DB, error
 		config.RuntimeParams["application_name"] = applicationName(workers)
 	}
 	config.OnNotice = noteCancelledWait
+	searchTime := time.Duration(len(config.Fallbacks)) * config.ConnectTimeout
+	ctx, cancel := context.WithTimeout(ctx, StartTimeout+searchTime)
+	defer cancel()
 	pooled, err := behindPooler(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
@@ -92,11 +95,14 @@ func Open(ctx context.Context, connectionString string, workers int) (*DB, error
 	}
 	return &DB{
 		orm: orm, pool: pool, contact: newContact(), pooled: pooled,
-		sockets: sockets, searchTime: time.Duration(len(config.Fallbacks)) * config.ConnectTimeout,
+		sockets: sockets, searchTime: searchTime,
 		gate:   semaphore.NewWeighted(directConnections),
 		urgent: semaphore.NewWeighted(urgentConnections),
 	}, nil
 }
+
+// StartTimeout bounds what comes before Watch, when nothing else would notice a connection that has gone silent.
+const StartTimeout = 20 * time.Second
 
 // NodeName is the application_name of a serving node's sessions.
 const NodeName = "nexus"

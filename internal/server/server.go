@@ -70,6 +70,16 @@ type Server struct {
 // New checks that the node can serve from this database, and takes its first block of ids.
 // The database must have been opened for Workers(c).
 func New(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logger) (*Server, error) {
+	limited, cancel := context.WithTimeout(ctx, repo.StartTimeout)
+	defer cancel()
+	s, err := assemble(limited, db, c, log)
+	if err != nil && ctx.Err() == nil && limited.Err() != nil {
+		return nil, fmt.Errorf("the database did not answer within %s: check the network, and whether a migration holds its tables (%w)", repo.StartTimeout, err)
+	}
+	return s, err
+}
+
+func assemble(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logger) (*Server, error) {
 	s := &Server{config: c, log: log, db: db, hosts: hosts.New(db, c.Hosts.Lease), drained: make(chan struct{})}
 	s.scenes = scenes.New(db, c.Hosts.Lease)
 	s.warnings.Interval = time.Second
