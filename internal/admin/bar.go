@@ -85,7 +85,7 @@ func (c *Commands) UnsuspendAccount(ctx context.Context, r *api.AccountRequest) 
 func (c *Commands) bar(ctx context.Context, cmd command, work func(*attempt, repo.Tx, accounts.Record) error) (*api.Account, error) {
 	barred, err := c.changeAccount(ctx, cmd, work)
 	if err == nil {
-		_ = c.kickAccount(ctx, barred.Id) // The account is barred all the same, and the sweep kicks what this misses.
+		_ = c.kickAccounts(ctx, barred.Id) // The account is barred all the same, and the sweep kicks what this misses.
 	}
 	return barred, err
 }

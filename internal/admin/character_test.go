@@ -154,12 +154,33 @@ func TestTheSweepReachesEveryPlayerInBoundedSteps(t *testing.T) {
 		must(r.game.Claim(r.ctx, &api.ClaimRequest{Host: r.host, Key: key}))(t)
 	}
 	require.NoError(t, r.node.Stop())
-	r.sql(`UPDATE account.accounts SET locked = true`)
+	r.sql(`UPDATE account.accounts SET locked_at = now() - interval '1 day'`)
 	step := r.BarredSweep()
 	for _, want := range []struct{ checked, kicked int }{{2, 2}, {1, 3}, {2, 3}} {
 		require.Equal(t, want.checked, must(step(r.ctx, 2))(t))
 		var kicked int64
 		require.NoError(t, r.db.Gorm(r.ctx).Table("realm.notices").Count(&kicked).Error)
 		require.EqualValues(t, want.kicked, kicked)
+	}
+}
+
+func TestOnlyNewBarsAreKickedWithoutARound(t *testing.T) {
+	const suspendAll = `INSERT INTO account.suspensions (account_id, reason, imposed_by, starts_at) SELECT id, '', '', `
+	for bar, kicks := range map[string]int64{
+		`UPDATE account.accounts SET locked_at = now()`:                    1,
+		`UPDATE account.accounts SET locked_at = now() - interval '1 day'`: 0,
+		suspendAll + `now() FROM account.accounts`:                         1,
+		suspendAll + `now() + interval '1 day' FROM account.accounts`:      0,
+	} {
+		t.Run(bar, func(t *testing.T) {
+			r := newRealm(t)
+			r.claim()
+			require.NoError(t, r.node.Stop())
+			r.sql(bar)
+			require.NoError(t, r.KickNewlyBarred(r.ctx))
+			var kicked int64
+			require.NoError(t, r.db.Gorm(r.ctx).Table("realm.notices").Count(&kicked).Error)
+			require.Equal(t, kicks, kicked)
+		})
 	}
 }

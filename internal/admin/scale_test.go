@@ -14,9 +14,9 @@ import (
 // populate gives the realm this many accounts, characters and audit entries, and a suspension for one in a hundred.
 func (r *realm) populate(size int) {
 	for _, statement := range []string{
-		`INSERT INTO account.accounts (username, email, scheme, salt, verifier, role, locked, created_at)
+		`INSERT INTO account.accounts (username, email, scheme, salt, verifier, role, created_at)
 			SELECT 'player' || n, 'player' || n || '@example.com', 'argon2id', decode(md5(n::text), 'hex'), sha256(int4send(n)),
-				'Regular', false, now() FROM generate_series(1, ?) n`,
+				'Regular', now() FROM generate_series(1, ?) n`,
 		`INSERT INTO account.suspensions (account_id, starts_at, reason, imposed_by)
 			SELECT n, now(), 'botting', 'gm' FROM generate_series(7, ?, 100) n`,
 		`INSERT INTO realm.keys (id, account_id, host_id, epoch, version, transfer_version, reserved_for, item_count, kind)

@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -11,9 +12,21 @@ import (
 	"github.com/nexus/nexus/repo/roster"
 )
 
+// newlyBarred outlasts any transaction that could race a bar.
+const newlyBarred = 2 * time.Minute
+
+// KickNewlyBarred catches what the commands cannot: a claim that raced one, a suspension that starts later,
+// a bar from another realm, and a host that ignored a kick. Its cost does not grow with the players online.
+func (c *Commands) KickNewlyBarred(ctx context.Context) error {
+	ids, err := fetch(ctx, c.db.Accounts(), func(db *gorm.DB) ([]int64, error) { return accounts.NewlyBarred(db, newlyBarred) })
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	return c.kickAccounts(ctx, ids...)
+}
+
 // BarredSweep returns a step that checks the next few online characters, and kicks those of barred accounts.
-// It catches what the commands cannot: a claim that raced one, a suspension that starts later,
-// and a host that ignored a kick. A step that checks fewer than its limit has ended a round.
+// It catches bars that are no longer new, as after an outage. A step that checks fewer than its limit has ended a round.
 func (c *Commands) BarredSweep() func(ctx context.Context, limit int) (checked int, err error) {
 	var after int64
 	return func(ctx context.Context, limit int) (int, error) {
@@ -25,8 +38,8 @@ func (c *Commands) BarredSweep() func(ctx context.Context, limit int) (checked i
 	}
 }
 
-func (c *Commands) kickAccount(ctx context.Context, id int64) error {
-	_, err := c.kickBarred(ctx, func(db *gorm.DB) ([]roster.Player, error) { return roster.PlayersOf(db, id) })
+func (c *Commands) kickAccounts(ctx context.Context, ids ...int64) error {
+	_, err := c.kickBarred(ctx, func(db *gorm.DB) ([]roster.Player, error) { return roster.PlayersOf(db, ids...) })
 	return err
 }
 

@@ -88,8 +88,8 @@ func TestBadAddressesGetAClearAnswer(t *testing.T) {
 func TestNextPageKeepsTheSearch(t *testing.T) {
 	t.Parallel()
 	r := newRealm(t)
-	r.sql(`INSERT INTO account.accounts (username, scheme, role, locked, created_at)
-		SELECT 'a&b' || n, '', 'Regular', false, now() FROM generate_series(100, 159) n`)
+	r.sql(`INSERT INTO account.accounts (username, scheme, role, created_at)
+		SELECT 'a&b' || n, '', 'Regular', now() FROM generate_series(100, 159) n`)
 	c := r.signIn("gm")
 	next := regexp.MustCompile(`rel="next" href="(.*?)"`).FindStringSubmatch(c.get("accounts?q=a%26").html)[1]
 	last := c.get("accounts" + html.UnescapeString(next)).html

@@ -36,8 +36,8 @@ func (r *realm) populate(size int) {
 	given := fmt.Sprintf(`WITH each (size, accounts, characters, guilds, parcels, items, n) AS (
 		SELECT %d, %d, %d, %d, %d, %d, n FROM generate_series(1, %[1]d) AS n) `, size, accounts, characters, guilds, parcels, items)
 	for _, statement := range []string{
-		`INSERT INTO account.accounts (id, username, email, scheme, role, locked, created_at)
-			SELECT accounts + n, 'player' || n, 'mail' || n || '@example.com', '', 'Regular', false, now() FROM each`,
+		`INSERT INTO account.accounts (id, username, email, scheme, role, created_at)
+			SELECT accounts + n, 'player' || n, 'mail' || n || '@example.com', '', 'Regular', now() FROM each`,
 		`INSERT INTO account.wallets SELECT accounts + n FROM each`,
 		`INSERT INTO account.suspensions (account_id, starts_at, reason, imposed_by) SELECT accounts + n, now(), 'botting', 'gm' FROM each WHERE n % 100 = 7`,
 		`INSERT INTO realm.hosts SELECT n, 'host-' || n, '', 100, now(), now() + '1 day' FROM each WHERE n <= size / 1000 + 1`,

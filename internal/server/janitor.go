@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -22,9 +23,13 @@ type sweep struct {
 }
 
 func (s *Server) sweeps() []sweep {
+	checkPlayers := s.commands.BarredSweep()
 	sweeps := []sweep{
 		{"expire parcels", time.Second, 256, s.state.ExpireParcels},
-		{"kick barred accounts", 2 * time.Second, 5000, s.commands.BarredSweep()},
+		{"kick barred accounts", 2 * time.Second, 500, func(ctx context.Context, limit int) (int, error) {
+			_, err := checkPlayers(ctx, limit) // one step a time, or a round would cost as much as the players' saves
+			return 0, cmp.Or(s.commands.KickNewlyBarred(ctx), err)
+		}},
 		{"finish erasures", 2 * time.Second, 100, person.In(s.db, s.state).Sweep()},
 		{"forget hosts", time.Minute, 4, s.hosts.Forget},
 		{"reap scenes of lapsed hosts", s.config.Hosts.Lease / 3, 1000, s.scenes.SweepLapsed},

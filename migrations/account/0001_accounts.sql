@@ -9,10 +9,11 @@ CREATE TABLE account.accounts (
     salt       bytea,
     verifier   bytea,
     role       text        NOT NULL,
-    locked     boolean     NOT NULL,
+    locked_at  timestamptz,
     created_at timestamptz NOT NULL,
     CHECK (email IS NOT NULL OR username IS NOT NULL)
 );
+CREATE INDEX ON account.accounts (locked_at) WHERE locked_at IS NOT NULL;
 
 CREATE TABLE account.suspensions (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -23,6 +24,7 @@ CREATE TABLE account.suspensions (
     imposed_by text        NOT NULL
 );
 CREATE INDEX ON account.suspensions (account_id);
+CREATE INDEX ON account.suspensions (starts_at);
 
 -- Apart from the account's row, so that a purchase and a password change never wait for each other.
 CREATE TABLE account.wallets (

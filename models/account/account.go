@@ -22,7 +22,7 @@ type Account struct {
 	Username string `gorm:"default:null"`
 	Credential
 	Role      Role
-	Locked    bool
+	LockedAt  *time.Time
 	CreatedAt time.Time
 }
 

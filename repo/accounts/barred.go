@@ -12,7 +12,7 @@ import (
 
 // Barred says why the account may not play now, or returns nil.
 func (r Record) Barred() *api.Refusal {
-	if r.Locked {
+	if r.LockedAt != nil {
 		return api.RefuseKey(api.Code_ACCOUNT_LOCKED, r.ID, "the account is locked")
 	}
 	for _, s := range r.Suspensions {
@@ -33,7 +33,7 @@ func (r Record) Barred() *api.Refusal {
 func Barred(db *gorm.DB, ids []int64) (map[int64]*api.Refusal, error) {
 	var suspects []Record
 	err := records(db).Where("a.id = ANY(?)", pq.Int64Array(ids)).
-		Where("a.locked OR EXISTS (SELECT FROM account.suspensions WHERE account_id = a.id OFFSET 0)").Scan(&suspects).Error
+		Where("a.locked_at IS NOT NULL OR EXISTS (SELECT FROM account.suspensions WHERE account_id = a.id OFFSET 0)").Scan(&suspects).Error
 	barred := make(map[int64]*api.Refusal)
 	for _, record := range suspects {
 		if refusal := record.Barred(); refusal != nil {
@@ -43,12 +43,19 @@ func Barred(db *gorm.DB, ids []int64) (map[int64]*api.Refusal, error) {
 	return barred, err
 }
 
+// NewlyBarred returns the accounts whose lock or suspension began within the given time.
+func NewlyBarred(db *gorm.DB, within time.Duration) (ids []int64, err error) {
+	err = db.Raw(`SELECT id FROM account.accounts WHERE locked_at > now() - $1::interval
+		UNION SELECT account_id FROM account.suspensions WHERE starts_at BETWEEN now() - $1::interval AND now()`, within).Scan(&ids).Error
+	return ids, err
+}
+
 // ReadBars queues a query that tells found why each of these accounts may not play now, or nil if it may.
 // One that does not exist is left out.
 func ReadBars(batch *pgx.Batch, ids []int64, found func(id int64, barred *api.Refusal)) {
-	batch.Queue(`SELECT id, locked, `+suspensionColumns+` FROM account.accounts AS a WHERE id = ANY($1)`, ids).Query(func(rows pgx.Rows) error {
+	batch.Queue(`SELECT id, locked_at, `+suspensionColumns+` FROM account.accounts AS a WHERE id = ANY($1)`, ids).Query(func(rows pgx.Rows) error {
 		var r Record
-		_, err := pgx.ForEachRow(rows, []any{&r.ID, &r.Locked, &r.ReadAt, &r.Suspensions}, func() error {
+		_, err := pgx.ForEachRow(rows, []any{&r.ID, &r.LockedAt, &r.ReadAt, &r.Suspensions}, func() error {
 			found(r.ID, r.Barred())
 			return nil
 		})

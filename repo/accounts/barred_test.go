@@ -19,7 +19,7 @@ func TestOnlyALockOrASuspensionInForceBarsAnAccount(t *testing.T) {
 		require.NoError(t, create(t, db, name, ""))
 	}
 	require.NoError(t, db.Gorm(t.Context()).Exec(`
-		UPDATE account.accounts SET locked = true WHERE id = 6;
+		UPDATE account.accounts SET locked_at = now() WHERE id = 6;
 		INSERT INTO account.suspensions (account_id, starts_at, ends_at, reason, imposed_by) VALUES
 			(1, '2020-01-01Z', '2120-01-01Z', 'spam', 'gm'), (2, '2020-01-01Z', NULL, 'botting', 'gm'),
 			(4, '2020-01-01Z', '2020-02-01Z', 'spam', 'gm'), (5, '2120-01-01Z', NULL, 'spam', 'gm')`).Error)

@@ -29,7 +29,7 @@ func SetRole(tx repo.Tx, id int64, role account.Role) error {
 
 // SetLocked locks or unlocks an account.
 func SetLocked(tx repo.Tx, id int64, locked bool) error {
-	return tx.Model(&account.Account{ID: id}).Update("locked", locked).Error
+	return tx.Exec(`UPDATE account.accounts SET locked_at = CASE WHEN ? THEN now() END WHERE id = ?`, locked, id).Error
 }
 
 // Suspend adds a suspension to an account that the transaction holds.

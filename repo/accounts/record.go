@@ -32,7 +32,7 @@ func (r Record) inForce(s account.Suspension) bool { return !s.StartsAt.After(r.
 // Message converts the record, leaving out its salt and verifier.
 func (r Record) Message() *api.Account {
 	message := &api.Account{
-		Id: r.ID, Email: r.Email, Username: r.Username, Role: string(r.Role), Locked: r.Locked,
+		Id: r.ID, Email: r.Email, Username: r.Username, Role: string(r.Role), Locked: r.LockedAt != nil,
 		Scheme: r.Scheme, CreatedAt: timestamppb.New(r.CreatedAt),
 	}
 	for _, s := range r.Suspensions {

@@ -1,6 +1,7 @@
 package roster
 
 import (
+	"github.com/lib/pq"
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"gorm.io/gorm"
 
@@ -23,10 +24,10 @@ func Players(db *gorm.DB, after int64, limit int) (found []Player, err error) {
 	return found, err
 }
 
-// PlayersOf returns an account's characters that are online.
-func PlayersOf(db *gorm.DB, accountID int64) (found []Player, err error) {
+// PlayersOf returns the accounts' characters that are online.
+func PlayersOf(db *gorm.DB, accountIDs ...int64) (found []Player, err error) {
 	err = players(db).Select("k.id, k.account_id").
-		Where("k.id IN (SELECT id FROM realm.characters WHERE account_id = ? AND deleted_at IS NULL)", accountID).Scan(&found).Error
+		Where("k.id IN (SELECT id FROM realm.characters WHERE account_id = ANY(?) AND deleted_at IS NULL)", pq.Int64Array(accountIDs)).Scan(&found).Error
 	return found, err
 }
 
