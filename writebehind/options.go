@@ -6,7 +6,7 @@ import "time"
 type Options struct {
 	SaveWorkers   int // 2
 	LoadWorkers   int // 2
-	MaxBatch      int // sets in a save batch: 512
+	MaxBatch      int // sets in a save batch: 1024
 	MaxLoadBatch  int // sets in a load batch: 128
 	MaxBatchBytes int // bytes in a batch of several sets: 8 MiB
 	KeyBytes      int // bytes queued for one key: 32 MiB
@@ -30,7 +30,7 @@ type Batch struct {
 func (o Options) withDefaults() Options {
 	setDefault(&o.SaveWorkers, 2)
 	setDefault(&o.LoadWorkers, 2)
-	setDefault(&o.MaxBatch, 512)
+	setDefault(&o.MaxBatch, 1024)
 	setDefault(&o.MaxLoadBatch, 128)
 	setDefault(&o.MaxBatchBytes, 8<<20)
 	setDefault(&o.KeyBytes, 32<<20)

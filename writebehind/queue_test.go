@@ -51,7 +51,7 @@ func TestTransfersThroughOneBankCommitInFullBatches(t *testing.T) {
 		}
 		release()
 		require.Equal(t, want, r.after(0))
-		require.Equal(t, []int{512, 512, 176}, sizes)
+		require.Equal(t, []int{1024, 176}, sizes)
 	})
 }
 

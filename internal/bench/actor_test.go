@@ -97,9 +97,10 @@ func pay(from, to int64) *api.Move {
 	return &api.Move{Move: &api.Move_Pay{Pay: &api.Pay{From: from, To: to, Currency: gold, Amount: price}}}
 }
 
-// noise is data that PostgreSQL cannot compress.
-func noise(size int) []byte {
-	data := make([]byte, size)
-	_, _ = rand.Read(data)
-	return data
-}
+// journal is 64 KiB of what a game might keep: JSON, which compresses to about half.
+var journal = func() (text []byte) {
+	for len(text) < 64<<10 {
+		text = fmt.Appendf(text, `{"quest":%q,"step":%d,"done":false},`, rand.Text()[:10], len(text))
+	}
+	return text[:64<<10]
+}()

@@ -61,7 +61,7 @@ var features = []struct {
 		func(a *actor) proto.Message { return &api.DeleteCharacterRequest{Character: a.last.Key} },
 	}},
 	{"component", []step{func(a *actor) proto.Message {
-		return a.stamp(&api.Data{Components: map[string]*api.Component{"journal": {Data: noise(64 << 10)}}})
+		return a.stamp(&api.Data{Components: map[string]*api.Component{"journal": {Data: journal}}})
 	}}},
 }
 

@@ -91,9 +91,7 @@ CREATE TABLE realm.worlds (
     name text NOT NULL
 );
 
-CREATE FUNCTION realm.require_rows(written bigint, wanted bigint) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION realm.fail_moved_row() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    IF written <> wanted THEN
-        RAISE serialization_failure USING MESSAGE = 'a row was changed by something that did not hold its key';
-    END IF;
+    RAISE serialization_failure USING MESSAGE = 'a row was changed by something that did not hold its key';
 END $$;

@@ -23,3 +23,10 @@ CREATE TABLE realm.imports (
     character_id bigint      NOT NULL,
     at           timestamptz NOT NULL
 );
+
+-- LZ4 is several times faster than the default, but PostgreSQL can be built without it.
+DO $$ BEGIN
+    ALTER TABLE realm.components ALTER data SET COMPRESSION lz4;
+    ALTER TABLE realm.points ALTER data SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN
+END $$;

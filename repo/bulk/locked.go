@@ -56,7 +56,7 @@ func (l *Locked[M]) Update(batch *pgx.Batch, before, after []*M) {
 	}
 	// A row that was written from outside has moved. That must fail the statement, before a COMMIT that follows it.
 	table := l.table.narrow(changed)
-	statement := fmt.Sprintf(`WITH updated AS (%s RETURNING 1) SELECT realm.require_rows(count(*), cardinality($%d)) FROM updated`,
+	statement := fmt.Sprintf(`WITH updated AS (%s RETURNING 1) SELECT realm.fail_moved_row() FROM updated HAVING count(*) <> cardinality($%d)`,
 		table.updateAt, len(table.values)+1)
 	queue(batch, statement, table.values, after, locations)
 }
