@@ -88,7 +88,11 @@ func (g *game) rate(ctx context.Context, next operation) (*Rate, error) {
 			return more
 		}
 	}
-	best := new(Rate)
+	lone, err := g.drive(ctx, 1, until(time.Now().Add(g.Phase/3)), next)
+	if err != nil {
+		return nil, err
+	}
+	best := &Rate{LoneP50Ms: summarize(lone).P50Ms}
 	for _, window := range windows {
 		// A trade takes two characters, and there must be others left to pick from.
 		window = min(window, g.Characters/4)
@@ -101,8 +105,5 @@ func (g *game) rate(ctx context.Context, next operation) (*Rate, error) {
 			best.PerSecond, best.InFlight, best.Latency = perSecond, window, summarize(latencies)
 		}
 	}
-	// Last, so that it is alone: the logins leave history to be written behind them.
-	lone, err := g.drive(ctx, 1, until(time.Now().Add(g.Phase/3)), next)
-	best.LoneP50Ms = summarize(lone).P50Ms
-	return best, err
+	return best, nil
 }
