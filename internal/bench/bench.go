@@ -64,7 +64,7 @@ func Run(ctx context.Context, options Options) (report Report, err error) {
 		return report, err
 	}
 	defer func() { err = errors.Join(err, drop()) }()
-	key, err := prepare(ctx, database)
+	key, accounts, err := prepare(ctx, database, options.Characters)
 	if err != nil {
 		return report, err
 	}
@@ -78,7 +78,7 @@ func Run(ctx context.Context, options Options) (report Report, err error) {
 	if err != nil {
 		return report, err
 	}
-	report, err = g.play(server.alive)
+	report, err = g.play(server.alive, accounts)
 	report.ServerPeakMB = server.peakMB()
 	// Neither side gets to shut down, so that only what was confirmed can be there.
 	server.kill()
@@ -106,17 +106,21 @@ func scratch(ctx context.Context, options Options) (database string, drop func()
 	return private.ConnectionString("postgres"), func() error { return errors.Join(private.Crash(), os.RemoveAll(dir)) }, nil
 }
 
-// prepare migrates the database and returns an API key.
-func prepare(ctx context.Context, database string) (key string, err error) {
+// prepare migrates the database and returns an API key and an account for each character.
+func prepare(ctx context.Context, database string, characters int) (key string, accounts []int64, err error) {
 	db, err := repo.Open(ctx, database, 0)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	defer db.Close()
 	for _, schema := range migrations.BuiltIn() {
 		if _, err := schema.Apply(db.Gorm(ctx)); err != nil {
-			return "", err
+			return "", nil, err
 		}
 	}
-	return auth.NewMasterKey(ctx, db, "bench")
+	if key, err = auth.NewMasterKey(ctx, db, "bench"); err != nil {
+		return "", nil, err
+	}
+	accounts, err = register(ctx, db, characters)
+	return key, accounts, err
 }

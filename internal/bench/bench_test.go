@@ -53,7 +53,9 @@ func TestTheCheckNoticesAMissingWrite(t *testing.T) {
 	g, err := newGame(t.Context(), small(), node.Addr, node.Key)
 	require.NoError(t, err)
 	defer g.crash()
-	_, err = g.play(t.Context())
+	accounts, err := register(t.Context(), node.DB, g.Characters)
+	require.NoError(t, err)
+	_, err = g.play(t.Context(), accounts)
 	require.NoError(t, err)
 
 	for _, damage := range []string{

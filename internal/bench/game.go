@@ -32,10 +32,10 @@ func newGame(ctx context.Context, options Options, addr, key string) (*game, err
 	return &game{Options: options, host: host}, err
 }
 
-func (g *game) play(ctx context.Context) (report Report, err error) {
+func (g *game) play(ctx context.Context, accounts []int64) (report Report, err error) {
 	report.Characters, report.Items = g.Characters, g.Items
 	g.Log.Info("creating characters", "characters", g.Characters, "items_each", g.Items)
-	if err := g.populate(ctx); err != nil {
+	if err := g.populate(ctx, accounts); err != nil {
 		return report, err
 	}
 	login, err := g.logIn(ctx)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
+	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/repo"
 )
 
 const (
@@ -15,24 +17,31 @@ const (
 	startingGold = 100_000_000
 	skillGroups  = 6
 	pets         = 2
+	crowd        = 10_000
 )
 
-// populate gives each character an account of its own, as players have.
-func (g *game) populate(ctx context.Context) error {
-	keys := make([]int64, g.Characters)
-	created := func(i int, event client.Event) { keys[i] = event.(client.Created).Key }
-	_, err := g.each(ctx, g.Characters, 64, func(i int) client.Ticket {
-		return g.host.CreateAccount(&api.CreateAccountRequest{Username: fmt.Sprint("bench", i)})
-	}, created)
-	if err != nil {
-		return err
+// register stores an account for each character, as players have. It is set-up, so it takes the short way.
+func register(ctx context.Context, db *repo.DB, count int) (ids []int64, err error) {
+	accounts, wallets := make([]account.Account, count), make([]account.Wallet, count)
+	for i := range accounts {
+		accounts[i] = account.Account{Username: fmt.Sprint("bench", i), Role: account.Regular}
 	}
-	_, err = g.each(ctx, g.Characters, max(1, 20_000/g.Items), func(i int) client.Ticket {
-		return g.host.CreateCharacter(keys[i], fmt.Sprint("Bench", i), startingData(i, g.Items))
-	}, created)
-	for _, key := range keys {
-		g.characters = append(g.characters, &holder{key: key})
+	if err := db.Gorm(ctx).CreateInBatches(accounts, 1000).Error; err != nil {
+		return nil, err
 	}
+	for i, a := range accounts {
+		wallets[i].AccountID, ids = a.ID, append(ids, a.ID)
+	}
+	return ids, db.Gorm(ctx).CreateInBatches(wallets, 1000).Error
+}
+
+func (g *game) populate(ctx context.Context, accounts []int64) error {
+	g.characters = make([]*holder, len(accounts))
+	_, err := g.each(ctx, len(accounts), max(1, 20_000/g.Items),
+		func(i int) client.Ticket {
+			return g.host.CreateCharacter(accounts[i], fmt.Sprint("Bench", i), startingData(i, g.Items))
+		},
+		func(i int, event client.Event) { g.characters[i] = &holder{key: event.(client.Created).Key} })
 	return err
 }
 
@@ -53,10 +62,10 @@ func startingData(character, items int) *api.Data {
 	return data
 }
 
-// logIn claims every character at once.
+// logIn claims every character, a crowd at once.
 func (g *game) logIn(ctx context.Context) (*Login, error) {
 	start := time.Now()
-	latencies, err := g.each(ctx, g.Characters, g.Characters,
+	latencies, err := g.each(ctx, g.Characters, crowd,
 		func(i int) client.Ticket { return g.host.Claim(g.characters[i].key) },
 		func(i int, event client.Event) { g.characters[i].claim = event.(client.Claimed).Claim })
 	if err != nil {

@@ -32,7 +32,7 @@ type Rate struct {
 	Latency
 }
 
-// Login is every character claimed at once.
+// Login is every character claimed, up to 10,000 at once.
 type Login struct {
 	Seconds float64 `json:"seconds"`
 	Latency
