@@ -35,8 +35,8 @@ type Outcome[A any] struct {
 }
 
 var (
-	// ErrBehind is the Retry of a set that was not tried only because
-	// an earlier one of the batch must retry. It does not count as an attempt.
+	// ErrBehind is the Retry of a set that was not tried only because an earlier one
+	// of the batch must retry, or has used up the store's room. It does not count as an attempt.
 	ErrBehind = errors.New("behind a set that must retry")
 	// ErrUnavailable is wrapped in a batch's error when the database is away.
 	ErrUnavailable = errors.New("the database is unavailable")

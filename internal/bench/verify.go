@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
-	"slices"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
@@ -54,7 +53,8 @@ func verify(ctx context.Context, database string, holders []*holder) (verified i
 	if err != nil {
 		return 0, err
 	}
-	for chunk := range slices.Chunk(holders, 100) {
+	for verified < len(holders) {
+		chunk := holders[verified:min(verified+100, len(holders))]
 		loads := make([]state.Work, len(chunk))
 		for i, h := range chunk {
 			loads[i].Request = &api.Request{Request: &api.Request_Load{Load: &api.LoadRequest{Key: h.key}}}
@@ -64,6 +64,9 @@ func verify(ctx context.Context, database string, holders []*holder) (verified i
 			return verified, err
 		}
 		for i, h := range chunk {
+			if answers[i].Behind {
+				break
+			}
 			if stored := tallyOf(answers[i].Answer.GetSnapshot().GetData()); stored != h.want {
 				return verified, fmt.Errorf("a confirmed write is missing: key %d holds %+v, and should hold %+v", h.key, stored, h.want)
 			}

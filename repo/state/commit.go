@@ -55,11 +55,12 @@ func (s *Store) Abandon(ctx context.Context, batch []Work, stuck []int64) ([]Out
 }
 
 type commit struct {
-	store      *Store
-	abandonFor map[uuid.UUID]int64 // if set, the key that has held up each operation
-	outcomes   []Outcome
-	heldBack   map[int64]bool // keys of the requests that must be tried again
-	logouts    []logout       // whose points are to be kept, once the transaction has committed
+	store        *Store
+	abandonFor   map[uuid.UUID]int64 // if set, the key that has held up each operation
+	outcomes     []Outcome
+	heldBack     map[int64]bool // keys of the requests that must be tried again
+	claimedItems int
+	logouts      []logout // whose points are to be kept, once the transaction has committed
 }
 
 func (c *commit) together(ctx context.Context, batch []Work) error {
@@ -101,7 +102,7 @@ func (c *commit) decide(unit *Unit, batch []Work) (*pgx.Batch, error) {
 	unit.Prefetch(requests)
 
 	for _, work := range batch {
-		outcome := Outcome{Behind: len(c.heldBack) > 0 && slices.ContainsFunc(work.Keys(), func(key int64) bool { return c.heldBack[key] })}
+		outcome := Outcome{Behind: c.mustWait(work)}
 		if !outcome.Behind {
 			outcome = c.answer(unit, book, work)
 		}
@@ -112,6 +113,8 @@ func (c *commit) decide(unit *Unit, batch []Work) (*pgx.Batch, error) {
 			for _, key := range work.Keys() {
 				c.heldBack[key] = true
 			}
+		} else if outcome.Answer.Epoch != 0 {
+			c.claimedItems += int(unit.Key(outcome.Answer.Key).ItemCount)
 		}
 		c.outcomes = append(c.outcomes, outcome)
 	}
@@ -127,6 +130,11 @@ func (c *commit) decide(unit *Unit, batch []Work) (*pgx.Batch, error) {
 	claimed.queue(writes)
 	c.noteLogouts(writes, unit.Sessions, claimed)
 	return writes, nil
+}
+
+func (c *commit) mustWait(work Work) bool {
+	return c.claimedItems >= maxLoadedItems && work.GetClaim() != nil ||
+		len(c.heldBack) > 0 && slices.ContainsFunc(work.Keys(), func(key int64) bool { return c.heldBack[key] })
 }
 
 // answer decides one request, or finds its first answer.

@@ -26,6 +26,9 @@ func (s *Store) load(ctx context.Context, batch []Work) ([]Outcome, error) {
 		}
 		wholes, outlines := newLoader(whole), newLoader(outline)
 		for i, work := range batch {
+			if outcomes[i].Behind = wholes.itemCount >= maxLoadedItems; outcomes[i].Behind {
+				continue
+			}
 			answer := &api.Answer{}
 			outcomes[i].Answer = answer
 			if load := work.GetLoad(); load != nil {

@@ -17,6 +17,9 @@ const (
 	outline depth = false // without items and maps
 )
 
+// maxLoadedItems bounds a batch's memory. Once it has this many items to load, further loads and claims wait for the next.
+const maxLoadedItems = 50_000
+
 // A loader fills the snapshots of many keys, with one statement for each table.
 type loader struct {
 	depth     depth

@@ -25,7 +25,7 @@ type Outcome struct {
 	Answer *api.Answer
 	// Stuck is a key that another transaction holds. The request must be tried again.
 	Stuck int64
-	// Behind says that the request was not tried, because it shares a key with one that must be.
+	// Behind says that the request was not tried, because it shares a key with one that must be, or the batch is full.
 	Behind bool
 	// Cause, beside Stuck, is why the key is out of reach if not for a lock.
 	Cause error
