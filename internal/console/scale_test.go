@@ -40,7 +40,7 @@ func (r *realm) populate(size int) {
 			SELECT accounts + n, 'player' || n, 'mail' || n || '@example.com', '', 'Regular', now() FROM each`,
 		`INSERT INTO account.wallets SELECT accounts + n FROM each`,
 		`INSERT INTO account.suspensions (account_id, starts_at, reason, imposed_by) SELECT accounts + n, now(), 'botting', 'gm' FROM each WHERE n % 100 = 7`,
-		`INSERT INTO realm.hosts SELECT n, 'host-' || n, '', 100, now(), now() + '1 day' FROM each WHERE n <= size / 1000 + 1`,
+		`INSERT INTO realm.hosts SELECT n, 'zone-8-' || n, '', 100, now(), now() + '1 day' FROM each WHERE n <= size / 1000 + 1`,
 		key + ` SELECT characters + n, accounts + n, CASE n % 50 WHEN 5 THEN n / 1000 + 1 ELSE 0 END, 0, 0, 0, 0, 3,
 			CASE n % 10 WHEN 3 THEN 'deleted character' ELSE 'character' END FROM each`,
 		`INSERT INTO realm.characters SELECT c.* FROM each JOIN realm.characters AS model ON name = 'Hero', jsonb_populate_record(model, jsonb_build_object(
@@ -88,7 +88,7 @@ func crowdedStops(size int) []stop {
 		{"ledger-later", at("keys", guilds, fmt.Sprint("ledger?cursor=", size/10)), "gold"},
 		{"item-old", at("items", items+3), "Knight1"},
 		{"parcels-all", "parcels", "mail"},
-		{"hosts-by-name", "hosts?q=host", "host-1"},
+		{"hosts-by-name", "hosts?q=zone-8", "zone-8-1"},
 		{"scenes-all", "scenes", "dungeon"},
 		{"scenes-by-name", "scenes?q=crypt", "crypt"},
 		{"audit-by-actor", "audit?actor=retired", "player"},
