@@ -104,6 +104,7 @@ func (r *realm) liveInRealm(l *life) {
 	require.Equal(t, api.Code_FORBIDDEN, codeOf(r.GetCharacter(r.as(account.Regular), &api.CharacterRequest{Character: "zqformer"})))
 	must(r.SetCharacterName(r.ctx, &api.SetCharacterNameRequest{Character: "zqformer", Name: "zqmain"}))(t)
 	require.Equal(t, api.Code_NAME_TAKEN, codeOf(r.SetCharacterName(r.ctx, &api.SetCharacterNameRequest{Character: "Hero", Name: "ZQmain"})))
+	r.beTurnedAway(l)
 	l.guild = must(r.game.CreateGuild(r.ctx, &api.CreateGuildRequest{Name: "zqguild", Founder: l.main, Rank: "zqrank"}))(t).Key
 	l.plot = must(r.game.CreatePlot(r.ctx, &api.CreatePlotRequest{Address: "zqhome", Owner: l.guild}))(t).Key
 	must(r.game.CreatePlot(r.ctx, &api.CreatePlotRequest{Address: "zqshed", Owner: l.main}))(t)
@@ -129,4 +130,18 @@ func (r *realm) liveInRealm(l *life) {
 	must(r.game.Transfer(r.ctx, l.trade))(t)
 	l.save.Base, l.save.Version = 1, 2
 	must(r.KickCharacter(r.ctx, &api.KickCharacterRequest{Character: "zqmain", Reason: "zqkicked"}))(t)
+}
+
+// beTurnedAway leaves refusals, which are filed under no key of the person's.
+func (r *realm) beTurnedAway(l *life) {
+	t := r.t
+	must(r.SuspendAccount(r.ctx, &api.SuspendAccountRequest{Account: "zqlogin", Reason: "zqcheating", End: &api.SuspendAccountRequest_Forever{Forever: true}}))(t)
+	claim := &api.ClaimRequest{Operation: operation(), Host: r.host, Key: l.main}
+	_, err := r.game.Claim(r.ctx, claim)
+	require.ErrorContains(t, err, "zqcheating")
+	must(r.UnsuspendAccount(r.ctx, thePerson))(t)
+	require.Equal(t, api.Code_ACCOUNT_SUSPENDED, codeOf(r.game.Claim(r.ctx, claim)), "a resend")
+
+	file := &api.CharacterFile{Format: "nexus.character.v1", Id: operation(), Name: "zqtraveller", Data: &api.Data{Currencies: gold(-1)}}
+	require.Equal(t, api.Code_INVALID, codeOf(r.ImportCharacter(r.ctx, &api.ImportCharacterRequest{File: file, Account: "zqlogin"})))
 }

@@ -16,6 +16,9 @@ import (
 // Reference is what stands in the audit for a name that was erased. Commands read it too.
 func Reference(key int64) string { return fmt.Sprint("id:", key) }
 
+// refusedImports are the entries of imports into the account @reference that made no character, and so have no key.
+const refusedImports = `action = 'character.import' AND key_id = 0 AND details ->> 'account' = @reference`
+
 // Unnamed takes the target's name and the details out of an entry, if the target was erased while the command waited for it.
 func Unnamed(db *gorm.DB, entry ops.AuditEntry) (ops.AuditEntry, error) {
 	if entry.KeyID == 0 || entry.Target == "" {
@@ -44,7 +47,8 @@ func forgetAccount(tx repo.Tx, erasure Erasure) error {
 		"account": id, "reference": Reference(id), "logins": pq.StringArray(logins),
 		"until": erasure.At.Add(settlingTime), // after which a login may be a newcomer's
 	}
-	err = execAll(tx, values, `DELETE FROM ops.sessions WHERE account_id = @account`)
+	err = execAll(tx, values, `DELETE FROM ops.sessions WHERE account_id = @account`,
+		`UPDATE ops.audit SET target = '', details = NULL WHERE `+refusedImports)
 	if err == nil && len(logins) > 0 {
 		err = execAll(tx, values,
 			`UPDATE ops.audit SET actor = @reference WHERE actor = ANY (@logins) AND channel = 'console' AND at < @until`,

@@ -91,8 +91,9 @@ func exportLogs(ctx context.Context, db *repo.DB, file *api.AccountFile, a accou
 		if err := movesOf(db, keys).Order("id + 0").Find(&moves).Error; err != nil { // the sum keeps the planner off the primary key
 			return err
 		}
-		return db.Where("key_id = ANY (?) AND key_id <> 0 OR actor = ? AND channel = 'console' OR key_id = 0 AND outcome <> 'done' AND target = ANY (?)",
-			keys, a.Login(), pq.StringArray(loginsOf(a))).Order("id + 0").Find(&entries).Error
+		return db.Raw(`SELECT * FROM ops.audit WHERE key_id = ANY (@keys) AND key_id <> 0 OR actor = @login AND channel = 'console'
+			OR key_id = 0 AND outcome <> 'done' AND target = ANY (@logins) OR `+refusedImports+` ORDER BY id + 0`,
+			map[string]any{"keys": keys, "login": a.Login(), "logins": pq.StringArray(loginsOf(a)), "reference": Reference(a.ID)}).Scan(&entries).Error
 	})
 	for _, move := range moves {
 		file.Ledger = append(file.Ledger, ledger.Message(move))

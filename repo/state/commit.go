@@ -159,11 +159,19 @@ func (c *commit) answer(unit *Unit, book *receipts.Book, work Work) Outcome {
 		return unit.run(work, answer)
 	})
 	if outcome.Answer != nil && work.hasReceipt() {
-		stored, err := outcome.Answer.MarshalVT()
+		stored, err := forReceipt(outcome.Answer).MarshalVT()
 		unit.fail(err)
 		book.Record(work.stub, stored)
 	}
 	return outcome
+}
+
+// forReceipt leaves out a suspension's reason, since erasing the account could not find it there.
+func forReceipt(answer *api.Answer) *api.Answer {
+	if refusal := answer.Refusal; refusal.GetCode() == api.Code_ACCOUNT_SUSPENDED {
+		return &api.Answer{Refusal: api.RefuseKey(refusal.Code, refusal.Key, "the account is suspended")}
+	}
+	return answer
 }
 
 func outcomeOf(unit *Unit, answer *api.Answer, change func() *api.Refusal) Outcome {
