@@ -30,8 +30,6 @@ type attempt struct {
 	db     *repo.DB
 	// character is the target, if that is one, as the commit left it.
 	character roster.Character
-	// before is the point that was kept of it first.
-	before int64
 }
 
 // databaseOf says where a command works, and so where it is audited.

@@ -53,19 +53,24 @@ func (c *Commands) SearchCharacters(ctx context.Context, r *api.SearchCharacters
 func (c *Commands) SetCharacterName(ctx context.Context, r *api.SetCharacterNameRequest) (*api.CharacterSummary, error) {
 	return c.changeCharacter(ctx, "character.rename", r.Character, false, func(a *attempt) error {
 		a.Details["to"] = r.Name
-		return c.commitUnit(ctx, a, func(u *state.Unit) error { return u.Rename(a.KeyID, r.Name).Err() })
+		return c.commitUnit(ctx, a, func(u *state.Unit) error {
+			u.Keep(a.KeyID, a.Action)
+			return u.Rename(a.KeyID, r.Name).Err()
+		})
 	})
 }
 
 // RelocateCharacter moves a character once its host has let go of it, so that no save can move it back.
 func (c *Commands) RelocateCharacter(ctx context.Context, r *api.RelocateCharacterRequest) (*api.CharacterSummary, error) {
 	return c.changeCharacter(ctx, "character.relocate", r.Character, false, func(a *attempt) error {
+		a.Details["to"] = Place(r.Position)
 		return c.takeOver(ctx, a, r.Takeover, "an operator is moving this character", func(u *state.Unit) error {
+			u.Keep(a.KeyID, a.Action)
 			if refusal := u.Relocate(a.KeyID, r.Position); refusal != nil {
 				return refusal
 			}
 			before, err := roster.Get(u.Tx.DB, a.KeyID)
-			a.Details["from"], a.Details["to"] = Place(before.Message().Position), Place(r.Position)
+			a.Details["from"] = Place(before.Message().Position)
 			return err
 		})
 	})
@@ -80,6 +85,7 @@ func Place(p *api.Position) string {
 func (c *Commands) RemoveCharacter(ctx context.Context, r *api.RemoveCharacterRequest) (*api.CharacterSummary, error) {
 	return c.changeCharacter(ctx, "character.delete", r.Character, false, func(a *attempt) error {
 		return c.takeOver(ctx, a, r.Takeover, "an operator is deleting this character", func(u *state.Unit) error {
+			u.Keep(a.KeyID, a.Action)
 			return u.Delete(a.KeyID).Err()
 		})
 	})
@@ -91,7 +97,10 @@ func (c *Commands) UndeleteCharacter(ctx context.Context, r *api.UndeleteCharact
 		if r.Name != "" {
 			a.Details["as"] = r.Name
 		}
-		return c.commitUnit(ctx, a, func(u *state.Unit) error { return u.Undelete(a.KeyID, r.Name).Err() })
+		return c.commitUnit(ctx, a, func(u *state.Unit) error {
+			u.Keep(a.KeyID, a.Action)
+			return u.Undelete(a.KeyID, r.Name).Err()
+		})
 	})
 }
 
@@ -115,18 +124,12 @@ func (c *Commands) changeCharacter(ctx context.Context, action, target string, d
 	})
 }
 
-// commitUnit applies the realm's rules to the attempt's character, after keeping a point of it, and notes how it then is.
+// commitUnit applies the realm's rules to the attempt's character, and notes how it then is.
 func (c *Commands) commitUnit(ctx context.Context, a *attempt, work func(*state.Unit) error) (err error) {
 	const maxRaces = 3
 	for range maxRaces {
 		err = a.commit(ctx, func(tx repo.Tx) (err error) {
-			err = c.store.Within(tx, func(u *state.Unit) error {
-				if a.Action != kickAction { // which changes nothing that a point holds
-					a.before = u.Keep(a.KeyID, a.Action)
-				}
-				return work(u)
-			})
-			if err != nil {
+			if err := c.store.Within(tx, work); err != nil {
 				return err
 			}
 			a.character, err = roster.Get(tx.DB, a.KeyID)

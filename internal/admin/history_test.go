@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo/history"
@@ -68,9 +69,25 @@ func TestAPointIsKeptBeforeAnOperatorsChangeAndNotForARefusedOne(t *testing.T) {
 	r := newRealm(t)
 	require.Equal(t, api.Code_INVALID, codeOf(r.SetCharacterName(r.ctx, &api.SetCharacterNameRequest{Character: "hero", Name: ""})))
 	must(r.SetCharacterName(r.ctx, &api.SetCharacterNameRequest{Character: "hero", Name: "Heroine"}))(t)
-	points := r.points()
-	require.Len(t, points, 1)
-	require.Equal(t, []string{"before character.rename", "Hero"}, []string{points[0].Cause, points[0].Name})
+	must(r.KickCharacter(r.ctx, &api.KickCharacterRequest{Character: "heroine"}))(t)
+	must(r.RelocateCharacter(r.ctx, &api.RelocateCharacterRequest{Character: "heroine", Position: &api.Position{Zone: "town"}}))(t)
+	must(r.RemoveCharacter(r.ctx, &api.RemoveCharacterRequest{Character: "heroine"}))(t)
+	must(r.UndeleteCharacter(r.ctx, &api.UndeleteCharacterRequest{Character: "heroine", Name: "Hera"}))(t)
+	var kept []string
+	for _, point := range r.points() {
+		kept = append(kept, point.Name+" "+point.Cause)
+	}
+	require.Equal(t, []string{
+		"Heroine before character.undelete", "Heroine before character.delete", "Heroine before character.relocate", "Hero before character.rename",
+	}, kept)
+}
+
+func TestWaitingForAHostDoesNotCopyTheCharacterAgainAndAgain(t *testing.T) {
+	r := newRealm(t)
+	r.claim()
+	request := &api.RemoveCharacterRequest{Character: "hero", Takeover: &api.Takeover{Wait: durationpb.New(300 * time.Millisecond)}}
+	require.Equal(t, api.Code_CLAIMED, codeOf(r.RemoveCharacter(r.ctx, request)))
+	require.EqualValues(t, 1, r.number(`SELECT last_value FROM realm.points_id_seq`), "the one rehearsal's")
 }
 
 // Hero and Thief pass potions and gold about, Hero's saves destroy and restack them, and an operator restores any point.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo/state"
-	"github.com/nexus/nexus/repo/state/restore"
 )
 
 const (
@@ -28,17 +27,14 @@ func (c *Commands) RestoreCharacter(ctx context.Context, r *api.RestoreCharacter
 		if err := checkReason(r.Reason); err != nil {
 			return err
 		}
-		return c.takeOver(ctx, a, r.Takeover, "an operator is restoring this character", func(u *state.Unit) error {
-			plan, err := planRestore(u, a.KeyID, r)
-			if err != nil {
+		return c.takeOver(ctx, a, r.Takeover, "an operator is restoring this character", func(u *state.Unit) (err error) {
+			before := u.Keep(a.KeyID, a.Action)
+			if done, err = restoreIn(u, a.KeyID, r); err != nil {
 				return err
 			}
-			done, plan.UndoPoint = plan.Restoration, a.before
-			a.Details["undo point"] = fmt.Sprint(a.before)
-			for name, goods := range map[string][]*api.Goods{"returned": plan.Returned, "withheld": plan.Withheld, "removed": plan.Removed} {
-				a.Details[name] = inventory(goods)
-			}
-			return u.Mend(a.KeyID, plan.Change, restore.Reason(r.Point, r.Reason)).Err()
+			done.UndoPoint, a.Details["undo point"] = before, fmt.Sprint(before)
+			a.Details["returned"], a.Details["withheld"], a.Details["removed"] = listGoods(done.Returned), listGoods(done.Withheld), listGoods(done.Removed)
+			return nil
 		})
 	})
 	if err != nil {
@@ -52,29 +48,30 @@ func (c *Commands) rehearseRestore(ctx context.Context, r *api.RestoreCharacterR
 	if err != nil {
 		return nil, err
 	}
-	var plan *restore.Plan
+	var rehearsed *api.Restoration
 	err = c.store.Rehearse(ctx, func(u *state.Unit) (err error) {
-		plan, err = planRestore(u, character.ID, r)
+		u.Evict(character.ID, "") // as if its host had let go
+		rehearsed, err = restoreIn(u, character.ID, r)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	plan.DryRun = true
-	return plan.Restoration, nil
+	rehearsed.DryRun = true
+	return rehearsed, nil
 }
 
-func planRestore(u *state.Unit, character int64, r *api.RestoreCharacterRequest) (*restore.Plan, error) {
-	plan, err := u.PlanRestore(character, r.Point, r.DropGains)
+func restoreIn(u *state.Unit, character int64, r *api.RestoreCharacterRequest) (*api.Restoration, error) {
+	restoration, err := u.Restore(character, r.Point, r.DropGains, r.Reason)
 	if err != nil {
 		return nil, err
 	}
 	var mentioned []int64
-	for _, goods := range plan.Withheld {
+	for _, goods := range restoration.Withheld {
 		mentioned = append(mentioned, goods.WentTo, goods.HeldBy)
 	}
-	plan.Names, err = nameKeys(u.Tx.DB, mentioned...)
-	return plan, err
+	restoration.Names, err = nameKeys(u.Tx.DB, mentioned...)
+	return restoration, err
 }
 
 func checkReason(reason string) error {
@@ -84,7 +81,7 @@ func checkReason(reason string) error {
 	return api.CheckText("reason", reason, maxReasonSize).Err()
 }
 
-func inventory(goods []*api.Goods) string {
+func listGoods(goods []*api.Goods) string {
 	texts := make([]string, len(goods))
 	for i, g := range goods {
 		texts[i] = fmt.Sprint(g.Amount, " ", g.Asset)

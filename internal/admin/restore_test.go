@@ -2,6 +2,8 @@ package admin_test
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"testing"
 	"time"
 
@@ -175,11 +177,36 @@ func TestAnOwnerThatWasOnlineCannotOverwriteARestore(t *testing.T) {
 	stale.Removed, request.Takeover = &api.Removed{Items: []int64{r.sword}}, &api.Takeover{Wait: durationpb.New(0)}
 	require.Equal(t, api.Code_CLAIMED, codeOf(r.RestoreCharacter(r.ctx, request)))
 	require.Zero(t, r.wealth(r.hero)["sword"])
+	require.ElementsMatch(t, []string{"point", "reason", "refusal"}, slices.Collect(maps.Keys(r.audit()[0].Details)), "nothing was returned")
 
 	request.Takeover.Force = true
 	must(r.RestoreCharacter(r.ctx, request))(t)
 	require.Equal(t, api.Code_CLAIM_LOST, codeOf(r.game.Save(r.ctx, stale)))
 	require.Empty(t, r.differences(r.point, 0))
+}
+
+func TestADryRunIsRefusedAsTheRestoreWouldBe(t *testing.T) {
+	r := newRobbery(t)
+	full := gold(0)
+	for i := range api.MaxCurrencies {
+		full[fmt.Sprint("token", i)] = 1
+	}
+	r.play(&api.Data{Currencies: full})
+	request := r.to(r.point)
+	for _, request.DryRun = range []bool{true, false} {
+		require.Equal(t, api.Code_TOO_LARGE, codeOf(r.RestoreCharacter(r.ctx, request)))
+	}
+}
+
+func TestADryRunLeavesAnOnlineCharacterAlone(t *testing.T) {
+	r := newRobbery(t)
+	r.play(nil, r.sword)
+	save, request := r.claim(), r.to(r.point)
+	request.DryRun = true
+	require.Equal(t, []string{"1 sword"}, lines(must(r.RestoreCharacter(r.ctx, request))(t).Returned))
+	require.Empty(t, r.notices())
+	must(r.game.Save(r.ctx, save))(t)
+	require.Zero(t, r.wealth(r.hero)["sword"])
 }
 
 func TestARestoreNeedsAReasonAndAPointOfThatCharacter(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"time"
 
 	"github.com/nexus/nexus/api"
@@ -56,6 +57,7 @@ func (c *Commands) takeOver(ctx context.Context, a *attempt, how *api.Takeover, 
 		return api.Refuse(api.Code_INVALID, "takeover.wait", "must be from 0 to %s", maxWait)
 	}
 	var epoch, kicked int64
+	asked := maps.Clone(a.Details)
 	for deadline := time.Now().Add(wait); ; {
 		late := !time.Now().Before(deadline)
 		err := c.commitUnit(ctx, a, func(u *state.Unit) error {
@@ -80,6 +82,7 @@ func (c *Commands) takeOver(ctx context.Context, a *attempt, how *api.Takeover, 
 		if !errors.Is(err, errHeld) {
 			return err
 		}
+		a.Details = maps.Clone(asked) // What work has noted was rolled back.
 		if epoch != kicked { // A player who logs straight back in is kicked again.
 			step := *a
 			step.Action, step.Details = kickAction, map[string]string{"for": a.Action}

@@ -7,8 +7,19 @@ import (
 	"github.com/nexus/nexus/repo/state/restore"
 )
 
-// PlanRestore decides what restoring a point would do to a character as it was last saved, and changes nothing.
-func (u *Unit) PlanRestore(character, pointID int64, dropGains bool) (*restore.Plan, error) {
+// Restore restores a point of a character that no host holds, and says what that did.
+func (u *Unit) Restore(character, point int64, dropGains bool, why string) (*api.Restoration, error) {
+	plan, err := u.planRestore(character, point, dropGains)
+	if err != nil {
+		return nil, err
+	}
+	if refusal := u.Mend(character, plan.Change, restore.Reason(point, why)); refusal != nil {
+		return nil, refusal
+	}
+	return plan.Restoration, history.Trace(u.Tx.DB, plan.Withheld)
+}
+
+func (u *Unit) planRestore(character, pointID int64, dropGains bool) (*restore.Plan, error) {
 	key, refusal := u.Find(character, realm.KindCharacter)
 	if refusal != nil {
 		return nil, refusal.In("character")
@@ -36,5 +47,5 @@ func (u *Unit) PlanRestore(character, pointID int64, dropGains bool) (*restore.P
 	}
 	plan := restore.Decide(facts)
 	plan.Point = point.Message()
-	return plan, history.Trace(u.Tx.DB, plan.Withheld)
+	return plan, nil
 }

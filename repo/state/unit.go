@@ -32,24 +32,28 @@ func (s *Store) newUnit(ctx context.Context, sender repo.Sender, locking locking
 // Within runs the rules inside the caller's transaction, past the queue, waiting for each key's lock.
 // If work returns nil its changes are written, and they commit with tx.
 func (s *Store) Within(tx repo.Tx, work func(*Unit) error) error {
-	return s.within(tx, waitForLocks, work)
+	unit, err := s.decideWithin(tx, waitForLocks, work)
+	if err != nil {
+		return err
+	}
+	return tx.Send(unit.writes())
 }
 
-// Rehearse runs rules that change nothing, as of one moment. It takes no lock, so no save waits for it.
+// Rehearse runs the rules as of one moment, and drops their changes. It takes no lock, so no save waits for it.
 func (s *Store) Rehearse(ctx context.Context, work func(*Unit) error) error {
-	return s.db.View(ctx, func(tx repo.Tx) error { return s.within(tx, noLocks, work) })
+	return s.db.View(ctx, func(tx repo.Tx) error {
+		_, err := s.decideWithin(tx, noLocks, work)
+		return err
+	})
 }
 
-func (s *Store) within(tx repo.Tx, locking locking, work func(*Unit) error) error {
+func (s *Store) decideWithin(tx repo.Tx, locking locking, work func(*Unit) error) (*Unit, error) {
 	unit := s.newUnit(tx.Statement.Context, tx, locking, 1)
 	unit.Tx = tx
 	unit.Begin(uuid.Must(uuid.NewV7()))
 	err := work(unit)
 	// A failed read comes first: it makes rules refuse what they would have allowed.
-	if err := cmp.Or(unit.Err(), err); err != nil {
-		return err
-	}
-	return tx.Send(unit.writes())
+	return unit, cmp.Or(unit.Err(), err)
 }
 
 // Err returns the first database error. After one, no decision counts.
