@@ -121,6 +121,14 @@ func TestARestoreListsWhatLeftAndWhereItWent(t *testing.T) {
 	require.Equal(t, map[string]int64{"gold": 20, "potion": 9, "bag": 1, "gem": 1}, r.wealth(fence))
 }
 
+func TestWhatAnErasedThiefTookIsNotBlamedOnWhoeverTheyLastGaveTo(t *testing.T) {
+	r := newRobbery(t)
+	r.transfer(pay(30, r.hero, r.thief), pay(30, r.thief, r.stranger("Fence")))
+	r.transfer(give(r.stash, r.thief, r.stranger("Bystander")))
+	must(r.EraseAccount(r.ctx, &api.AccountRequest{Account: "owner-of-Thief"}))(t)
+	require.Equal(t, r.thief, r.restore(r.point).Withheld[0].WentTo)
+}
+
 func TestAStackThatASaveRenumberedBeforeItLeftIsNotCopied(t *testing.T) {
 	r := newRobbery(t)
 	r.play(&api.Data{Items: []*api.Item{{Id: r.free, Definition: "potion", Count: 7}}}, r.potions)
