@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"gorm.io/gorm"
@@ -12,6 +13,9 @@ import (
 	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/person"
 )
+
+// ErrHalfErased is the failure of an erasure whose first part has committed.
+var ErrHalfErased = errors.New("the account is erased, but not yet its characters: a running node will finish")
 
 // ExportAccount gives all that this realm and its accounts database store about a person.
 func (c *Commands) ExportAccount(ctx context.Context, r *api.AccountRequest) (*api.AccountFile, error) {
@@ -59,7 +63,7 @@ func (c *Commands) EraseAccount(ctx context.Context, r *api.AccountRequest) (*ap
 			return nil, err
 		}
 		if err := people.EraseFromRealm(ctx, erasure); err != nil {
-			return nil, fmt.Errorf("the account is erased, but not yet its characters: a running node will finish, or erase %s again: %w", a.Target, err)
+			return nil, fmt.Errorf("%w, or erase %s again: %w", ErrHalfErased, a.Target, err)
 		}
 		return &api.Erasure{Account: a.KeyID, Characters: estate.Characters, Guilds: estate.Guilds, Plots: estate.Plots}, nil
 	})

@@ -42,3 +42,15 @@ func TestErasingNeedsAnotherAdministratorWhoTypesTheLogin(t *testing.T) {
 	assert.Equal(t, http.StatusNotFound, root.get(at("characters", r.hero)).status)
 	assert.Contains(t, root.get(at("items", r.sword)).html, "the account was erased")
 }
+
+func TestAnErasureThatFailsHalfwaySaysSoAndIsFinished(t *testing.T) {
+	t.Parallel()
+	r := newRealm(t)
+	root := r.signIn("root")
+	r.sql(`CREATE FUNCTION realm.busy() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE lock_not_available; END $$`)
+	r.sql(`CREATE TRIGGER busy BEFORE DELETE ON realm.items EXECUTE FUNCTION realm.busy()`)
+	assert.Contains(t, root.post(at("accounts", r.alice, "erase"), "login", "alice").html, "The account is erased, but not yet its characters")
+
+	r.sql(`CREATE OR REPLACE FUNCTION realm.busy() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NULL; END $$`)
+	require.Eventually(t, func() bool { return root.get(at("keys", r.hero)).status == http.StatusNotFound }, patience, glance)
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"embed"
+	"errors"
 	"html/template"
 	"io/fs"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/repo"
 )
 
@@ -67,6 +69,8 @@ func (v *visit) explain(err error) (status int) {
 	case refusal != nil:
 		v.Problem = sentence(refusal)
 		return cmp.Or(statuses[refusal.Code], http.StatusUnprocessableEntity)
+	case errors.Is(err, admin.ErrHalfErased):
+		v.Problem = capitalize(admin.ErrHalfErased.Error()) + "."
 	case code == repo.Unavailable:
 		v.Problem = "The database is unreachable. Until it is back, only the overview works, for those who had signed in."
 	case code == repo.Contention:
