@@ -27,19 +27,24 @@ func sibling(t *testing.T, database, accounts string) (*repo.DB, *admin.Commands
 	return db, admin.New(db, state.NewOccasional(db, c), signon.New(db), nil)
 }
 
-func TestAnErasureInOneRealmReachesItsSiblings(t *testing.T) {
+// newSharingRealm is newRealm with the accounts in a database of their own.
+func newSharingRealm(t *testing.T) *realm {
 	t.Parallel()
 	database, accounts := repotest.Migrated(t), repotest.Migrated(t)
 	sibling(t, database, accounts)
-	r := startRealm(t, func(c *config.Config) {
+	return startRealm(t, func(c *config.Config) {
 		c.Persistence.ConnectionString, c.Persistence.AccountConnectionString = database, accounts
 	})
+}
+
+func TestAnErasureInOneRealmReachesItsSiblings(t *testing.T) {
+	r := newSharingRealm(t)
 	r.live()
 	shared := r.db.Accounts()
 	require.Contains(t, marksIn(t, shared), "account.purchases")
 	assert.Len(t, r.requireExported(marksIn(t, r.db), marksIn(t, shared)).Purchases, 2)
 
-	_, elsewhere := sibling(t, repotest.Migrated(t), accounts)
+	_, elsewhere := sibling(t, repotest.Migrated(t), r.node.Config.Persistence.AccountConnectionString)
 	assert.Empty(t, must(elsewhere.EraseAccount(r.ctx, thePerson))(t).Characters)
 	assert.Empty(t, marksIn(t, shared))
 	require.Eventually(t, func() bool { return r.number(`SELECT count(*) FROM realm.characters`) == 1 }, patience, glance)

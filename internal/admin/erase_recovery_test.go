@@ -1,0 +1,51 @@
+package admin_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/nexus/nexus/config"
+	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/accounts"
+	"github.com/nexus/nexus/repo/person"
+	"github.com/nexus/nexus/repo/recovery"
+	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/repo/state"
+)
+
+// requireErasedOnceServed starts a node on a realm that still has the person's characters, and waits for them to go.
+func (r *realm) requireErasedOnceServed(database string) {
+	r.db = repotest.Open(r.t, database)
+	require.Contains(r.t, marksIn(r.t, r.db), "realm.characters")
+	servertest.Start(r.t, servertest.Like(r.node), func(c *config.Config) { c.Persistence.ConnectionString = database })
+	require.Eventually(r.t, func() bool { return r.number(`SELECT count(*) FROM realm.characters`) == 1 }, patience, glance)
+	assert.Empty(r.t, marksIn(r.t, r.db))
+}
+
+func TestAnErasureThatACrashCutShortIsFinishedByTheNextNode(t *testing.T) {
+	r := newRealm(t)
+	l := r.live()
+	require.NoError(t, r.node.Stop())
+	people := person.In(r.db, state.NewOccasional(r.db, r.node.Config))
+	require.NoError(t, r.db.Transact(r.ctx, func(tx repo.Tx) error {
+		_, err := people.EraseAccount(tx, must(accounts.Hold(tx, l.account))(t).Account)
+		return err
+	}))
+	r.sql(`UPDATE account.erasures SET at = at - interval '1 hour'`) // the node stayed down for long
+	r.sql(`UPDATE ops.audit SET at = at - interval '1 hour'`)
+	r.requireErasedOnceServed(r.node.Config.Persistence.ConnectionString)
+	r.verify()
+}
+
+func TestARealmRestoredFromBeforeAnErasureRepeatsIt(t *testing.T) {
+	r := newSharingRealm(t)
+	r.live()
+	require.NoError(t, r.node.Stop())
+	backup := copyOf(t, r)
+	must(r.EraseAccount(r.ctx, thePerson))(t)
+	must(recovery.Run(r.ctx, repotest.Open(t, backup)))(t)
+	r.requireErasedOnceServed(backup)
+}
