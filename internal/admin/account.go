@@ -14,8 +14,8 @@ import (
 	"github.com/nexus/nexus/repo/page"
 )
 
-// ParseRole reads a role in any case. Its refusal never quotes the text, which may be a misplaced password.
-func ParseRole(text string) (account.Role, error) {
+// parseRole reads a role in any case. Its refusal never quotes the text, which may be a misplaced password.
+func parseRole(text string) (account.Role, error) {
 	for _, role := range account.Roles() {
 		if strings.EqualFold(text, string(role)) {
 			return role, nil
@@ -28,7 +28,7 @@ func ParseRole(text string) (account.Role, error) {
 func (c *Commands) AddAccount(ctx context.Context, r *api.AddAccountRequest) (*api.Account, error) {
 	cmd := command{account.Administrator, "account.create", cmp.Or(r.Account.GetUsername(), r.Account.GetEmail())}
 	return change(ctx, c, cmd, func(a *attempt) (*api.Account, error) {
-		role, err := ParseRole(cmp.Or(r.Role, string(account.Regular)))
+		role, err := parseRole(cmp.Or(r.Role, string(account.Regular)))
 		if err != nil {
 			return nil, err
 		}
@@ -83,7 +83,7 @@ func (c *Commands) SetPassword(ctx context.Context, r *api.SetPasswordRequest) (
 func (c *Commands) SetRole(ctx context.Context, r *api.SetRoleRequest) (*api.Account, error) {
 	cmd := command{account.Administrator, "account.role", r.Account}
 	return c.changeAccount(ctx, cmd, func(a *attempt, tx repo.Tx, held accounts.Record) error {
-		role, err := ParseRole(r.Role)
+		role, err := parseRole(r.Role)
 		if err != nil {
 			return err
 		}

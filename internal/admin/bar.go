@@ -2,7 +2,6 @@ package admin
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"github.com/nexus/nexus/api"
@@ -62,14 +61,12 @@ func suspensionOf(r *api.SuspendAccountRequest, now time.Time) (account.Suspensi
 	}
 	horizon := now.AddDate(maxSuspensionYears, 0, 0)
 	switch {
-	case strings.TrimSpace(r.Reason) == "":
-		return s, api.Refuse(api.Code_INVALID, "reason", "is required")
 	case s.EndsAt != nil && !s.EndsAt.After(s.StartsAt):
 		return s, api.Refuse(api.Code_INVALID, "end", "must be in the future, and after the start")
 	case s.StartsAt.After(horizon) || s.EndsAt != nil && s.EndsAt.After(horizon):
 		return s, api.Refuse(api.Code_INVALID, "end", "must be within %d years, or else forever", maxSuspensionYears)
 	}
-	return s, api.CheckText("reason", r.Reason, api.MaxTextSize).Err()
+	return s, requireReason(r.Reason, api.MaxTextSize)
 }
 
 // UnsuspendAccount lifts an account's suspensions. A lock stays.

@@ -12,7 +12,6 @@ import (
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
-	"github.com/nexus/nexus/repo/person"
 	"github.com/nexus/nexus/repo/state"
 )
 
@@ -50,7 +49,7 @@ func (c *Commands) ImportCharacter(ctx context.Context, r *api.ImportCharacterRe
 		if err != nil {
 			return nil, err
 		}
-		a.Details["file"], a.Details["account"] = file.String(), person.Reference(owner.ID)
+		a.Details["file"], a.Details["account"] = file.String(), api.Reference(owner.ID)
 		err = c.commitUnit(ctx, a, func(u *state.Unit) error {
 			var refusal *api.Refusal
 			a.KeyID, refusal = u.Import(file, &api.CreateCharacterRequest{Account: owner.ID, Name: name, Data: r.File.Data}, "import of file "+file.String())

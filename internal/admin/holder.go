@@ -42,7 +42,7 @@ func (c *Commands) GetHolder(ctx context.Context, r *api.HolderRequest) (*api.Ho
 // GetGuild reads a guild, with its members and its bank.
 func (c *Commands) GetGuild(ctx context.Context, r *api.GuildRequest) (*api.HolderDetails, error) {
 	key, err := read(ctx, c, command{account.GameMaster, "guild.show", r.Guild}, func(db *gorm.DB) (_ *int64, err error) {
-		id, given := idIn(r.Guild)
+		id, given := api.ParseReference(r.Guild)
 		if !given {
 			id, err = roster.FindGuild(db, r.Guild)
 		}

@@ -71,7 +71,7 @@ func (c *Commands) EraseAccount(ctx context.Context, r *api.AccountRequest) (*ap
 
 // erasureOrPerson finds the attempt's target, and returns its erasure if it has one already.
 func (a *attempt) erasureOrPerson(ctx context.Context) (erasure person.Erasure, err error) {
-	if id, given := idIn(a.Target); given {
+	if id, given := api.ParseReference(a.Target); given {
 		erasure, err = fetch(ctx, a.db, func(db *gorm.DB) (person.Erasure, error) { return person.Recorded(db, id) })
 	}
 	if a.KeyID = erasure.AccountID; err == nil && a.KeyID == 0 {
@@ -84,7 +84,7 @@ func (a *attempt) erasureOrPerson(ctx context.Context) (erasure person.Erasure, 
 func (a *attempt) person(ctx context.Context) (accounts.Record, error) {
 	record, err := a.account(ctx)
 	if a.Target = ""; err == nil {
-		a.Target = person.Reference(record.ID)
+		a.Target = api.Reference(record.ID)
 	} else if api.RefusalOf(err).GetCode() == api.Code_NOT_FOUND {
 		err = api.Refuse(api.Code_NOT_FOUND, "account", "there is no such account")
 	}

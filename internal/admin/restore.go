@@ -24,7 +24,7 @@ func (c *Commands) RestoreCharacter(ctx context.Context, r *api.RestoreCharacter
 	var done *api.Restoration
 	_, err := c.changeCharacter(ctx, restoreAction, r.Character, false, func(a *attempt) error {
 		a.Details["point"], a.Details["reason"] = fmt.Sprint(r.Point), r.Reason
-		if err := checkReason(r.Reason); err != nil {
+		if err := requireReason(r.Reason, maxReasonSize); err != nil {
 			return err
 		}
 		return c.takeOver(ctx, a, r.Takeover, "an operator is restoring this character", func(u *state.Unit) (err error) {
@@ -72,13 +72,6 @@ func restoreIn(u *state.Unit, character int64, r *api.RestoreCharacterRequest) (
 	}
 	restoration.Names, err = nameKeys(u.Tx.DB, mentioned...)
 	return restoration, err
-}
-
-func checkReason(reason string) error {
-	if strings.TrimSpace(reason) == "" {
-		return api.Refuse(api.Code_INVALID, "reason", "is required")
-	}
-	return api.CheckText("reason", reason, maxReasonSize).Err()
 }
 
 func listGoods(goods []*api.Goods) string {

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 )
 
@@ -106,7 +107,7 @@ func (v *visit) run(f *form) error {
 
 var forceField = field{
 	Name: "force", Type: "checkbox", Label: "Force it if the host does not let go",
-	Hint: "An online character is kicked, and its host has 15 seconds to save it. Forcing loses what is then unsaved.",
+	Hint: "An online character is kicked, and its host has " + formatDuration(admin.DefaultWait) + " to save it. Forcing loses what is then unsaved.",
 }
 
 func takeover(form url.Values) *api.Takeover { return &api.Takeover{Force: form.Has(forceField.Name)} }

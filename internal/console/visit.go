@@ -74,7 +74,7 @@ func idIn(text string) int64 {
 }
 
 // reference names the path's account or character to a command.
-func (v *visit) reference() string { return "id:" + strconv.FormatInt(v.id(), 10) }
+func (v *visit) reference() string { return api.Reference(v.id()) }
 
 func (v *visit) page() *api.PageRequest {
 	return &api.PageRequest{Prefix: v.filter("q"), Cursor: v.Query.Get("cursor")}

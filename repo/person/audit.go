@@ -1,20 +1,17 @@
 package person
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 
 	"github.com/lib/pq"
 	"gorm.io/gorm"
 
+	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 )
-
-// Reference is what stands in the audit for a name that was erased. Commands read it too.
-func Reference(key int64) string { return fmt.Sprint("id:", key) }
 
 // refusedImports are the entries of imports into the account @reference that made no character, and so have no key.
 const refusedImports = `action = 'character.import' AND key_id = 0 AND details ->> 'account' = @reference`
@@ -27,7 +24,7 @@ func Unnamed(db *gorm.DB, entry ops.AuditEntry) (ops.AuditEntry, error) {
 	var exists bool
 	err := db.Raw(`SELECT EXISTS (SELECT FROM realm.keys WHERE id = $1) OR EXISTS (SELECT FROM account.accounts WHERE id = $1)`, entry.KeyID).Scan(&exists).Error
 	if !exists {
-		entry.Target, entry.Details = Reference(entry.KeyID), nil
+		entry.Target, entry.Details = api.Reference(entry.KeyID), nil
 	}
 	return entry, err
 }
@@ -38,13 +35,13 @@ func forgetAccount(tx repo.Tx, erasure Erasure) error {
 	// A sibling realm knows a login only if it was used at that realm's console.
 	var used []string
 	err := tx.Raw(`SELECT DISTINCT actor FROM ops.audit WHERE key_id = ? AND key_id <> 0 AND action = 'console.signin' AND actor <> ?`,
-		id, Reference(id)).Scan(&used).Error
+		id, api.Reference(id)).Scan(&used).Error
 	if err != nil {
 		return err
 	}
 	logins := slices.Concat(erasure.logins, used)
 	values := map[string]any{
-		"account": id, "reference": Reference(id), "logins": pq.StringArray(logins),
+		"account": id, "reference": api.Reference(id), "logins": pq.StringArray(logins),
 		"until": erasure.At.Add(settlingTime), // after which a login may be a newcomer's
 	}
 	err = execAll(tx, values, `DELETE FROM ops.sessions WHERE account_id = @account`,

@@ -93,7 +93,7 @@ func exportLogs(ctx context.Context, db *repo.DB, file *api.AccountFile, a accou
 		}
 		return db.Raw(`SELECT * FROM ops.audit WHERE key_id = ANY (@keys) AND key_id <> 0 OR actor = @login AND channel = 'console'
 			OR key_id = 0 AND outcome <> 'done' AND target = ANY (@logins) OR `+refusedImports+` ORDER BY id + 0`,
-			map[string]any{"keys": keys, "login": a.Login(), "logins": pq.StringArray(loginsOf(a)), "reference": Reference(a.ID)}).Scan(&entries).Error
+			map[string]any{"keys": keys, "login": a.Login(), "logins": pq.StringArray(loginsOf(a)), "reference": api.Reference(a.ID)}).Scan(&entries).Error
 	})
 	for _, move := range moves {
 		file.Ledger = append(file.Ledger, ledger.Message(move))
