@@ -103,7 +103,8 @@ func TestTheOverviewNamesARetryingKeyAndItsError(t *testing.T) {
 	r := newRealm(t)
 	save := r.claim(r.hero)
 	save.Data = &api.Data{Currencies: map[string]int64{"gold": 13}}
-	r.sql(`ALTER TABLE realm.keys ADD CONSTRAINT unlucky CHECK (13 <> ALL (amounts))`)
+	const constraint = "\"unlucky\u202e\"" // an error may quote any text
+	r.sql(`ALTER TABLE realm.keys ADD CONSTRAINT ` + constraint + ` CHECK (13 <> ALL (amounts))`)
 	saved := make(chan error)
 	go func() {
 		_, err := r.game.Save(r.ctx, save)
@@ -112,7 +113,8 @@ func TestTheOverviewNamesARetryingKeyAndItsError(t *testing.T) {
 	c := r.signIn("gm")
 	require.Eventually(t, func() bool { return strings.Contains(c.get("").html, "unlucky") }, patience, glance)
 	assert.Contains(t, c.get("").html, at("keys", r.hero))
-	r.sql(`ALTER TABLE realm.keys DROP CONSTRAINT unlucky`)
+	assert.NotContains(t, c.get("").html, "\u202e")
+	r.sql(`ALTER TABLE realm.keys DROP CONSTRAINT ` + constraint)
 	require.NoError(t, <-saved)
 	assert.Contains(t, c.get("").html, "Saves are landing")
 }
