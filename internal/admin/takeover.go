@@ -83,7 +83,7 @@ func (c *Commands) takeOver(ctx context.Context, a *attempt, how *api.Takeover, 
 			return err
 		}
 		a.Details = maps.Clone(asked) // What work has noted was rolled back.
-		if epoch != kicked { // A player who logs straight back in is kicked again.
+		if epoch != kicked {          // A player who logs straight back in is kicked again.
 			step := *a
 			step.Action, step.Details = kickAction, map[string]string{"for": a.Action}
 			if err := c.kick(ctx, &step, reason); err != nil {

@@ -32,7 +32,11 @@ func (s *Store) newUnit(ctx context.Context, sender repo.Sender, locking locking
 // Within runs the rules inside the caller's transaction, past the queue, waiting for each key's lock.
 // If work returns nil its changes are written, and they commit with tx.
 func (s *Store) Within(tx repo.Tx, work func(*Unit) error) error {
-	unit, err := s.decideWithin(tx, waitForLocks, work)
+	return s.within(tx, waitForLocks, work)
+}
+
+func (s *Store) within(tx repo.Tx, locking locking, work func(*Unit) error) error {
+	unit, err := s.decideWithin(tx, locking, work)
 	if err != nil {
 		return err
 	}
