@@ -8,8 +8,8 @@ import (
 
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/person"
 	"github.com/nexus/nexus/repo/recovery"
 	"github.com/nexus/nexus/repo/repotest"
@@ -29,9 +29,10 @@ func TestAnErasureThatACrashCutShortIsFinishedByTheNextNode(t *testing.T) {
 	r := newRealm(t)
 	l := r.live()
 	require.NoError(t, r.node.Stop())
+	held := account.Account{ID: l.account, Username: "zqlogin", Email: "zqmail@example.com"}
 	people := person.In(r.db, state.NewOccasional(r.db, r.node.Config))
 	require.NoError(t, r.db.Transact(r.ctx, func(tx repo.Tx) error {
-		_, err := people.EraseAccount(tx, must(accounts.Hold(tx, l.account))(t).Account)
+		_, err := people.EraseAccount(tx, held)
 		return err
 	}))
 	r.sql(`UPDATE account.erasures SET at = at - interval '1 hour'`) // the node stayed down for long
