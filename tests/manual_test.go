@@ -95,3 +95,13 @@ func TestManualLinksLeadToFilesAndHeadingsThatExist(t *testing.T) {
 		}
 	}
 }
+
+func TestManualHasEachPageOnceInTheTableOfTheReadme(t *testing.T) {
+	t.Parallel()
+	pages, err := filepath.Glob("../docs/*.md")
+	require.NoError(t, err)
+	for i, path := range pages {
+		pages[i] = filepath.Base(path)
+	}
+	assert.ElementsMatch(t, pages, groups(`(?m)^\| \[.*?\]\(docs/(.*?)\)`, readPage(t, "../README.md").prose))
+}
