@@ -74,7 +74,7 @@ func (a *app) withTools(ctx context.Context, accounts bool, run func(*repo.DB, b
 		if db.Pooled() {
 			return errors.New("PostgreSQL's tools would leave their settings on the pooler's sessions: give this command a direct connection string")
 		}
-		tools, err := backup.Find(ctx, connectionString, a.log)
+		tools, err := backup.Find(ctx, connectionString, accounts, a.log)
 		if err != nil {
 			return err
 		}

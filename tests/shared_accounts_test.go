@@ -119,6 +119,13 @@ func TestARealmRefusesAnyAccountsDatabaseButItsOwn(t *testing.T) {
 	onDatabase(database).fail(t, "--accounts needs", "recover", "--accounts")
 }
 
+func TestARealmsBackupMayBecomeAnAccountsDatabaseButNotTheOtherWayRound(t *testing.T) {
+	t.Parallel()
+	live, empty := sharing(repotest.Migrated(t), repotest.Migrated(t)), pgtest.Empty(t)
+	onDatabase(empty).fail(t, "add --accounts", "restore", backUp(t, live, "--accounts"))
+	sharing(empty, empty).succeed(t, "restore", backUp(t, live), "--accounts") // so it was still empty
+}
+
 func TestSavesGoOnWhileTheAccountsDatabaseIsAway(t *testing.T) {
 	t.Parallel()
 	accounts := pgtest.Private(t)

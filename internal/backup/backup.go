@@ -12,13 +12,6 @@ import (
 	"path/filepath"
 )
 
-// A backup is an archive in pg_dump's custom format, and then this mark and the archive's SHA-256.
-// The format's own checks leave out its table of contents. pg_restore never reads as far as the seal.
-const (
-	sealMark = "\nnexus backup sha256\n"
-	sealSize = int64(len(sealMark) + sha256.Size)
-)
-
 // Write saves one moment of a live database to a new file, which only its owner can read.
 // The file gets its name once it is whole and on the disk.
 func (t Tools) Write(ctx context.Context, path string) error {
@@ -45,7 +38,7 @@ func (t Tools) dump(ctx context.Context, file *os.File) error {
 	if err := t.run(ctx, nil, io.MultiWriter(file, sum), "pg_dump", "--format=custom"); err != nil {
 		return err
 	}
-	if _, err := file.Write(sum.Sum([]byte(sealMark))); err != nil {
+	if _, err := file.Write(seal(sum, t.accounts)); err != nil {
 		return err
 	}
 	return file.Sync()
@@ -58,29 +51,9 @@ func (t Tools) Restore(ctx context.Context, path string) error {
 		return err
 	}
 	defer file.Close()
-	size, err := checkSeal(file)
+	size, err := checkSeal(file, t.accounts)
 	if err != nil {
 		return fmt.Errorf("nothing was restored from %s: %w", path, err)
 	}
 	return t.run(ctx, io.NewSectionReader(file, 0, size), nil, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", "--no-tablespaces")
-}
-
-// checkSeal returns the size of the archive in a backup that is whole.
-func checkSeal(file *os.File) (int64, error) {
-	info, err := file.Stat()
-	if err != nil {
-		return 0, err
-	}
-	size, sum := max(0, info.Size()-sealSize), sha256.New()
-	if _, err := io.CopyN(sum, file, size); err != nil {
-		return 0, err
-	}
-	seal, err := io.ReadAll(io.LimitReader(file, sealSize))
-	if err != nil {
-		return 0, err
-	}
-	if string(seal) != string(sum.Sum([]byte(sealMark))) {
-		return 0, errors.New("the file is damaged or cut short, or `nexus backup` did not make it")
-	}
-	return size, nil
 }

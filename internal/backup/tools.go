@@ -17,10 +17,12 @@ import (
 type Tools struct {
 	binDir      string
 	environment []string
+	accounts    bool
 }
 
-// Find finds the programs.
-func Find(ctx context.Context, connectionString string, log *slog.Logger) (t Tools, err error) {
+// Find finds the programs, for a realm's database or for a shared accounts database.
+func Find(ctx context.Context, connectionString string, accounts bool, log *slog.Logger) (t Tools, err error) {
+	t.accounts = accounts
 	if t.environment, err = environment(connectionString); err == nil {
 		t.binDir, err = postgres.Programs(ctx, log)
 	}
