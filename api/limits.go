@@ -30,3 +30,6 @@ const (
 	DefaultPageSize = 50 // rows, of every listing
 	MaxPageSize     = 1000
 )
+
+// PulsesPerLease is how often a host pulses, so that it does not lapse for missing one.
+const PulsesPerLease = 3

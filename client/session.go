@@ -10,8 +10,6 @@ import (
 	"github.com/nexus/nexus/api"
 )
 
-const pulsesPerLease = 3
-
 // A session is one registration. It lasts until nexus ends the host.
 type session struct {
 	host  int64
@@ -77,11 +75,11 @@ func (h *Host) pulse(s session, contact *contact) *api.Refusal {
 		case <-h.alive.Done():
 			return nil
 		case <-h.pulseNow:
-		case <-time.After(s.lease / pulsesPerLease):
+		case <-time.After(s.lease / api.PulsesPerLease):
 		}
 		news, err := call(h.alive, h.nodes, func(ctx context.Context, c *connect.Client) (*api.PulseResponse, error) {
 			// A silent node must leave time to try another within the lease.
-			ctx, cancel := context.WithTimeout(ctx, s.lease/pulsesPerLease)
+			ctx, cancel := context.WithTimeout(ctx, s.lease/api.PulsesPerLease)
 			defer cancel()
 			return api.NewHostServiceClient(c).Pulse(ctx, &api.PulseRequest{Host: s.host, Population: h.population.Load(), Seen: seen})
 		}, contact.failed)

@@ -8,14 +8,12 @@ import (
 	"time"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/ticks"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/state"
 )
 
-const (
-	pulsesPerLease = 3
-	claimInterval  = 100 * time.Millisecond
-)
+const claimInterval = 100 * time.Millisecond
 
 // WorldOptions tune a world.
 type WorldOptions struct {
@@ -60,10 +58,10 @@ func (w *World) claim(ctx context.Context) (err error) {
 		return errors.Join(err, w.end(context.WithoutCancel(ctx)))
 	}
 	w.background.Go(func() {
-		every(alive, cmp.Or(w.options.SaveInterval, 30*time.Second), func() {
+		for range ticks.Every(alive, cmp.Or(w.options.SaveInterval, 30*time.Second)) {
 			w.due.Store(true)
 			w.wake()
-		})
+		}
 	})
 	return nil
 }
@@ -105,7 +103,7 @@ func (s *Store) enrol(w *World) error {
 // keepPulsing ignores a pulse that fails: a lapse alone loses nothing, and the next may succeed.
 func (w *World) keepPulsing(ctx context.Context) {
 	var seen []int64
-	every(ctx, w.store.config.Hosts.Lease/pulsesPerLease, func() {
+	for range ticks.Every(ctx, w.store.config.Hosts.Lease/api.PulsesPerLease) {
 		notices, err := w.store.hosts.Pulse(ctx, &api.PulseRequest{Host: w.host, Seen: seen})
 		if refusal := api.RefusalOf(err); refusal != nil {
 			w.lose(refusal)
@@ -116,7 +114,7 @@ func (w *World) keepPulsing(ctx context.Context) {
 				w.lose(api.RefuseKey(api.Code_CLAIM_LOST, w.key, "the claim on this world has ended: %s", notice.Reason))
 			}
 		}
-	})
+	}
 }
 
 func (w *World) lose(reason *api.Refusal) {
@@ -132,17 +130,4 @@ func (w *World) end(ctx context.Context) error {
 	delete(w.store.worlds, w)
 	w.store.mu.Unlock()
 	return w.store.hosts.End(ctx, w.host)
-}
-
-func every(ctx context.Context, interval time.Duration, do func()) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			do()
-		}
-	}
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/nexus/nexus/internal/ticks"
 )
 
 const (
@@ -43,14 +45,7 @@ func (c *contact) probed(err error) {
 
 // Watch probes the database until ctx ends, and calls changed when it goes away or returns.
 func (db *DB) Watch(ctx context.Context, changed func(err error)) {
-	ticker := time.NewTicker(probeInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for range ticks.Every(ctx, probeInterval) {
 		err := db.probe(ctx)
 		if ctx.Err() != nil {
 			return

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	"gorm.io/gorm"
 
+	"github.com/nexus/nexus/internal/ticks"
 	opsmodel "github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ops"
@@ -64,15 +65,8 @@ func New(ctx context.Context, db *repo.DB, log *slog.Logger) (*Guard, error) {
 
 // Run keeps the copy fresh until ctx ends.
 func (g *Guard) Run(ctx context.Context) {
-	ticker := time.NewTicker(refreshInterval)
-	defer ticker.Stop()
 	failing := false
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for range ticks.Every(ctx, refreshInterval) {
 		err := g.refresh(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			g.log.Warn("cannot read the API keys; the known ones still work", "error", err)

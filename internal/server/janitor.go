@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/nexus/nexus/internal/ticks"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/ledger"
@@ -62,14 +63,7 @@ func (s *Server) prunings(db *repo.DB) []sweep {
 }
 
 func (s *Server) keepSweeping(ctx context.Context, sweep sweep) {
-	ticker := time.NewTicker(sweep.every)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	for range ticks.Every(ctx, sweep.every) {
 		for done := sweep.limit; done >= sweep.limit && s.db.Reachable() == nil; {
 			var err error
 			if done, err = sweep.run(ctx, sweep.limit); err != nil {
