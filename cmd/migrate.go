@@ -6,10 +6,10 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/nexus/nexus/internal/output"
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
 )
@@ -40,7 +40,7 @@ func (a *app) migrateCommand() *cobra.Command {
 	}
 	migrate := &cobra.Command{Use: "migrate", Short: "Apply pending migrations", Args: cobra.NoArgs, RunE: onTarget(applyMigrations)}
 	migrate.PersistentFlags().StringVar(&target, "target", "", "only this `schema`")
-	cobra.CheckErr(migrate.RegisterFlagCompletionFunc("target", cobra.FixedCompletions(a.schemaNames(), cobra.ShellCompDirectiveNoFileComp)))
+	cobra.CheckErr(migrate.RegisterFlagCompletionFunc("target", oneOf(a.schemaNames())))
 	migrate.AddCommand(&cobra.Command{Use: "status", Short: "List applied and pending migrations", Args: cobra.NoArgs, RunE: onTarget(listMigrations)})
 	return migrate
 }
@@ -68,19 +68,18 @@ func applyMigrations(ctx context.Context, out io.Writer, db *repo.DB, schemas []
 }
 
 func listMigrations(ctx context.Context, out io.Writer, db *repo.DB, schemas []migrations.Schema) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "SCHEMA\tMIGRATION\tSTATUS")
+	table := output.Table{{"SCHEMA", "MIGRATION", "STATUS"}}
 	for _, schema := range schemas {
 		status, err := schema.Status(db.Gorm(ctx))
 		if err != nil {
 			return err
 		}
 		for _, id := range status.Applied {
-			fmt.Fprintf(table, "%s\t%s\tapplied\n", schema.Name, id)
+			table = append(table, []string{schema.Name, id, "applied"})
 		}
 		for _, id := range status.Pending {
-			fmt.Fprintf(table, "%s\t%s\tpending\n", schema.Name, id)
+			table = append(table, []string{schema.Name, id, "pending"})
 		}
 	}
-	return table.Flush()
+	return output.Tables(out, table)
 }

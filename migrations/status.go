@@ -9,14 +9,12 @@ import (
 
 // Status says which of a schema's migrations a database has.
 type Status struct {
-	Schema  string   `json:"schema"`
-	Applied []string `json:"applied"`
-	Pending []string `json:"pending"`
+	Applied, Pending []string
 }
 
 // Status reads the schema's history. It changes nothing and needs no DDL rights.
 func (s Schema) Status(db *gorm.DB) (Status, error) {
-	status := Status{Schema: s.Name, Applied: []string{}, Pending: []string{}}
+	var status Status
 	var exists bool
 	err := db.Raw(`SELECT to_regclass(?) IS NOT NULL`, s.history()).Scan(&exists).Error
 	if err == nil && exists {

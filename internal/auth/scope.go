@@ -23,7 +23,7 @@ const (
 // Scopes lists the scopes that a key may have.
 func Scopes() []Scope { return []Scope{Game, SignOn, Moderate, Admin} }
 
-// needs says which scope each service, or one procedure of it, needs. What is not here is denied.
+// needs says which scope each service needs. What is not here is denied.
 var needs = map[string]Scope{
 	api.StateServiceName:   Game,
 	api.HostServiceName:    Game,
@@ -39,9 +39,6 @@ var needs = map[string]Scope{
 
 // scopeOf returns the scope that a procedure, such as /nexus.v1.HostService/Pulse, needs.
 func scopeOf(procedure string) (Scope, bool) {
-	if scope, ok := needs[procedure]; ok {
-		return scope, true
-	}
 	scope, ok := needs[strings.TrimPrefix(path.Dir(procedure), "/")]
 	return scope, ok
 }

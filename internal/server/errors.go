@@ -90,7 +90,7 @@ func (r refusing) Receive(message any) error {
 	case wire.Code() == connect.CodeInvalidArgument:
 		return api.Refuse(api.Code_INVALID, "", "%.300s", wire.Message())
 	case wire.Code() == connect.CodeResourceExhausted:
-		return api.Refuse(api.Code_TOO_LARGE, "", "the message is over the limit of %d bytes", api.MaxFrameSize)
+		return messageTooLarge()
 	}
 	return err
 }

@@ -69,7 +69,7 @@ func (in *intake) charge(bytes, values int) error {
 		return nil
 	}
 	if in.size > api.MaxFrameSize+envelopeSize { // or all that it claims to hold would be read, and discarded
-		return api.Refuse(api.Code_TOO_LARGE, "", "the message is over the limit of %d bytes", api.MaxFrameSize)
+		return messageTooLarge()
 	}
 	more := in.size*costOfByte + int64(values)*costOfValue - in.held
 	if in.turnedAway = in.turnedAway || !in.budget.TryAcquire(more); in.turnedAway {
@@ -93,6 +93,10 @@ func (in *intake) receive(stream connect.ServerStream, message any) (turnedAway 
 		in.receiving, in.held, turnedAway = false, 0, in.turnedAway
 	}()
 	return false, stream.Receive(message)
+}
+
+func messageTooLarge() error {
+	return api.Refuse(api.Code_TOO_LARGE, "", "the message is over the limit of %d bytes", api.MaxFrameSize)
 }
 
 func noRoom() error {
