@@ -130,13 +130,3 @@ func (t *TransferRequest) validate() *Refusal {
 	}
 	return list("moves", t.Moves, MaxMoves, (*Move).validate)
 }
-
-// Validate checks the request's values.
-func (r *GetDefinitionRequest) Validate() *Refusal {
-	return cmp.Or(CheckLabel("kind", r.Kind), CheckLabel("id", r.Id))
-}
-
-// Validate checks the request's values.
-func (r *ListDefinitionsRequest) Validate() *Refusal {
-	return cmp.Or(CheckLabel("kind", r.Kind), optionalLabel("after", r.After), pageSize(r.Limit))
-}

@@ -85,7 +85,3 @@ func (a *app) withTools(ctx context.Context, accounts bool, run func(*repo.DB, b
 func addAccountsFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("accounts", false, "work on the shared accounts database, and not the realm's")
 }
-
-func anyFile(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return nil, cobra.ShellCompDirectiveDefault
-}

@@ -82,10 +82,6 @@ func withDefinitions(cmd *cobra.Command, run func(cmd *cobra.Command, dir string
 	return cmd
 }
 
-func folders(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return nil, cobra.ShellCompDirectiveFilterDirs
-}
-
 func summaryTables(summary *api.ContentVersion) []output.Table {
 	if summary.Version == "" {
 		return []output.Table{output.Line("No content is loaded.")}

@@ -46,13 +46,6 @@ func searching(cmd *cobra.Command) *api.PageRequest {
 	return request
 }
 
-func optional(args []string, index int) string {
-	if index < len(args) {
-		return args[index]
-	}
-	return ""
-}
-
 func number[N ~int32 | ~uint32 | ~int64](n N) string { return strconv.FormatInt(int64(n), 10) }
 
 func idOrBlank(id int64) string {
@@ -60,4 +53,12 @@ func idOrBlank(id int64) string {
 		return ""
 	}
 	return number(id)
+}
+
+func each[T any](items []T, text func(T) string) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return texts
 }
