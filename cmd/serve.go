@@ -49,7 +49,7 @@ func (a *app) listen(ctx context.Context, db *repo.DB) (*server.Server, net.List
 	node.Reports = reportFolder()
 	listener, err := net.Listen("tcp", a.config.Listen)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w: choose another listen address", err)
+		return nil, nil, fmt.Errorf("%w: choose another address, with listen in nexus.yaml or NEXUS_LISTEN", err)
 	}
 	return node, listener, nil
 }
