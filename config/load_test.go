@@ -47,7 +47,7 @@ func TestEveryKeyReachesItsFieldFromTheFileAndFromTheEnvironment(t *testing.T) {
 		"persistence.connection_string": "dbname=realm", "persistence.account_connection_string": "dbname=accounts",
 		"persistence.save_workers": "3", "persistence.load_workers": "4", "persistence.id_block_size": "1000000",
 		"persistence.drain_timeout": "6s", "persistence.receipt_retention": "1m", "persistence.ledger_retention": "0",
-		"hosts.lease": "200ms", "scenes.load_timeout": "1s",
+		"persistence.history_retention": "2h", "hosts.lease": "200ms", "scenes.load_timeout": "1s",
 		"characters.slots": "7", "characters.name_spaces": "false", "characters.one_online": "false",
 		"characters.name_min_length": "9", "characters.name_max_length": "64",
 	}
@@ -57,7 +57,7 @@ func TestEveryKeyReachesItsFieldFromTheFileAndFromTheEnvironment(t *testing.T) {
 		Persistence: Persistence{
 			ConnectionString: "dbname=realm", AccountConnectionString: "dbname=accounts",
 			SaveWorkers: 3, LoadWorkers: 4, IDBlockSize: 1_000_000,
-			DrainTimeout: 6 * time.Second, ReceiptRetention: time.Minute, LedgerRetention: 0,
+			DrainTimeout: 6 * time.Second, ReceiptRetention: time.Minute, LedgerRetention: 0, HistoryRetention: 2 * time.Hour,
 		},
 		Hosts:      Hosts{Lease: 200 * time.Millisecond},
 		Scenes:     Scenes{LoadTimeout: time.Second},
