@@ -118,18 +118,23 @@ func TestWhatAFullQueueTurnsBackIsResentInOrder(t *testing.T) {
 	// Each transfer spends what the one before it made. Together they pass the cap for one key.
 	var tickets []client.Ticket
 	ballast := &api.Component{Data: make([]byte, api.MaxComponentSize)}
-	require.NoError(t, node.DB.TransactOnce(t.Context(), func(tx repo.Tx) error {
-		require.NoError(t, tx.Exec(`SELECT FROM realm.keys WHERE id = ? FOR UPDATE`, int64(bank)).Error)
-		for i := range 80 {
-			moves := []client.Move{client.Burn(bank, fmt.Sprint(i), 1, "relay"), client.Mint(bank, fmt.Sprint(i+1), 1, "relay")}
-			if i%2 == 0 {
-				moves = append(moves, client.PutComponent(bank, "ballast", ballast))
-			}
-			tickets = append(tickets, g.Transfer(moves...))
+	// A slow commit holds them up, where a lock would have them refused as busy.
+	db := node.DB.Gorm(t.Context())
+	require.NoError(t, db.Exec(`CREATE TABLE gate ();
+		CREATE FUNCTION await_gate() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+			WHILE NOT EXISTS (SELECT FROM gate) LOOP PERFORM pg_sleep(0.01); END LOOP;
+			RETURN NULL;
+		END $$;
+		CREATE TRIGGER gated BEFORE INSERT ON realm.ledger EXECUTE FUNCTION await_gate()`).Error)
+	for i := range 80 {
+		moves := []client.Move{client.Burn(bank, fmt.Sprint(i), 1, "relay"), client.Mint(bank, fmt.Sprint(i+1), 1, "relay")}
+		if i%2 == 0 {
+			moves = append(moves, client.PutComponent(bank, "ballast", ballast))
 		}
-		require.Eventually(t, func() bool { return g.Bounced() > 0 }, clienttest.Patience, time.Millisecond)
-		return nil
-	}))
+		tickets = append(tickets, g.Transfer(moves...))
+	}
+	require.Eventually(t, func() bool { return g.Bounced() > 0 }, clienttest.Patience, time.Millisecond)
+	require.NoError(t, db.Exec(`INSERT INTO gate DEFAULT VALUES`).Error)
 	for _, ticket := range tickets {
 		transferred(g, ticket)
 	}
