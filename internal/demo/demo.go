@@ -79,7 +79,9 @@ func (g *game) handle(event client.Event) {
 	case client.Kicked:
 		event.Claim.LogOut()
 	case client.ParcelWaiting:
-		g.checkMail(event.Claim)
+		for _, p := range g.players {
+			p.hasMail = p.hasMail || p.key == event.Claim.Key()
+		}
 	}
 	if answered, ok := g.answers[client.TicketOf(event)]; ok {
 		delete(g.answers, client.TicketOf(event))

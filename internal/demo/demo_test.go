@@ -7,8 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/clienttest"
 	"github.com/nexus/nexus/internal/postgres/pgtest"
 	"github.com/nexus/nexus/internal/server/servertest"
@@ -19,22 +21,26 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 // A watcher reads the demo's log, and ends it once everything has happened.
-type watcher struct{ satisfied context.CancelFunc }
+type watcher struct {
+	t         *testing.T
+	satisfied context.CancelFunc
+}
 
 func (w watcher) Write(line []byte) (int, error) {
 	var totals struct{ Logins, Saves, Trades, Mailed, Collected, Logouts int }
 	err := json.Unmarshal(line, &totals)
+	assert.NotContains(w.t, string(line), "was refused")
 	if totals.Logins > 2*population && min(totals.Saves, totals.Trades, totals.Mailed, totals.Collected, totals.Logouts) > 0 {
 		w.satisfied()
 	}
 	return len(line), err
 }
 
-func TestPlayersDoEverythingAndComeBackAfterARestart(t *testing.T) {
-	node := servertest.Start(t)
+func TestPlayersDoEverythingWithoutARefusalAndComeBackAfterARestart(t *testing.T) {
+	node := servertest.Start(t, func(c *config.Config) { c.Hosts.Lease = time.Second }) // so that pulses bring news of parcels
 	for range 2 {
 		ctx, cancel := context.WithTimeout(t.Context(), clienttest.Patience)
-		log := slog.New(slog.NewJSONHandler(watcher{cancel}, nil))
+		log := slog.New(slog.NewJSONHandler(watcher{t, cancel}, &slog.HandlerOptions{Level: slog.LevelDebug}))
 		require.NoError(t, run(ctx, node.Addr, node.Key, log, pace{time.Millisecond, 20 * time.Millisecond, 100 * time.Millisecond}))
 		require.ErrorIs(t, ctx.Err(), context.Canceled, "the totals never showed all that players do")
 

@@ -18,7 +18,8 @@ var drops = []string{"wolf pelt", "iron ore", "healing draught", "old map", "sil
 
 type player struct {
 	key     int64
-	waiting bool // to log in or out
+	waiting bool // to log in or out, or at the mailbox
+	hasMail bool
 }
 
 func (g *game) play(p *player) {
@@ -29,6 +30,8 @@ func (g *game) play(p *player) {
 		if roll < 30 {
 			g.cross(p, g.host.Claim(p.key), &g.totals.logins)
 		}
+	case p.hasMail:
+		g.checkMail(p, me)
 	case roll < 2:
 		g.cross(p, me.LogOut(), &g.totals.logouts)
 	case roll < 5:
@@ -89,11 +92,22 @@ func (g *game) mail(me *client.Claim) {
 	), &g.totals.mailed)
 }
 
-func (g *game) checkMail(me *client.Claim) {
+// checkMail collects all that waits. Each parcel brings news of its own, so the player stays
+// at the mailbox until it is done: a second look meanwhile would find the same parcels.
+func (g *game) checkMail(p *player, me *client.Claim) {
+	p.waiting, p.hasMail = true, false
 	g.answers[g.host.ListParcels(&api.ListParcelsRequest{Recipient: me.Key()})] = func(event client.Event) {
 		listed, _ := event.(client.Listed)
+		left := len(listed.List)
+		p.waiting = left > 0
 		for _, parcel := range listed.List {
-			g.count(g.host.Transfer(client.Collect(client.Key(parcel.Key), me, nil, nil)), &g.totals.collected)
+			g.answers[g.host.Transfer(client.Collect(client.Key(parcel.Key), me, nil, nil))] = func(event client.Event) {
+				left--
+				p.waiting = left > 0
+				if _, collected := event.(client.Transferred); collected {
+					g.totals.collected++
+				}
+			}
 		}
 	}
 }
