@@ -21,7 +21,11 @@ import (
 // Main runs the command line, and exits non-zero if the command fails.
 // A game passes its modules, and gets the same command with them.
 func Main(modules ...entity.Module) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	stopping := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup, which asking for the signal would undo
+		stopping = append(stopping, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), stopping...)
 	// The first signal drains. A second one ends the process at once.
 	context.AfterFunc(ctx, stop)
 	if err := newRoot(modules).ExecuteContext(ctx); err != nil {

@@ -3,6 +3,8 @@ package tests
 import (
 	"io"
 	"net/http"
+	"os/exec"
+	"os/signal"
 	"syscall"
 	"testing"
 
@@ -66,5 +68,25 @@ func TestServeReportsItsHealthAndExitsCleanlyOnSIGTERM(t *testing.T) {
 		assert.Equal(t, http.StatusOK, status)
 		assert.Contains(t, body, text)
 	}
+	require.NoError(t, node.stop(syscall.SIGTERM), node.text())
+}
+
+func TestServeDrainsOnAHangupUnlessItRunsUnderNohup(t *testing.T) {
+	t.Parallel()
+	e := onDatabase(repotest.Migrated(t))
+	if !signal.Ignored(syscall.SIGHUP) { // or the node would inherit that
+		require.NoError(t, e.serve(t).stop(syscall.SIGHUP))
+	}
+
+	nohup, err := exec.LookPath("nohup")
+	require.NoError(t, err)
+	cmd := e.command(t, "serve")
+	cmd.Path, cmd.Args = nohup, append([]string{nohup}, cmd.Args...)
+	node := start(t, cmd)
+	addr := node.await(`msg=serving address=(\S+)`)
+	require.NoError(t, node.Process.Signal(syscall.SIGHUP))
+	e.succeed(t, "status") // by when a drain would have begun
+	_, body := get(t, "http://"+addr+"/readyz")
+	assert.Equal(t, "ready\n", body)
 	require.NoError(t, node.stop(syscall.SIGTERM), node.text())
 }
