@@ -43,10 +43,15 @@ func (c *contact) probed(err error) {
 	c.last, c.err = now, err
 }
 
-// Watch probes the database until ctx ends, and calls changed when it goes away or returns.
+// Watch probes the database until ctx ends, and calls changed when an outage begins or ends.
+// A database that answers but takes no writes is in an outage too.
 func (db *DB) Watch(ctx context.Context, changed func(err error)) {
+	writes := &writeWatch{db: db}
 	for range ticks.Every(ctx, probeInterval) {
-		err := db.probe(ctx)
+		stalled, err := db.probe(ctx, writes)
+		if err == nil {
+			err = writes.check(ctx, stalled)
+		}
 		if ctx.Err() != nil {
 			return
 		}
@@ -58,7 +63,7 @@ func (db *DB) Watch(ctx context.Context, changed func(err error)) {
 	}
 }
 
-// Reachable returns nil unless Watch's last probe failed.
+// Reachable returns nil unless Watch has found an outage.
 func (db *DB) Reachable() error {
 	db.contact.mu.Lock()
 	defer db.contact.mu.Unlock()

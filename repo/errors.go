@@ -18,15 +18,16 @@ type Code string
 
 // The codes. An error that did not come from the database, such as a refusal, has none.
 const (
-	Unavailable    Code = "unavailable"     // the database is away
+	Unavailable    Code = "unavailable"     // the database is away, or takes no writes
 	Contention     Code = "contention"      // a deadlock, or a lock or transaction timeout
+	ServerFault    Code = "server fault"    // a lack of memory or an I/O error, which may strike this work alone
 	Duplicate      Code = "duplicate"       // a unique constraint said no
 	OutcomeUnknown Code = "outcome unknown" // the reply to COMMIT was lost
 	Rejected       Code = "rejected"        // any other error from PostgreSQL
 )
 
 // Transient reports whether running the whole unit of work again is safe and may help.
-func (c Code) Transient() bool { return c == Unavailable || c == Contention }
+func (c Code) Transient() bool { return c == Unavailable || c == Contention || c == ServerFault }
 
 // An Error is a classified database error. Its text never holds a bound value.
 type Error struct {
@@ -85,6 +86,12 @@ func classify(err error) error {
 	return err
 }
 
+const (
+	stateReadOnly           = "25006" // this is no longer the primary
+	stateDiskFull           = "53100"
+	stateTooManyConnections = "53300"
+)
+
 // codeOfState maps a SQLSTATE. See the appendix "PostgreSQL Error Codes".
 func codeOfState(state string) Code {
 	switch state {
@@ -92,14 +99,21 @@ func codeOfState(state string) Code {
 		return Contention
 	case "23505":
 		return Duplicate
-	case "25006": // read-only: this is no longer the primary
+	case stateReadOnly, stateDiskFull, stateTooManyConnections:
 		return Unavailable
 	}
 	switch state[:min(2, len(state))] {
-	case "08", "53", "57", "58":
+	case "08", "57":
 		return Unavailable
+	case "53", "58":
+		return ServerFault
 	}
 	return Rejected
+}
+
+// aboutValues reports whether a SQLSTATE finds fault with what was written: a data exception or a constraint.
+func aboutValues(state string) bool {
+	return strings.HasPrefix(state, "22") || strings.HasPrefix(state, "23")
 }
 
 // discard keeps a connection from going back into the pool.

@@ -21,6 +21,8 @@ func TestEachErrorHasACodeThatSaysWhetherARetryMayHelp(t *testing.T) {
 		"57014": {repo.Contention, true},  // statement timeout
 		"08006": {repo.Unavailable, true}, // connection failure
 		"53100": {repo.Unavailable, true}, // disk full
+		"53200": {repo.ServerFault, true}, // out of memory
+		"58030": {repo.ServerFault, true}, // I/O error
 		"57P01": {repo.Unavailable, true}, // shutting down
 		"25006": {repo.Unavailable, true}, // no longer the primary
 		"23505": {repo.Duplicate, false},

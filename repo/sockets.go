@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
@@ -27,8 +28,9 @@ const (
 type sockets struct {
 	began time.Time
 	// doubted is when connections were last found to be in trouble. No older one is used again.
-	doubted atomic.Int64
-	open    sync.Map // of *socket to its session's process id
+	doubted  atomic.Int64
+	open     sync.Map // of *socket to its session's process id
+	failures failures
 }
 
 type socket struct {
@@ -45,7 +47,7 @@ type suspect struct {
 	pid int64
 }
 
-// watchSockets changes how config dials, and returns the options for its pool.
+// watchSockets changes how config dials and hears of errors, and returns the options for its pool.
 func watchSockets(config *pgx.ConnConfig) (*sockets, []stdlib.OptionOpenDB) {
 	all, dial := &sockets{began: time.Now()}, config.DialFunc
 	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
@@ -54,6 +56,11 @@ func watchSockets(config *pgx.ConnConfig) (*sockets, []stdlib.OptionOpenDB) {
 			return nil, err
 		}
 		return &socket{Conn: conn, all: all, born: all.now()}, nil
+	}
+	staysOpen := config.OnPgError
+	config.OnPgError = func(conn *pgconn.PgConn, err *pgconn.PgError) bool {
+		all.failures.note(err)
+		return staysOpen(conn, err)
 	}
 	return all, []stdlib.OptionOpenDB{
 		stdlib.OptionAfterConnect(func(_ context.Context, conn *pgx.Conn) error {

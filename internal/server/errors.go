@@ -42,6 +42,8 @@ func (s *Server) translateErrors(next connect.ServerFunc) connect.ServerFunc {
 		switch code := repo.CodeOf(err); {
 		case code.Transient():
 			return connect.Errorf(connect.CodeUnavailable, "the database did not do it (%s): try again", code)
+		case code == repo.Rejected && s.db.Reachable() != nil:
+			return connect.Errorf(connect.CodeUnavailable, "the database did not do it (%s): try again", repo.Unavailable)
 		case errors.Is(err, scenes.ErrSettling):
 			return connect.Errorf(connect.CodeUnavailable, "%s: try again", err)
 		case code == repo.OutcomeUnknown:

@@ -15,7 +15,7 @@ import (
 
 type outcomes = []writebehind.Outcome[*api.Answer]
 
-var errUnreachable = errors.New("the database is unreachable, so nothing can be claimed")
+var errUnreachable = errors.New("the database is unreachable or takes no writes, so nothing can be claimed")
 
 // submit queues work. Its error is no answer: the caller is to send the work again.
 func (s *Server) submit(work state.Work, keys []int64, done func(*api.Answer)) (writebehind.Ticket, error) {
