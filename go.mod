@@ -3,7 +3,9 @@ module github.com/nexus/nexus
 go 1.26.8
 
 require (
+	connectrpc.com/connect v1.11.0
 	connectrpc.com/connect/v2 v2.2.0
+	connectrpc.com/grpchealth v1.5.0
 	connectrpc.com/grpcreflect/v2 v2.0.0
 	github.com/cenkalti/backoff/v5 v5.0.3
 	github.com/chromedp/cdproto v0.162.7

@@ -5,7 +5,9 @@ go 1.26.8
 require github.com/nexus/nexus v0.0.0
 
 require (
+	connectrpc.com/connect v1.11.0 // indirect
 	connectrpc.com/connect/v2 v2.2.0 // indirect
+	connectrpc.com/grpchealth v1.5.0 // indirect
 	connectrpc.com/grpcreflect/v2 v2.0.0 // indirect
 	github.com/beorn7/perks v1.0.1 // indirect
 	github.com/cenkalti/backoff/v5 v5.0.3 // indirect

@@ -1,16 +1,18 @@
 package server
 
 import (
-	"fmt"
 	"log/slog"
+	"math"
 	"net/http"
 	"time"
 
 	"connectrpc.com/connect/v2"
+	"connectrpc.com/connect/v2/connectgzip"
 	"connectrpc.com/connect/v2/connecthttp"
 	"connectrpc.com/connect/v2/connectproto"
 	"connectrpc.com/grpcreflect/v2"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/console"
@@ -23,7 +25,7 @@ func (s *Server) httpServer() *http.Server {
 	protocols.SetHTTP2(true)
 	protocols.SetUnencryptedHTTP2(true)
 	return &http.Server{
-		Handler: meterIntake(s.routes()), Protocols: protocols, TLSConfig: s.tls,
+		Handler: s.routes(), Protocols: protocols, TLSConfig: s.tls,
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10,
 		// Pings find a host that vanished without closing its stream.
 		HTTP2:    &http.HTTP2Config{SendPingTimeout: 30 * time.Second, WriteByteTimeout: time.Minute, MaxConcurrentStreams: 1000},
@@ -44,28 +46,18 @@ func (s *Server) routes() http.Handler {
 	strictJSON := connectproto.NewJSONCodec()
 	strictJSON.UnmarshalOptions.DiscardUnknown = false // or a misspelt field would be saved as a zero
 
+	budget := semaphore.NewWeighted(intakeBudget)
 	mux := http.NewServeMux()
 	connecthttp.Mount(mux, calls,
 		connecthttp.WithCodecs(counting{&api.Codec{}}, counting{strictJSON}),
 		connecthttp.WithReadMaxBytes(api.MaxFrameSize),
-		// Compressing costs more than a data centre's network saves, and would let a small message unfold into a large one.
-		connecthttp.WithCompressors(),
+		connecthttp.WithCompressors(metered{connectgzip.New(), budget}),
+		// Replies are never compressed: that costs more than a data centre's network saves.
+		connecthttp.WithCompressMinBytes(math.MaxInt),
 	)
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("GET /readyz", s.ready)
+	s.routeHealth(mux)
 	mux.Handle("GET /metrics", promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{}))
 	mux.Handle(console.Root, s.console.Handler())
 	mux.Handle("GET /{$}", http.RedirectHandler(console.Root, http.StatusFound))
-	return mux
-}
-
-func (s *Server) ready(w http.ResponseWriter, _ *http.Request) {
-	switch {
-	case s.draining.Load():
-		http.Error(w, "draining", http.StatusServiceUnavailable)
-	case s.db.Reachable() != nil:
-		http.Error(w, "the database is unreachable", http.StatusServiceUnavailable)
-	default:
-		fmt.Fprintln(w, "ready")
-	}
+	return meterIntake(budget, mux)
 }

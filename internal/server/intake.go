@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"sync"
@@ -41,8 +42,7 @@ type intake struct {
 
 type intakeKey struct{}
 
-func meterIntake(next http.Handler) http.Handler {
-	budget := semaphore.NewWeighted(intakeBudget)
+func meterIntake(budget *semaphore.Weighted, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body := &intake{ReadCloser: r.Body, budget: budget}
 		r = r.WithContext(context.WithValue(r.Context(), intakeKey{}, body))
@@ -72,6 +72,9 @@ func (in *intake) charge(bytes, values int) error {
 		return messageTooLarge()
 	}
 	more := in.size*costOfByte + int64(values)*costOfValue - in.held
+	if more <= 0 { // a plain gRPC call reads on to its end, after its values have been charged
+		return nil
+	}
 	if in.turnedAway = in.turnedAway || !in.budget.TryAcquire(more); in.turnedAway {
 		return noRoom()
 	}
@@ -79,28 +82,40 @@ func (in *intake) charge(bytes, values int) error {
 	return nil
 }
 
+// uncharged returns how much larger a message is than what was read for it, as it is when it came compressed.
+func (in *intake) uncharged(size int) int {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	return max(0, size-int(in.size))
+}
+
 // receive holds a message's share of the budget until it is decoded.
 func (in *intake) receive(stream connect.ServerStream, message any) (turnedAway bool, err error) {
 	in.mu.Lock()
 	in.receiving, in.size = true, 0
 	in.mu.Unlock()
-	defer func() {
-		in.mu.Lock()
-		defer in.mu.Unlock()
-		if in.held > 0 {
-			in.budget.Release(in.held)
-		}
-		in.receiving, in.held, turnedAway = false, 0, in.turnedAway
-	}()
+	defer func() { turnedAway = in.release() || errors.Is(err, errNoRoom) }()
 	return false, stream.Receive(message)
+}
+
+func (in *intake) release() (turnedAway bool) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.held > 0 {
+		in.budget.Release(in.held)
+	}
+	in.receiving, in.held = false, 0
+	return in.turnedAway
 }
 
 func messageTooLarge() error {
 	return api.Refuse(api.Code_TOO_LARGE, "", "the message is over the limit of %d bytes", api.MaxFrameSize)
 }
 
+var errNoRoom = errors.New("too many large messages are arriving at once: send it again later")
+
 func noRoom() error {
-	return connect.NewError(connect.CodeResourceExhausted, "too many large messages are arriving at once: send it again later")
+	return connect.NewError(connect.CodeResourceExhausted, errNoRoom.Error()).WithCause(errNoRoom)
 }
 
 // counting is a codec that decodes only what has been counted and charged.
@@ -114,6 +129,10 @@ func (c counting) UnmarshalRead(ctx context.Context, src io.Reader, message any)
 			return err
 		}
 	}
+	in := intakeOf(ctx)
+	if err := in.charge(in.uncharged(buffer.Len()), 0); err != nil {
+		return err
+	}
 	var values int
 	var refusal *api.Refusal
 	if c.Name() == connect.CodecNameJSON {
@@ -124,7 +143,7 @@ func (c counting) UnmarshalRead(ctx context.Context, src io.Reader, message any)
 	if refusal != nil {
 		return refusal
 	}
-	if err := intakeOf(ctx).charge(0, values); err != nil {
+	if err := in.charge(0, values); err != nil {
 		return err
 	}
 	return c.Codec.UnmarshalRead(ctx, buffer, message)

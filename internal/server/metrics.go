@@ -39,6 +39,17 @@ func newMetrics(s *Server) *metrics {
 	m.batchSets = with.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "batch_sets", Help: "Sets in a batch.", Buckets: prometheus.ExponentialBuckets(1, 2, 11),
 	}, []string{"worker"})
+	// A series that appeared with its first event would hide that event from rate() and increase().
+	for code, name := range api.Code_name {
+		if code != 0 {
+			m.refusals.WithLabelValues(name)
+		}
+	}
+	for _, worker := range []string{"save", "load"} {
+		m.failures.WithLabelValues(worker)
+		m.batchSeconds.WithLabelValues(worker)
+		m.batchSets.WithLabelValues(worker)
+	}
 
 	gauge := func(name, help string, read func() float64) {
 		with.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
@@ -47,8 +58,8 @@ func newMetrics(s *Server) *metrics {
 	gauge("backlog_bytes", "Memory that counts against the queue's cap.", func() float64 { return float64(s.queue.Backlog().Bytes) })
 	gauge("backlog_oldest_seconds", "Age of the oldest unanswered set.", func() float64 { return s.queue.Backlog().OldestAge.Seconds() })
 	gauge("backlog_retrying_sets", "Sets that have failed by themselves.", func() float64 { return float64(s.queue.Backlog().RetryingSets) })
-	gauge("database_up", "1 while the database answers.", func() float64 { return up(s.db) })
-	gauge("accounts_database_up", "1 while the database that holds the accounts answers.", func() float64 { return up(s.db.Accounts()) })
+	gauge("database_up", "1 while the database answers and takes writes.", func() float64 { return up(s.db) })
+	gauge("accounts_database_up", "1 while the database that holds the accounts answers and takes writes.", func() float64 { return up(s.db.Accounts()) })
 	return m
 }
 
@@ -84,8 +95,9 @@ func (m *metrics) totals() *api.Totals {
 	m.refusals.Collect(refusals)
 	close(refusals)
 	for metric := range refusals {
-		refusal := valueOf(metric)
-		totals.Refusals[refusal.Label[0].GetValue()] = int64(refusal.Counter.GetValue())
+		if refusal := valueOf(metric); refusal.Counter.GetValue() > 0 {
+			totals.Refusals[refusal.Label[0].GetValue()] = int64(refusal.Counter.GetValue())
+		}
 	}
 	return totals
 }
