@@ -48,9 +48,9 @@ func (c *contact) probed(err error) {
 func (db *DB) Watch(ctx context.Context, changed func(err error)) {
 	writes := &writeWatch{db: db}
 	for range ticks.Every(ctx, probeInterval) {
-		stalled, err := db.probe(ctx, writes)
+		err := db.probe(ctx)
 		if err == nil {
-			err = writes.check(ctx, stalled)
+			err = writes.check(ctx)
 		}
 		if ctx.Err() != nil {
 			return

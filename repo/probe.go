@@ -12,16 +12,15 @@ import (
 var errReadOnly = errors.New("it has become read-only, so it is no longer the primary")
 
 // probe checks that the database answers as a primary, and ends the connections that wait in vain.
-// It also reports whether commits are stuck.
-func (db *DB) probe(ctx context.Context, writes *writeWatch) (stalled bool, err error) {
+func (db *DB) probe(ctx context.Context) error {
 	suspects := db.sockets.suspects()
-	working, stalled, err := db.askAfter(ctx, suspects, writes)
+	working, err := db.askAfter(ctx, suspects)
 	if err != nil {
 		// With no room for a new connection, those that are open are precious.
 		if server, ok := errors.AsType[*pgconn.PgError](err); !ok || server.Code != stateTooManyConnections {
 			db.sockets.doubt()
 		}
-		return false, &Error{Code: Unavailable, cause: err}
+		return &Error{Code: Unavailable, cause: err}
 	}
 	for _, s := range suspects {
 		// A pooler hides which session is whose, so there it takes a failed probe to give one up.
@@ -30,12 +29,12 @@ func (db *DB) probe(ctx context.Context, writes *writeWatch) (stalled bool, err 
 			_ = s.Close() // its caller gets the error
 		}
 	}
-	return stalled, nil
+	return nil
 }
 
 // askAfter returns the suspects whose silence has a reason, such as a slow statement, a lock or a
 // wait for the standby. The sessions of the others are gone, or have long been waiting for us.
-func (db *DB) askAfter(ctx context.Context, suspects []suspect, writes *writeWatch) (working pq.Int64Array, stalled bool, err error) {
+func (db *DB) askAfter(ctx context.Context, suspects []suspect) (working pq.Int64Array, err error) {
 	patience := probeTimeout
 	if db.Reachable() != nil {
 		patience += db.searchTime
@@ -49,14 +48,9 @@ func (db *DB) askAfter(ctx context.Context, suspects []suspect, writes *writeWat
 	var readOnly bool
 	err = db.pool.QueryRowContext(ctx, `SELECT current_setting('transaction_read_only')::bool, ARRAY(
 		SELECT s.pid::bigint FROM unnest($1::bigint[]) AS suspect, pg_stat_get_activity(suspect::int) AS s
-		WHERE wait_event_type IS DISTINCT FROM 'Client' OR state_change > now() - interval '1s')::text,
-		$2 AND EXISTS (SELECT FROM pg_stat_get_activity(NULL)
-			WHERE datid = (SELECT oid FROM pg_database WHERE datname = current_database())
-			AND wait_event IN ('SyncRep', 'WalSync', 'WalWrite', 'WALWrite') AND query ILIKE 'commit'
-			AND state_change < now() - make_interval(secs => $3))`,
-		pids, len(suspects) > 0 || writes.err != nil, writes.stallLimit().Seconds()).Scan(&readOnly, &working, &stalled)
+		WHERE wait_event_type IS DISTINCT FROM 'Client' OR state_change > now() - interval '1s')::text`, pids).Scan(&readOnly, &working)
 	if err == nil && readOnly {
 		err = errReadOnly
 	}
-	return working, stalled, err
+	return working, err
 }

@@ -22,7 +22,12 @@ const roomNeeded = 256 << 10
 var errUndoTrial = errors.New("the trial is over")
 
 // TryWriting returns an error if the database would fail anybody's save now. It stores nothing.
-func (db *DB) TryWriting(ctx context.Context) error { return db.tryWriting(ctx, roomNeeded) }
+func (db *DB) TryWriting(ctx context.Context) error {
+	if db.commitsStalled(ctx, stallLimit) {
+		return writesFail(errStalled)
+	}
+	return db.tryWriting(ctx, roomNeeded)
+}
 
 // tryWriting writes a made-up character to the tables that saves, trades and pulses write, and
 // rolls it back. No other work touches those rows, so what fails them is not one key's trouble.

@@ -11,6 +11,8 @@ import (
 
 const (
 	trialInterval = time.Second
+	// stallLimit is how long a commit may wait for the standby or the disk.
+	stallLimit = 3 * time.Second
 	// recoveryTime is how long writes must not have failed for their outage to end. It is longer than the
 	// queue's longest backoff, so a save that still cannot be written keeps the outage going.
 	recoveryTime = 2 * time.Second
@@ -46,14 +48,14 @@ type writeWatch struct {
 	triedAt  time.Time
 }
 
-// check returns why writes fail, or nil. Stalled says that the probe has found commits stuck.
-func (w *writeWatch) check(ctx context.Context, stalled bool) error {
+// check returns why writes fail, or nil.
+func (w *writeWatch) check(ctx context.Context) error {
 	seen := &w.db.sockets.failures
 	switch full := seen.diskFull.Swap(nil); {
 	case full != nil:
 		w.wasFull = true
 		w.fail(writesFail(full))
-	case stalled:
+	case w.stalled(ctx):
 		w.fail(writesFail(errStalled))
 	case time.Since(w.triedAt) < trialInterval:
 	case seen.unexplained.Swap(false) || w.err != nil:
@@ -77,11 +79,20 @@ func (w *writeWatch) try(ctx context.Context) {
 
 func (w *writeWatch) fail(err error) { w.err, w.failedAt = err, time.Now() }
 
-// stallLimit is how long a commit may wait. Once commits are stuck, it takes prompt ones to end that:
-// each that is given up is followed by one that has not waited for long yet.
-func (w *writeWatch) stallLimit() time.Duration {
+func (w *writeWatch) stalled(ctx context.Context) bool {
 	if errors.Is(w.err, errStalled) {
-		return recoveryTime / 4
+		// A commit that is given up is followed by one that has not waited long yet. Only prompt ones end the outage.
+		return w.db.commitsStalled(ctx, recoveryTime/4)
 	}
-	return probeTimeout
+	return len(w.db.sockets.suspects()) > 0 && w.db.commitsStalled(ctx, stallLimit)
+}
+
+// commitsStalled reports whether a commit has been waiting for longer than limit. A trial cannot tell, as it never commits.
+func (db *DB) commitsStalled(ctx context.Context, limit time.Duration) (stalled bool) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	err := db.pool.QueryRowContext(ctx, `SELECT EXISTS (SELECT FROM pg_stat_activity
+		WHERE datname = current_database() AND query ILIKE 'commit' AND wait_event IN ('SyncRep', 'WalSync', 'WalWrite', 'WALWrite')
+		AND state_change < now() - make_interval(secs => $1))`, limit.Seconds()).Scan(&stalled)
+	return err == nil && stalled // whether the database answers is for the probe to say
 }

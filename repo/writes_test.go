@@ -80,6 +80,7 @@ func TestCommitsThatWaitForAMissingStandbyAreAnOutage(t *testing.T) {
 		}
 	}()
 	require.ErrorContains(t, next(), "standby")
+	require.ErrorContains(t, db.TryWriting(t.Context()), "standby")
 	waitFor("")
 	require.NoError(t, next())
 }
