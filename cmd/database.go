@@ -41,6 +41,9 @@ func (a *app) withOneDatabase(ctx context.Context, accounts bool, run func(db *r
 		return err
 	}
 	defer db.Close()
+	if err := migrations.RequireKnown(db.Gorm(ctx), a.schemas); err != nil {
+		return err
+	}
 	return run(db, connectionString)
 }
 

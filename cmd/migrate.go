@@ -54,7 +54,9 @@ func (a *app) schemaNames() (names []string) {
 
 func applyMigrations(ctx context.Context, out io.Writer, db *repo.DB, schemas []migrations.Schema) error {
 	for _, schema := range schemas {
-		applied, err := schema.Apply(db.Gorm(ctx))
+		applied, err := schema.ApplyReporting(db.Gorm(ctx), func(sessions string) {
+			fmt.Fprintf(out, "%s: waiting for %s to let go of the tables; saves go on meanwhile\n", schema.Name, output.Safe(sessions))
+		})
 		if len(applied) > 0 {
 			fmt.Fprintf(out, "%s: applied %s\n", schema.Name, strings.Join(applied, ", "))
 		} else if err == nil {
@@ -75,7 +77,11 @@ func listMigrations(ctx context.Context, out io.Writer, db *repo.DB, schemas []m
 			return err
 		}
 		for _, id := range status.Applied {
-			table = append(table, []string{schema.Name, id, "applied"})
+			state := "applied"
+			if slices.Contains(status.Unknown, id) {
+				state = "applied by a newer binary"
+			}
+			table = append(table, []string{schema.Name, id, state})
 		}
 		for _, id := range status.Pending {
 			table = append(table, []string{schema.Name, id, "pending"})

@@ -51,6 +51,7 @@ func Open(ctx context.Context, c config.Config, log *slog.Logger, modules ...Mod
 		tables: map[reflect.Type]boundTable{}, worlds: map[*World]bool{},
 	}
 	if err = s.validate(ctx, modules); err == nil {
+		db.Knows(Schemas(modules...))
 		s.keys, err = state.New(ctx, db, c)
 	}
 	if err != nil {
@@ -86,7 +87,7 @@ func (s *Store) validate(ctx context.Context, modules []Module) error {
 	r := survey(modules)
 	unfit := recovery.RequireFit(ctx, s.database(Realm), migrations.BuiltIn())
 	for _, module := range modules {
-		if unfit == nil && plainName.MatchString(module.Schema) && !slices.Contains(module.Migrations, nil) {
+		if unfit == nil && plainName.MatchString(module.Schema) && len(module.Migrations) > 0 && !slices.Contains(module.Migrations, nil) {
 			unfit = migrations.RequireApplied(s.database(module.Side).Gorm(ctx), []migrations.Schema{module.schema()})
 		}
 	}
@@ -98,9 +99,11 @@ func (s *Store) validate(ctx context.Context, modules []Module) error {
 }
 
 // Run runs the modules' loops until ctx ends or one fails, and waits for them all.
+// It also ends, with [migrations.ErrTooOld], once a migration has said that this binary must not run.
 func (s *Store) Run(ctx context.Context) error {
 	loops, ctx := errgroup.WithContext(ctx)
 	for _, module := range s.ready {
+		loops.Go(func() error { return s.database(module.Side).WatchMigrations(ctx, Schemas(module)) })
 		if module.Run == nil {
 			continue
 		}

@@ -5,13 +5,16 @@ import (
 	"crypto/rand"
 	"errors"
 	"strings"
+	"slices"
 	"testing"
 
+	"github.com/go-gormigrate/gormigrate/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/entity"
+	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo/repotest"
 )
@@ -80,6 +83,29 @@ func TestOpenDoesNotMigrate(t *testing.T) {
 	t.Parallel()
 	_, err := entity.Open(t.Context(), configFor(repotest.Migrated(t)), logFor(t), game)
 	require.ErrorContains(t, err, "migration 0001 of schema game is pending")
+}
+
+func TestAModulesBreakingMigrationStopsOnlyOlderBuilds(t *testing.T) {
+	t.Parallel()
+	database, newer := newDatabase(t), game
+	open := func(module entity.Module) *entity.Store {
+		store, err := entity.Open(t.Context(), configFor(database), logFor(t), module)
+		require.NoError(t, err)
+		t.Cleanup(func() { require.NoError(t, store.Close(context.Background())) })
+		return store
+	}
+	older := open(game)
+	newer.Migrations = append(slices.Clone(game.Migrations), &gormigrate.Migration{
+		ID: "0002" + migrations.Breaking, Migrate: func(*gorm.DB) error { return nil },
+	})
+	_, err := migrations.Schema{Name: newer.Schema, Migrations: newer.Migrations}.Apply(repotest.Open(t, database).Gorm(t.Context()))
+	require.NoError(t, err)
+
+	require.ErrorIs(t, older.Run(t.Context()), migrations.ErrTooOld)
+	_, err = entity.Open(t.Context(), configFor(database), logFor(t), game)
+	require.ErrorIs(t, err, migrations.ErrTooOld)
+	require.ErrorContains(t, tableOf[Chest](t, older).Upsert(t.Context(), &Chest{ID: 1}), migrations.ErrTooOld.Error())
+	require.NoError(t, tableOf[Chest](t, open(newer)).Upsert(t.Context(), &Chest{ID: 1}))
 }
 
 func TestModulesHearReadyInOrderAndStoppedInReverse(t *testing.T) {

@@ -142,7 +142,7 @@ func TestAnUpgradeRunsOnlyWhatIsPending(t *testing.T) {
 	require.ElementsMatch(t, everyID(), slices.Concat(first, rest))
 	requireModelsMatch(t, db)
 
-	again, err := apply(db.Gorm(t.Context()), older)
-	require.NoError(t, err, "an older build runs on a newer database")
+	again, err := apply(db.Gorm(t.Context()), migrations.BuiltIn())
+	require.NoError(t, err)
 	require.Empty(t, again)
 }

@@ -1,7 +1,7 @@
 // Package migrations holds each schema's history and applies it with gormigrate.
 //
 // A migration is a numbered SQL file in its schema's folder. It never refers to the models,
-// and once released it is never edited.
+// and once released it is never edited. Older binaries go on running after it, unless it is [Breaking].
 package migrations
 
 import (
@@ -18,6 +18,8 @@ import (
 //go:embed */*.sql
 var files embed.FS
 
+var builtIn = []string{"account", "realm", "ops", "content"}
+
 // A Schema is a PostgreSQL schema and the migrations that build it, oldest first.
 type Schema struct {
 	Name       string
@@ -26,11 +28,12 @@ type Schema struct {
 
 // BuiltIn returns the schemas of nexus itself, in the order that `nexus migrate` applies them.
 // No schema refers to another, so any order works.
-func BuiltIn() []Schema {
-	return []Schema{embedded("account"), embedded("realm"), embedded("ops"), embedded("content")}
+func BuiltIn() (schemas []Schema) {
+	for _, name := range builtIn {
+		schemas = append(schemas, Schema{name, FromFiles(files, name)})
+	}
+	return schemas
 }
-
-func embedded(name string) Schema { return Schema{name, FromFiles(files, name)} }
 
 // FromFiles makes a migration of each .sql file in a folder, in the order of their names.
 func FromFiles(files fs.FS, folder string) (migrations []*gormigrate.Migration) {

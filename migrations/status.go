@@ -10,6 +10,8 @@ import (
 // Status says which of a schema's migrations a database has.
 type Status struct {
 	Applied, Pending []string
+	// Unknown are those of Applied that this binary lacks.
+	Unknown []string
 }
 
 // Status reads the schema's history. It changes nothing and needs no DDL rights.
@@ -23,7 +25,9 @@ func (s Schema) Status(db *gorm.DB) (Status, error) {
 	if err != nil {
 		return Status{}, fmt.Errorf("read the migrations of %s: %w", s.Name, err)
 	}
+	status.Unknown = slices.Clone(status.Applied)
 	for _, migration := range s.Migrations {
+		status.Unknown = slices.DeleteFunc(status.Unknown, func(id string) bool { return id == migration.ID })
 		if !slices.Contains(status.Applied, migration.ID) {
 			status.Pending = append(status.Pending, migration.ID)
 		}
@@ -31,10 +35,10 @@ func (s Schema) Status(db *gorm.DB) (Status, error) {
 	return status, nil
 }
 
-// RequireApplied fails, saying what to do, if any migration of these schemas is pending.
+// RequireApplied fails, saying what to do, if any migration of these schemas is pending, or if this binary is too old for one.
 func RequireApplied(db *gorm.DB, schemas []Schema) error {
 	for _, schema := range schemas {
-		status, err := schema.Status(db)
+		status, err := schema.usableStatus(db)
 		if err != nil {
 			return err
 		}

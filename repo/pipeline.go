@@ -15,7 +15,7 @@ const byIndex = `set_config('plan_cache_mode', 'force_generic_plan', true), set_
 	set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)`
 
 // A batch gives up on a lock quickly, since many sets wait on it.
-const pipelineSettings = `SELECT set_config('lock_timeout', '100ms', true), ` + briefly + `, ` + durably + `, ` + byIndex
+const pipelineSettings = `SELECT set_config('lock_timeout', '100ms', true), ` + briefly + `, ` + durably + `, ` + byIndex + `, ` + knowingly
 
 // An Isolation is how a pipeline begins.
 type Isolation string
@@ -38,6 +38,7 @@ type Pipeline struct {
 	ctx   context.Context
 	conn  *sql.Conn
 	begin Isolation // "" once sent
+	known string
 }
 
 // Pipeline runs work, and then sends the batch that it returns together with the COMMIT.
@@ -45,7 +46,7 @@ type Pipeline struct {
 func (db *DB) Pipeline(ctx context.Context, isolation Isolation, work func(Sender) (*pgx.Batch, error)) error {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
-	return db.pin(ctx, func(conn *sql.Conn) error {
+	return db.pinCurrent(ctx, func(conn *sql.Conn) error {
 		committed := false
 		defer func() {
 			if committed {
@@ -55,7 +56,7 @@ func (db *DB) Pipeline(ctx context.Context, isolation Isolation, work func(Sende
 				discard(conn)
 			}
 		}()
-		pipeline := &Pipeline{ctx, conn, isolation}
+		pipeline := &Pipeline{ctx, conn, isolation, db.known()}
 		last, err := work(pipeline)
 		if err != nil {
 			return err
@@ -70,7 +71,7 @@ func (db *DB) Pipeline(ctx context.Context, isolation Isolation, work func(Sende
 // Send runs a batch of statements in one round trip.
 func (p *Pipeline) Send(batch *pgx.Batch) error {
 	if p.begin != "" {
-		opening := []*pgx.QueuedQuery{{SQL: string(p.begin)}, {SQL: pipelineSettings}}
+		opening := []*pgx.QueuedQuery{{SQL: string(p.begin)}, {SQL: pipelineSettings, Arguments: []any{p.known}}}
 		batch.QueuedQueries, p.begin = append(opening, batch.QueuedQueries...), ""
 	}
 	return send(p.ctx, p.conn, batch)

@@ -30,7 +30,7 @@ const durably = `set_config('synchronous_commit',
 // rows against all other nodes, until PostgreSQL ends its session.
 const briefly = `set_config('transaction_timeout', '30s', true), set_config('idle_in_transaction_session_timeout', '5s', true)`
 
-const unitSettings = `SELECT set_config('lock_timeout', '2s', true), ` + briefly + `, ` + durably
+const unitSettings = `SELECT set_config('lock_timeout', '2s', true), ` + briefly + `, ` + durably + `, ` + knowingly
 
 // A Tx is a unit of work: a GORM transaction that can also send batched statements.
 // It is useless once the unit has ended.
@@ -63,7 +63,7 @@ func (db *DB) View(ctx context.Context, work func(tx Tx) error) error {
 func (db *DB) transact(ctx context.Context, options *sql.TxOptions, work func(tx Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
-	return db.pin(ctx, func(conn *sql.Conn) error {
+	return db.pinCurrent(ctx, func(conn *sql.Conn) error {
 		// The transaction outlives ctx, since a COMMIT that is cancelled while it waits for a standby
 		// reports success. Its statements do heed ctx.
 		lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), attemptTimeout)
@@ -73,7 +73,7 @@ func (db *DB) transact(ctx context.Context, options *sql.TxOptions, work func(tx
 			return tx.Error
 		}
 		defer tx.Rollback()
-		if err := tx.WithContext(ctx).Exec(unitSettings).Error; err != nil {
+		if err := tx.WithContext(ctx).Exec(unitSettings, db.known()).Error; err != nil {
 			return err
 		}
 		if err := work(Tx{tx.WithContext(ctx), conn}); err != nil {
@@ -108,7 +108,7 @@ func (db *DB) Read(ctx context.Context, work func(db *gorm.DB) error) error {
 	return retry(ctx, func() error {
 		ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 		defer cancel()
-		return db.pin(ctx, func(conn *sql.Conn) error { return work(db.on(ctx, conn)) })
+		return db.pinCurrent(ctx, func(conn *sql.Conn) error { return work(db.on(ctx, conn)) })
 	})
 }
 

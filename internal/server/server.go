@@ -110,6 +110,7 @@ func Workers(c config.Config) int { return c.Persistence.SaveWorkers + c.Persist
 
 // Serve answers calls until ctx ends, and then drains the queue.
 // If that takes too long, its error names the keys that were left unsaved.
+// It also ends, with [migrations.ErrTooOld], once a migration has said that this binary must not run.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	defer runtime.KeepAlive(make([]byte, heapFloor))
 	s.queue = writebehind.New(queueStore{s}, writebehind.Options{
@@ -138,7 +139,11 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	}
 
 	web := s.httpServer()
-	failed := make(chan error, 1)
+	failed := make(chan error, 3) // room for each sender
+	running.Go(func() { failed <- s.db.WatchMigrations(background, migrations.BuiltIn()) })
+	if s.db.SharesAccounts() {
+		running.Go(func() { failed <- s.db.Accounts().WatchMigrations(background, migrations.BuiltIn()) })
+	}
 	running.Go(func() {
 		if s.tls != nil {
 			failed <- web.ServeTLS(listener, "", "")
@@ -151,6 +156,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
+	}
+	if errors.Is(err, migrations.ErrTooOld) {
+		stopBackground() // Nothing can be saved, so the drain does not wait. Clients resend to a newer node.
 	}
 	return errors.Join(err, s.drain(background, web))
 }
