@@ -3,8 +3,6 @@ package client
 import (
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/nexus/nexus/api"
 )
 
@@ -52,7 +50,7 @@ func (op *operation) ticket() Ticket {
 	return Ticket{op}
 }
 
-func newOperationID() string { return uuid.Must(uuid.NewV7()).String() }
+func newOperationID() string { return api.NewOperation().String() }
 
 // submit makes a request that carries no claim's state.
 func (h *Host) submit(request *api.Request) Ticket {
