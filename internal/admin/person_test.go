@@ -20,6 +20,9 @@ const marker = "zq"
 
 var markedText = regexp.MustCompile(marker + `[a-z]+`)
 
+// randomText is a node's id or the name of a test's API key, whose letters may spell the marker by chance.
+var randomText = regexp.MustCompile(`^\([a-z2-7]{26},|,test-[a-z2-7]{8},`)
+
 // tablesOf lists every table of a database, whoever added it.
 func tablesOf(t testing.TB, db *repo.DB) (tables []string) {
 	require.NoError(t, db.Gorm(t.Context()).Raw(`SELECT format('%I.%I', schemaname, tablename) FROM pg_tables
@@ -35,7 +38,7 @@ func marksIn(t testing.TB, db *repo.DB) map[string][]string {
 		var rows []string
 		require.NoError(t, db.Gorm(t.Context()).Raw(`SELECT lower(t::text) FROM `+table+` AS t`).Scan(&rows).Error)
 		for _, row := range rows {
-			row = inBytes.ReplaceAllStringFunc(row, func(digits string) string { return " " + string(must(hex.DecodeString(digits))(t)) + " " })
+			row = inBytes.ReplaceAllStringFunc(randomText.ReplaceAllString(row, ""), func(digits string) string { return " " + string(must(hex.DecodeString(digits))(t)) + " " })
 			if found := markedText.FindAllString(row, -1); found != nil {
 				marks[table] = slices.Compact(slices.Sorted(slices.Values(append(marks[table], found...))))
 			}
