@@ -5,12 +5,14 @@ package recovery
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/sequences"
 )
 
 // A Report says what Run did.
@@ -20,20 +22,21 @@ type Report struct {
 
 // Nobody knows how many ids the lost history used, so each source skips a share of those that it has
 // left: a thousandth, and a two-hundredth for each year since the last recovery. The part that grows
-// with the clock keeps two restores of one backup apart. Counting at most 2^53 keeps ids exact in a double.
+// with the clock keeps two restores of one backup apart, even if the last recovery is dated in the future.
+// Counting at most 2^53 keeps ids exact in a double.
 const (
-	share = `(SELECT least(0.5, 0.001 + greatest(0, extract(epoch FROM now()) - value / 1000.0) / extract(epoch FROM interval '200 years'))
+	share = `(SELECT least(0.5, 0.001 + abs(extract(epoch FROM now()) - value / 1000.0) / extract(epoch FROM interval '200 years'))
 		FROM realm.counters WHERE name = '` + realm.RecoveredAt + `')`
 	mostLeft = `9007199254740992`
 )
 
-// Every schema that nexus migrates has a history table, so this finds the modules of any game.
-const advanceSequences = `
-	SELECT setval(format('%I.%I', schemaname, sequencename), (last + increment_by * ceil(least(steps, ` + mostLeft + `) * ` + share + `))::bigint)
-	FROM pg_sequences,
-		LATERAL (SELECT coalesce(last_value, start_value)::numeric) AS l (last),
-		LATERAL (SELECT div(CASE WHEN increment_by > 0 THEN max_value ELSE min_value END - last, increment_by)) AS s (steps)
-	WHERE NOT cycle AND schemaname IN (SELECT schemaname FROM pg_tables WHERE tablename = 'migrations')`
+// advanceSequence skips on from the sequence's own value, or from the stored id $2 if there is one beyond it.
+const advanceSequence = `
+	SELECT setval(seqrelid, (last + seqincrement * ceil(least(steps, ` + mostLeft + `) * ` + share + `))::bigint)
+	FROM pg_sequence,
+		LATERAL (SELECT coalesce($2::bigint, pg_sequence_last_value(seqrelid), seqstart)::numeric) AS l (last),
+		LATERAL (SELECT div(CASE WHEN seqincrement > 0 THEN seqmax ELSE seqmin END - last, seqincrement)) AS s (steps)
+	WHERE seqrelid = $1::text::regclass`
 
 // Run ends every host and claim, moves all ids past any that the lost history can have used, and
 // expires the operations whose receipts may have been lost. Running it again does no harm.
@@ -41,7 +44,11 @@ func Run(ctx context.Context, db *repo.DB) (report Report, err error) {
 	if err := RequireRealm(db.Gorm(ctx)); err != nil {
 		return Report{}, err
 	}
-	err = db.Gorm(ctx).Transaction(func(tx *gorm.DB) (err error) {
+	if err := requireSameTime(db.Gorm(ctx)); err != nil {
+		return Report{}, err
+	}
+	err = db.Gorm(ctx).Transaction(func(tx *gorm.DB) error {
+		all, err := sequences.All(tx)
 		exec := func(statement string, args ...any) int64 {
 			if err != nil {
 				return 0
@@ -56,9 +63,15 @@ func Run(ctx context.Context, db *repo.DB) (report Report, err error) {
 		exec(`UPDATE realm.keys SET reserved_for = 0, reserved_until = NULL WHERE reserved_for <> 0`)
 		exec(`DELETE FROM realm.notices`)
 
-		report.Sequences = exec(advanceSequences)
+		for _, sequence := range all {
+			report.Sequences += exec(advanceSequence, sequence.Name, sequence.Stored)
+		}
+		exec(`UPDATE realm.counters SET value = greatest(value, `+sequences.LastRealmID+` + 1) WHERE name = ?`, realm.NextID)
 		exec(`UPDATE realm.counters SET value = value + least(? - value, `+mostLeft+`) * `+share+` WHERE name = ?`, int64(api.FirstWorldKey), realm.NextID)
-		exec(`UPDATE realm.counters SET value = greatest(value + 1, extract(epoch FROM now()) * 1000) WHERE name IN (?, ?)`, realm.ReceiptHorizon, realm.RecoveredAt)
+		exec(`UPDATE realm.counters SET value = greatest(value + 1, extract(epoch FROM now()) * 1000) WHERE name = ?`, realm.RecoveredAt)
+		// These bring back a horizon that a wrong clock has left in the future.
+		exec(`UPDATE realm.counters SET value = ceil(extract(epoch FROM now()) * 1000) WHERE name = ?`, realm.ReceiptHorizon)
+		exec(`UPDATE realm.counters SET value = least(value, extract(epoch FROM now()) * 1000) WHERE name = ?`, realm.LedgerHorizon)
 		exec(`UPDATE realm.counters SET value = realm.home() WHERE name = ?`, realm.Home)
 		return err
 	})
@@ -66,6 +79,19 @@ func Run(ctx context.Context, db *repo.DB) (report Report, err error) {
 		return Report{}, fmt.Errorf("end the hosts and advance the ids: %w", err)
 	}
 	return report, nil
+}
+
+// requireSameTime asks for a second opinion, since Run stores the time as the moment before which all operations have expired.
+func requireSameTime(db *gorm.DB) error {
+	var theirs time.Time
+	if err := db.Raw(`SELECT clock_timestamp()`).Row().Scan(&theirs); err != nil {
+		return fmt.Errorf("read the database's clock: %w", err)
+	}
+	if ours := time.Now(); theirs.Sub(ours).Abs() > time.Minute {
+		return fmt.Errorf("the database's clock says %s, and this machine's says %s: correct the wrong one, and run `nexus recover`",
+			theirs.UTC().Format(time.RFC3339), ours.UTC().Format(time.RFC3339))
+	}
+	return nil
 }
 
 // Analyze gathers the planner's statistics, which a backup does not carry.

@@ -1,6 +1,7 @@
 package recovery_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/recovery"
 	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/repo/verify"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -48,6 +50,54 @@ func TestEverySourceOfIDsSkipsAheadWithinItsRange(t *testing.T) {
 	} {
 		assert.InEpsilon(t, about, number(t, db, `SELECT nextval('`+sequence+`')`), 0.001, sequence)
 	}
+}
+
+// Logical replication copies rows, and leaves each sequence at its start.
+func TestIDsAreAdvancedPastThoseThatAreStored(t *testing.T) {
+	t.Parallel()
+	db := repotest.New(t)
+	exec(t, db, `CREATE SCHEMA "My Game"; CREATE TABLE "My Game".migrations (id text);
+		CREATE TABLE "My Game".ships ("Id" serial); INSERT INTO "My Game".ships VALUES (1000000000);
+		CREATE SEQUENCE "My Game".down INCREMENT -1; CREATE TABLE "My Game".wrecks (id bigint DEFAULT nextval('"My Game".down'));
+		INSERT INTO "My Game".wrecks VALUES (-5e15);
+		CREATE TABLE "My Game".sound (id serial); INSERT INTO "My Game".sound DEFAULT VALUES;
+		INSERT INTO account.erasures VALUES (5e9, now());
+		INSERT INTO realm.ledger OVERRIDING SYSTEM VALUE VALUES (3e15, now(), uuidv7(), 0, 1, 4e15, NULL, 1, 'item', 'sword', '')`)
+	behind := func() (ids []int64) {
+		faults, err := verify.Run(t.Context(), db)
+		require.NoError(t, err)
+		for _, fault := range faults {
+			ids = append(ids, fault.ID)
+		}
+		return ids
+	}
+	require.ElementsMatch(t, []int64{1e9, -5e15, 5e9, 3e15, 4e15}, behind())
+
+	_, err := recovery.Run(t.Context(), db)
+	require.NoError(t, err)
+	assert.Empty(t, behind())
+	assert.Greater(t, number(t, db, `SELECT nextval('realm.ledger_id_seq')`), int64(3e15+9e12), "and skips on from there")
+}
+
+func TestHorizonsThatAWrongClockLeftInTheFutureAreBroughtBack(t *testing.T) {
+	t.Parallel()
+	db := repotest.New(t)
+	const horizons = `name IN ('receipt_horizon', 'ledger_horizon')`
+	exec(t, db, `UPDATE realm.counters SET value = extract(epoch FROM now() + '3 days') * 1000 WHERE `+horizons)
+	before := number(t, db, `SELECT floor(extract(epoch FROM now()) * 1000)::bigint`)
+	_, err := recovery.Run(t.Context(), db)
+	require.NoError(t, err)
+	assert.EqualValues(t, 2, number(t, db, fmt.Sprintf(`SELECT count(*) FROM realm.counters
+		WHERE %s AND value BETWEEN %d AND extract(epoch FROM now()) * 1000 + 1`, horizons, before)))
+}
+
+func TestRecoveryRefusesAClockThatThisMachineDisagreesWith(t *testing.T) {
+	t.Parallel()
+	database := repotest.Migrated(t)
+	exec(t, repotest.Open(t, database), `CREATE FUNCTION public.clock_timestamp() RETURNS timestamptz RETURN now() + '3 days';
+		DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET search_path = public, pg_catalog', current_database()); END $$`)
+	_, err := recovery.Run(t.Context(), repotest.Open(t, database))
+	require.ErrorContains(t, err, "the database's clock says")
 }
 
 func TestOneBackupRestoredADayLaterSkipsFurther(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/sequences"
 )
 
 // MaxFaults is how many faults are listed for each check.
@@ -18,9 +19,11 @@ const MaxFaults = 100
 // A Fault is one thing that is wrong.
 type Fault struct {
 	Check  string `json:"check"`
-	ID     int64  `json:"id,string"` // of the item or key
+	ID     int64  `json:"id,string"` // of the item, key or row
 	Detail string `json:"detail"`
 }
+
+const idsBehind = "id not yet handed out"
 
 // Each query gives the id and the detail of its faults.
 var checks = []struct{ name, query string }{
@@ -66,6 +69,9 @@ var checks = []struct{ name, query string }{
 	{"stranded guild", `
 		SELECT id, 'it has no members' FROM realm.guilds AS g WHERE NOT EXISTS (
 			SELECT FROM realm.guild_members JOIN realm.keys ON id = character_id WHERE guild_id = g.id AND kind = 'character')`},
+	{idsBehind, `
+		SELECT id, format('it is stored, but the id counter is at %s: run nexus recover', value)
+		FROM realm.counters, LATERAL (SELECT ` + sequences.LastRealmID + `) AS stored (id) WHERE name = 'next_id' AND value <= id`},
 }
 
 // Run checks one moment of a live realm, and blocks no writer. It returns the faults that it finds.
@@ -80,7 +86,13 @@ func Run(ctx context.Context, db *repo.DB) (faults []Fault, err error) {
 			}
 			faults = append(faults, found...)
 		}
-		return nil
+		all, err := sequences.All(tx)
+		for _, sequence := range all {
+			if sequence.Stored != nil {
+				faults = append(faults, Fault{idsBehind, *sequence.Stored, fmt.Sprintf("it is stored, but %s has not reached it: run nexus recover", sequence.Name)})
+			}
+		}
+		return err
 	}, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
 	return faults, err
 }
