@@ -47,6 +47,21 @@ func TestARealmRestoredFromBeforeAnErasureRepeatsIt(t *testing.T) {
 	require.NoError(t, r.node.Stop())
 	backup := copyOf(t, r)
 	must(r.EraseAccount(r.ctx, thePerson))(t)
-	must(recovery.Run(r.ctx, repotest.Open(t, backup)))(t)
+	restored := repotest.Open(t, backup)
+	must(recovery.Run(r.ctx, restored))(t)
+	// About one node in fifty draws an id like this, which is no mark.
+	require.NoError(t, restored.Gorm(r.ctx).Exec(`INSERT INTO ops.nodes VALUES ('A2BCDEFGZQHIJKLMNOP7RSTUVW', '', now())`).Error)
 	r.requireErasedOnceServed(backup)
+}
+
+func TestAnErasureIsNotMissedAfterOneThatWasDatedInTheFuture(t *testing.T) {
+	r := newRealm(t)
+	require.NoError(t, r.node.Stop())
+	sweep := person.In(r.db, state.NewOccasional(r.db, r.node.Config)).Sweep()
+	r.sql(`INSERT INTO account.erasures VALUES (999, now() + '1 year')`)
+	assert.Equal(t, []int{1, 0}, []int{must(sweep(r.ctx, 10))(t), must(sweep(r.ctx, 10))(t)}, "it is applied once")
+
+	r.sql(`INSERT INTO account.erasures VALUES (?, now() - interval '1 year')`, r.alice)
+	must(sweep(r.ctx, 10))(t)
+	assert.Zero(t, r.number(`SELECT count(*) FROM realm.characters WHERE account_id = ?`, r.alice))
 }

@@ -25,7 +25,7 @@ func TestEveryTableIsMarkedOrHoldsNoTextOfAPerson(t *testing.T) {
 		"account.erasures", "account.lineages", "account.secrets", "account.wallets",
 		"content.definitions", "content.kinds", "content.templates",
 		"ops.api_keys", "ops.nodes", "ops.sessions", "ops.settings",
-		"realm.counters", "realm.grants", "realm.hosts", "realm.imports", "realm.keys", "realm.scene_members", "realm.scenes", "realm.worlds",
+		"realm.clock", "realm.counters", "realm.grants", "realm.hosts", "realm.imports", "realm.keys", "realm.scene_members", "realm.scenes", "realm.worlds",
 	}, maps.Keys(marksIn(t, r.db)))
 	assert.ElementsMatch(t, tablesOf(t, r.db), known)
 }

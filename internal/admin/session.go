@@ -80,7 +80,7 @@ func (c *Commands) Sessions(ctx context.Context, only []byte) (standing map[Sess
 			switch caller, err := holderOf(db, row); {
 			case err != nil:
 				return err
-			case caller.Role.AtLeast(account.GameMaster) && time.Now().Before(row.ExpiresAt):
+			case caller.Role.AtLeast(account.GameMaster) && isCurrent(row):
 				standing[SessionID(row.Hash)] = Session{caller, row.ExpiresAt}
 			default:
 				fallen = append(fallen, SessionID(row.Hash))
@@ -92,6 +92,12 @@ func (c *Commands) Sessions(ctx context.Context, only []byte) (standing map[Sess
 		_ = c.SignOut(ctx, id) // or the next reading finds it again
 	}
 	return standing, err
+}
+
+// isCurrent is also false for a session that would last longer than any can, since the clock was ahead when it began.
+func isCurrent(session opsmodel.Session) bool {
+	left := time.Until(session.ExpiresAt)
+	return 0 < left && left < SessionLife+time.Hour // nodes' clocks differ
 }
 
 // holderOf returns a caller with no role if the account is gone, is barred or has a new password.

@@ -65,7 +65,8 @@ func TestAChangeToTheAccountHoldsOnALiveSession(t *testing.T) {
 		"reset": func(login string) {
 			must(r.admin.SetPassword(r.ctx, &api.SetPasswordRequest{Account: login, Password: "another password"}))(t)
 		},
-		"expired": func(string) { r.sql(`UPDATE ops.sessions SET expires_at = now()`) },
+		"postdated": func(string) { r.sql(`UPDATE ops.sessions SET expires_at = now() + '1 year'`) },
+		"expired":   func(string) { r.sql(`UPDATE ops.sessions SET expires_at = now()`) },
 	} {
 		r.account(login, "Administrator")
 		c := r.signIn(login)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nexus/nexus/internal/ticks"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/clock"
 	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/ledger"
 	"github.com/nexus/nexus/repo/person"
@@ -42,17 +43,20 @@ func (s *Server) sweeps() []sweep {
 			return history.Prune(ctx, s.db, s.config.Persistence.HistoryRetention, limit)
 		}},
 	}
-	sweeps = append(sweeps, s.prunings(s.db)...)
+	sweeps = append(sweeps, s.databaseSweeps(s.db)...)
 	if s.db.SharesAccounts() {
 		sweeps = append(sweeps, sweep{"deliver purchases", time.Second, 500, s.shop.OutboxSweep()})
-		sweeps = append(sweeps, s.prunings(s.db.Accounts())...)
+		sweeps = append(sweeps, s.databaseSweeps(s.db.Accounts())...)
 	}
 	return sweeps
 }
 
-func (s *Server) prunings(db *repo.DB) []sweep {
+// databaseSweeps are those that an accounts database needs too.
+func (s *Server) databaseSweeps(db *repo.DB) []sweep {
 	persistence := s.config.Persistence
+	keeper := clock.NewKeeper(db, s.config.Hosts.Lease)
 	return []sweep{
+		{"note the clock", clock.Interval, 1, func(ctx context.Context, _ int) (int, error) { return 0, keeper.Note(ctx) }},
 		{"prune receipts", 10 * time.Second, 10_000, func(ctx context.Context, limit int) (int, error) {
 			return receipts.Prune(ctx, db, persistence.ReceiptRetention, limit)
 		}},

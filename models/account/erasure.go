@@ -6,6 +6,7 @@ import "time"
 type Erasure struct {
 	AccountID int64 `gorm:"primaryKey;autoIncrement:false"`
 	At        time.Time
+	Number    int64 `gorm:"autoIncrement"` // in the order in which they were made
 }
 
 func (Erasure) TableName() string { return "account.erasures" }

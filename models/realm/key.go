@@ -58,7 +58,7 @@ type Receipt struct {
 
 func (Receipt) TableName() string { return "realm.receipts" }
 
-// A Counter only ever rises.
+// A Counter is a number that the realm keeps by name.
 type Counter struct {
 	Name  string `gorm:"primaryKey"`
 	Value int64
@@ -69,7 +69,8 @@ const (
 	NextID           = "next_id"
 	ReceiptHorizon   = "receipt_horizon"   // in Unix milliseconds; older receipts may be gone
 	LedgerHorizon    = "ledger_horizon"    // likewise, of the latest ledger entry that was pruned
-	ErasureHorizon   = "erasure_horizon"   // in Unix microseconds, of the last erasure that is done for good here
+	LastErasure      = "last_erasure"      // the number of the last erasure that is done for good here
+	TrustedUntil     = "trusted_until"     // in Unix milliseconds; a later reading of the clock is not yet believed. 0 until a node has served
 	Home             = "home"              // which cluster and tables the data was last known to be in
 	RecoveredAt      = "recovered_at"      // in Unix milliseconds; at first, when the database was made
 	Identity         = "identity"          // random, and kept by a restore
@@ -77,3 +78,11 @@ const (
 )
 
 func (Counter) TableName() string { return "realm.counters" }
+
+// A ClockReading is what the database's clock read after nodes had served for so long, less that time.
+type ClockReading struct {
+	Served string `gorm:"primaryKey;type:interval"`
+	Origin time.Time
+}
+
+func (ClockReading) TableName() string { return "realm.clock" }

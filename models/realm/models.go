@@ -8,7 +8,7 @@ import "gorm.io/gorm/schema"
 // Models lists every model of the schema.
 func Models() []schema.Tabler {
 	return []schema.Tabler{
-		Counter{}, Host{}, Notice{}, Key{}, Receipt{}, Item{}, Component{}, World{},
+		Counter{}, ClockReading{}, Host{}, Notice{}, Key{}, Receipt{}, Item{}, Component{}, World{},
 		Character{}, SkillGroup{}, Pet{}, AbilityBar{}, Unlock{},
 		Guild{}, GuildMember{}, Plot{}, Parcel{}, LedgerEntry{}, Grant{}, Point{}, Import{},
 		Scene{}, SceneMember{},

@@ -12,6 +12,7 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/clock"
 	"github.com/nexus/nexus/repo/page"
 )
 
@@ -46,11 +47,14 @@ type Of struct {
 
 // An entry bears the time at which its transaction began, and no transaction lasts a minute.
 // So one that came after a point may look older, but not by that much.
+// A point that is dated in the future has no known age, so the ledger must still reach back to its mark.
 func (o Of) query(db *gorm.DB, columns string) *gorm.DB {
 	retention := o.LedgerRetention.Seconds()
 	return db.Table("realm.points").Where("character_id = ?", o.Character).Select(columns+`,
 		(?::float8 = 0 OR at > now() - make_interval(secs => ?))
-		AND at - interval '1 minute' > (SELECT to_timestamp(value / 1000.0) FROM realm.counters WHERE name = ?) AS restorable`,
+		AND (SELECT points.at - interval '1 minute' > to_timestamp(value / 1000.0)
+				AND (points.at <= clock_timestamp() OR value = 0 OR ledger_mark >= (SELECT min(id) FROM realm.ledger)) IS TRUE
+			FROM realm.counters WHERE name = ?) AS restorable`,
 		retention, retention, realm.LedgerHorizon)
 }
 
@@ -80,9 +84,8 @@ func Prune(ctx context.Context, db *repo.DB, retention time.Duration, limit int)
 		return 0, nil
 	}
 	err = db.Transact(ctx, func(tx repo.Tx) error {
-		result := tx.Exec(`DELETE FROM realm.points WHERE id = ANY (ARRAY(
-			SELECT id FROM (SELECT id, at FROM realm.points ORDER BY id LIMIT ?) AS oldest WHERE at < now() - make_interval(secs => ?)))`,
-			limit, retention.Seconds())
+		result := tx.Exec(clock.Aged("realm.points")+` DELETE FROM realm.points WHERE id = ANY (ARRAY(SELECT id FROM aged))`,
+			map[string]any{"limit": limit, "age": retention.Seconds()})
 		pruned = int(result.RowsAffected)
 		return result.Error
 	})

@@ -103,7 +103,8 @@ func (h *Hosts) Forget(ctx context.Context, limit int) (forgotten int, err error
 		return tx.Raw(`
 			WITH gone AS (
 				DELETE FROM realm.hosts WHERE id = ANY (ARRAY(
-					SELECT id FROM realm.hosts WHERE lapses_at < now() - make_interval(secs => ?) LIMIT ? FOR UPDATE SKIP LOCKED))
+					SELECT id FROM realm.hosts WHERE lapses_at < (SELECT realm.trusted_now(make_interval(secs => $1)) - make_interval(secs => $1))
+					LIMIT $2 FOR UPDATE SKIP LOCKED))
 				RETURNING id),
 			notices AS (DELETE FROM realm.notices WHERE host_id = ANY (ARRAY(TABLE gone))),
 			claims AS (

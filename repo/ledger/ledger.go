@@ -11,6 +11,7 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/clock"
 	"github.com/nexus/nexus/repo/page"
 )
 
@@ -49,15 +50,12 @@ func Prune(ctx context.Context, db *repo.DB, retention time.Duration, limit int)
 	}
 	err = db.Transact(ctx, func(tx repo.Tx) error {
 		// Ids rise with time, so the oldest are at the start of the primary key, and time needs no index.
-		return tx.Raw(`
-			WITH gone AS (
-				DELETE FROM realm.ledger WHERE id = ANY (ARRAY(
-					SELECT id FROM (SELECT id, at FROM realm.ledger ORDER BY id LIMIT ?) AS oldest WHERE at < now() - make_interval(secs => ?)))
-				RETURNING at),
+		return tx.Raw(clock.Aged("realm.ledger")+`,
+			gone AS (DELETE FROM realm.ledger WHERE id = ANY (ARRAY(SELECT id FROM aged)) RETURNING id),
 			horizon AS (
-				UPDATE realm.counters SET value = latest FROM (SELECT (extract(epoch FROM max(at)) * 1000)::bigint FROM gone) AS g (latest)
-				WHERE name = ? AND value < latest)
-			SELECT count(*) FROM gone`, limit, retention.Seconds(), realm.LedgerHorizon).Scan(&pruned).Error
+				UPDATE realm.counters SET value = latest FROM (SELECT (extract(epoch FROM max(at)) * 1000)::bigint FROM aged) AS a (latest)
+				WHERE name = @horizon AND value < latest)
+			SELECT count(*) FROM gone`, map[string]any{"limit": limit, "age": retention.Seconds(), "horizon": realm.LedgerHorizon}).Scan(&pruned).Error
 	})
 	return pruned, err
 }

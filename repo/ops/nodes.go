@@ -10,7 +10,7 @@ import (
 	"github.com/nexus/nexus/repo"
 )
 
-// ReportLife is how long a node that has gone silent is still listed.
+// ReportLife is how long a node that has gone silent is still listed. It counts both ways, for a report made while the clock was ahead.
 const ReportLife = time.Minute
 
 // Report stores what a node says of itself, and drops the reports that have outlived their nodes.
@@ -22,7 +22,7 @@ func Report(tx repo.Tx, report *api.NodeReport) error {
 	return tx.Exec(`
 		WITH gone AS (
 			DELETE FROM ops.nodes WHERE id IN (
-				SELECT id FROM ops.nodes WHERE id <> @id AND reported_at < now() - make_interval(secs => @life)
+				SELECT id FROM ops.nodes WHERE id <> @id AND abs(extract(epoch FROM now() - reported_at)) > @life
 				FOR UPDATE SKIP LOCKED))
 		INSERT INTO ops.nodes (id, report, reported_at) VALUES (@id, @report, now())
 		ON CONFLICT (id) DO UPDATE SET report = excluded.report, reported_at = excluded.reported_at`,
@@ -35,7 +35,7 @@ func Withdraw(tx repo.Tx, id string) error { return tx.Delete(&ops.Node{}, "id =
 // Reports returns the latest report of each node.
 func Reports(db *gorm.DB) ([]*api.NodeReport, error) {
 	var nodes []ops.Node
-	err := db.Where("reported_at >= now() - make_interval(secs => ?)", ReportLife.Seconds()).Order("id").Find(&nodes).Error
+	err := db.Where("abs(extract(epoch FROM now() - reported_at)) <= ?", ReportLife.Seconds()).Order("id").Find(&nodes).Error
 	if err != nil {
 		return nil, err
 	}

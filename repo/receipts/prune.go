@@ -9,20 +9,23 @@ import (
 )
 
 // Prune deletes up to limit receipts that are older than retention, and returns how many.
-// It moves the horizon in the same transaction, so that none of them can run again.
+// It moves the horizon in the same transaction, so that none of them can run again. The horizon
+// goes no further than the last that it deletes, so the database's clock alone can never put it in the future.
 func Prune(ctx context.Context, db *repo.DB, retention time.Duration, limit int) (pruned int, err error) {
 	err = db.Transact(ctx, func(tx repo.Tx) error {
 		// A UUIDv7 starts with its time in milliseconds, so old receipts are a range of the primary key.
-		result := tx.Exec(`
-			WITH horizon AS (
-				UPDATE realm.counters SET value = greatest(value, cutoff)
-				FROM (SELECT greatest(0, (extract(epoch FROM now()) * 1000)::bigint - ?)) AS retention (cutoff)
-				WHERE name = ? RETURNING rpad(lpad(to_hex(cutoff), 12, '0'), 32, '0')::uuid AS id)
-			DELETE FROM realm.receipts WHERE id = ANY (ARRAY(
-				SELECT id FROM realm.receipts WHERE id < (SELECT id FROM horizon) ORDER BY id LIMIT ? FOR UPDATE SKIP LOCKED))`,
-			retention.Milliseconds(), realm.ReceiptHorizon, limit)
-		pruned = int(result.RowsAffected)
-		return result.Error
+		return tx.Raw(`
+			WITH cutoff (millis) AS (
+				SELECT greatest(0, (extract(epoch FROM realm.trusted_now(make_interval(secs => greatest(0, CAST(@age AS float8)))) - make_interval(secs => @age)) * 1000)::bigint)),
+			gone AS (
+				DELETE FROM realm.receipts WHERE id = ANY (ARRAY(
+					SELECT id FROM realm.receipts WHERE id < (SELECT rpad(lpad(to_hex(millis), 12, '0'), 32, '0')::uuid FROM cutoff)
+					ORDER BY id LIMIT @limit FOR UPDATE SKIP LOCKED))
+				RETURNING ('x' || left(replace(id::text, '-', ''), 12))::bit(48)::bigint AS millis),
+			horizon AS (
+				UPDATE realm.counters SET value = latest + 1 FROM (SELECT max(millis) FROM gone) AS g (latest)
+				WHERE name = @horizon AND value <= latest)
+			SELECT count(*) FROM gone`, map[string]any{"limit": limit, "age": retention.Seconds(), "horizon": realm.ReceiptHorizon}).Scan(&pruned).Error
 	})
 	return pruned, err
 }

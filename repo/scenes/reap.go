@@ -7,14 +7,15 @@ import (
 	"gorm.io/gorm/clause"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 )
 
-// What each reaper takes, given an age in seconds.
+// What each reaper takes, given an age in seconds. After the clock has jumped forward, every host gets a lease in which to pulse.
 const (
-	ago          = `statement_timestamp() - make_interval(secs => ?)`
-	staleHost    = `s.host_id <> 0 AND (NOT h.ended AND h.lapses_at > ` + ago + `) IS NOT TRUE`
-	staleUnready = `s.status <> 'READY' AND s.created_at < ` + ago
+	staleHost = `s.host_id <> 0 AND (NOT h.ended AND h.lapses_at > statement_timestamp() - make_interval(secs => ?)) IS NOT TRUE
+		AND (SELECT value = 0 OR now() <= to_timestamp(value / 1000.0) FROM realm.counters WHERE name = '` + realm.TrustedUntil + `')`
+	staleUnready = `s.status <> 'READY' AND s.created_at < (SELECT realm.trusted_now(age) - age FROM make_interval(secs => ?) AS age)`
 )
 
 // ReapLapsedScenes removes a world's scenes whose host has ended, or lapsed longer ago than the given age.

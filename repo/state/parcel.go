@@ -11,12 +11,15 @@ import (
 	"github.com/nexus/nexus/repo"
 )
 
+// dueParcel believes a clock that has jumped forward once it has stayed there for an hour, or for as long as the parcel was to live.
+const dueParcel = `expires_at <= now() AND expires_at <= realm.trusted_now(least(greatest(expires_at - sent_at, '0'), '1 hour'))`
+
 // ExpireParcels sends up to limit parcels whose time is up back to their senders, and returns how many.
 func (s *Store) ExpireParcels(ctx context.Context, limit int) (expired int, err error) {
 	err = s.db.Transact(ctx, func(tx repo.Tx) error {
 		expired = 0
 		var due []int64
-		if err := tx.Model(&realm.Parcel{}).Where("expires_at <= now()").Order("expires_at").Limit(limit).Pluck("id", &due).Error; err != nil {
+		if err := tx.Model(&realm.Parcel{}).Where(dueParcel).Order("expires_at").Limit(limit).Pluck("id", &due).Error; err != nil {
 			return err
 		}
 		return s.within(tx, skipLocked, func(unit *Unit) error {

@@ -33,7 +33,7 @@ type moment struct {
 func (m moment) point() (*realm.Point, error) {
 	var operation uuid.UUID
 	if m.again {
-		operation = uuid.Must(uuid.NewV7())
+		operation = api.NewOperation()
 	}
 	data, err := m.Data.MarshalVT()
 	return &realm.Point{

@@ -19,7 +19,7 @@ func (w *World) Claim(claim *api.ClaimRequest) (epoch int64, refusal *api.Refusa
 		return 0, refusal.In("key")
 	}
 	key := w.edit(id)
-	if key.ReservedFor != 0 && key.ReservedFor != claim.Host && key.ReservedUntil.After(w.Now) && !w.ended(key.ReservedFor) {
+	if key.ReservedFor != 0 && key.ReservedFor != claim.Host && w.stillReserved(key) && !w.ended(key.ReservedFor) {
 		return 0, api.RefuseKey(api.Code_RESERVED, id, "%s %d is being handed to another host", key.Kind, id)
 	}
 	if key.Kind == realm.KindCharacter {
@@ -32,6 +32,12 @@ func (w *World) Claim(claim *api.ClaimRequest) (epoch int64, refusal *api.Refusa
 	key.HostID, key.Epoch = claim.Host, max(key.Epoch+1, w.Now.UnixMicro())
 	key.Version, key.TransferVersion, key.ReservedFor, key.ReservedUntil = 0, 0, 0, nil
 	return key.Epoch, nil
+}
+
+// stillReserved ignores a reservation that ends later than any can, since the clock was ahead when it was made.
+func (w *World) stillReserved(key *realm.Key) bool {
+	left := key.ReservedUntil.Sub(w.Now)
+	return 0 < left && left <= 2*w.options.Lease
 }
 
 // ended reports whether a host is gone for good.
@@ -116,11 +122,17 @@ func (w *World) held(key *realm.Key) bool {
 	if key.HostID == 0 {
 		return false
 	}
-	if host := w.Hosts.get(key.HostID); host != nil && !host.Ended && (host.LapsesAt.After(w.Now) || !w.options.Steady) {
+	if host := w.Hosts.get(key.HostID); host != nil && !host.Ended && (host.LapsesAt.After(w.Now) || !w.options.Steady || w.clockJumped()) {
 		return true
 	}
 	w.Evict(key.ID, "its host stopped pulsing")
 	return false
+}
+
+// clockJumped reports whether the clock has leapt forward within the last lease, so that live hosts may look lapsed.
+func (w *World) clockJumped() bool {
+	trusted := w.Counters.get(realm.TrustedUntil)
+	return trusted != 0 && w.Now.UnixMilli() > trusted
 }
 
 func (w *World) endClaim(id int64) *realm.Key {
