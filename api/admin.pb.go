@@ -23,6 +23,65 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type StandbyStatus_State int32
+
+const (
+	StandbyStatus_STATE_UNSPECIFIED StandbyStatus_State = 0
+	// Commits wait for no standby.
+	StandbyStatus_NONE StandbyStatus_State = 1
+	// Every commit waits for a physical standby.
+	StandbyStatus_SYNCHRONOUS StandbyStatus_State = 2
+	// Too few of the named standbys are connected, so nothing commits.
+	StandbyStatus_MISSING StandbyStatus_State = 3
+	// Something else, such as a logical subscriber, can confirm a commit in a standby's place.
+	StandbyStatus_BYPASSED StandbyStatus_State = 4
+)
+
+// Enum value maps for StandbyStatus_State.
+var (
+	StandbyStatus_State_name = map[int32]string{
+		0: "STATE_UNSPECIFIED",
+		1: "NONE",
+		2: "SYNCHRONOUS",
+		3: "MISSING",
+		4: "BYPASSED",
+	}
+	StandbyStatus_State_value = map[string]int32{
+		"STATE_UNSPECIFIED": 0,
+		"NONE":              1,
+		"SYNCHRONOUS":       2,
+		"MISSING":           3,
+		"BYPASSED":          4,
+	}
+)
+
+func (x StandbyStatus_State) Enum() *StandbyStatus_State {
+	p := new(StandbyStatus_State)
+	*p = x
+	return p
+}
+
+func (x StandbyStatus_State) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (StandbyStatus_State) Descriptor() protoreflect.EnumDescriptor {
+	return file_nexus_v1_admin_proto_enumTypes[0].Descriptor()
+}
+
+func (StandbyStatus_State) Type() protoreflect.EnumType {
+	return &file_nexus_v1_admin_proto_enumTypes[0]
+}
+
+func (x StandbyStatus_State) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use StandbyStatus_State.Descriptor instead.
+func (StandbyStatus_State) EnumDescriptor() ([]byte, []int) {
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{34, 0}
+}
+
 type PageRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Keeps the rows whose name starts with this, in any case.
@@ -2021,8 +2080,12 @@ type RealmStatus struct {
 	Hosts         []*HostSummary `protobuf:"bytes,4,rep,name=hosts,proto3" json:"hosts,omitempty"`
 	Next          string         `protobuf:"bytes,5,opt,name=next,proto3" json:"next,omitempty"`
 	Nodes         []*NodeReport  `protobuf:"bytes,6,rep,name=nodes,proto3" json:"nodes,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// Of the realm's database. It comes with a `database_error` too, if that is of commits that are stuck.
+	Standby *StandbyStatus `protobuf:"bytes,7,opt,name=standby,proto3" json:"standby,omitempty"`
+	// Of the shared accounts database, if there is one and it answers.
+	AccountsStandby *StandbyStatus `protobuf:"bytes,8,opt,name=accounts_standby,json=accountsStandby,proto3" json:"accounts_standby,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *RealmStatus) Reset() {
@@ -2097,6 +2160,74 @@ func (x *RealmStatus) GetNodes() []*NodeReport {
 	return nil
 }
 
+func (x *RealmStatus) GetStandby() *StandbyStatus {
+	if x != nil {
+		return x.Standby
+	}
+	return nil
+}
+
+func (x *RealmStatus) GetAccountsStandby() *StandbyStatus {
+	if x != nil {
+		return x.AccountsStandby
+	}
+	return nil
+}
+
+// A StandbyStatus says whether what is confirmed would outlive a failover.
+type StandbyStatus struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	State StandbyStatus_State    `protobuf:"varint,1,opt,name=state,proto3,enum=nexus.v1.StandbyStatus_State" json:"state,omitempty"`
+	// The same in words, with the names.
+	Summary       string `protobuf:"bytes,2,opt,name=summary,proto3" json:"summary,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StandbyStatus) Reset() {
+	*x = StandbyStatus{}
+	mi := &file_nexus_v1_admin_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StandbyStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StandbyStatus) ProtoMessage() {}
+
+func (x *StandbyStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_admin_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StandbyStatus.ProtoReflect.Descriptor instead.
+func (*StandbyStatus) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *StandbyStatus) GetState() StandbyStatus_State {
+	if x != nil {
+		return x.State
+	}
+	return StandbyStatus_STATE_UNSPECIFIED
+}
+
+func (x *StandbyStatus) GetSummary() string {
+	if x != nil {
+		return x.Summary
+	}
+	return ""
+}
+
 type HostSummary struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Id      int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -2112,7 +2243,7 @@ type HostSummary struct {
 
 func (x *HostSummary) Reset() {
 	*x = HostSummary{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[34]
+	mi := &file_nexus_v1_admin_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2124,7 +2255,7 @@ func (x *HostSummary) String() string {
 func (*HostSummary) ProtoMessage() {}
 
 func (x *HostSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[34]
+	mi := &file_nexus_v1_admin_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2137,7 +2268,7 @@ func (x *HostSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HostSummary.ProtoReflect.Descriptor instead.
 func (*HostSummary) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{34}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *HostSummary) GetId() int64 {
@@ -2199,7 +2330,7 @@ type NodeReport struct {
 
 func (x *NodeReport) Reset() {
 	*x = NodeReport{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[35]
+	mi := &file_nexus_v1_admin_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2211,7 +2342,7 @@ func (x *NodeReport) String() string {
 func (*NodeReport) ProtoMessage() {}
 
 func (x *NodeReport) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[35]
+	mi := &file_nexus_v1_admin_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2224,7 +2355,7 @@ func (x *NodeReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeReport.ProtoReflect.Descriptor instead.
 func (*NodeReport) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{35}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *NodeReport) GetId() string {
@@ -2285,7 +2416,7 @@ type Totals struct {
 
 func (x *Totals) Reset() {
 	*x = Totals{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[36]
+	mi := &file_nexus_v1_admin_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2297,7 +2428,7 @@ func (x *Totals) String() string {
 func (*Totals) ProtoMessage() {}
 
 func (x *Totals) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[36]
+	mi := &file_nexus_v1_admin_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2310,7 +2441,7 @@ func (x *Totals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Totals.ProtoReflect.Descriptor instead.
 func (*Totals) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{36}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *Totals) GetSaves() int64 {
@@ -2356,7 +2487,7 @@ type Backlog struct {
 
 func (x *Backlog) Reset() {
 	*x = Backlog{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[37]
+	mi := &file_nexus_v1_admin_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2368,7 +2499,7 @@ func (x *Backlog) String() string {
 func (*Backlog) ProtoMessage() {}
 
 func (x *Backlog) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[37]
+	mi := &file_nexus_v1_admin_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2381,7 +2512,7 @@ func (x *Backlog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backlog.ProtoReflect.Descriptor instead.
 func (*Backlog) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{37}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Backlog) GetSets() int64 {
@@ -2431,7 +2562,7 @@ type Retrying struct {
 
 func (x *Retrying) Reset() {
 	*x = Retrying{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[38]
+	mi := &file_nexus_v1_admin_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2443,7 +2574,7 @@ func (x *Retrying) String() string {
 func (*Retrying) ProtoMessage() {}
 
 func (x *Retrying) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[38]
+	mi := &file_nexus_v1_admin_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2456,7 +2587,7 @@ func (x *Retrying) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Retrying.ProtoReflect.Descriptor instead.
 func (*Retrying) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{38}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Retrying) GetKeys() []int64 {
@@ -2628,7 +2759,7 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\baccounts\x18\x05 \x01(\bR\baccounts\"O\n" +
 	"\tAuditPage\x12.\n" +
 	"\aentries\x18\x01 \x03(\v2\x14.nexus.v1.AuditEntryR\aentries\x12\x12\n" +
-	"\x04next\x18\x02 \x01(\tR\x04next\"\xe7\x01\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\"\xde\x02\n" +
 	"\vRealmStatus\x12%\n" +
 	"\x0edatabase_error\x18\x01 \x01(\tR\rdatabaseError\x12%\n" +
 	"\x0eplayers_online\x18\x02 \x01(\x03R\rplayersOnline\x12\x1d\n" +
@@ -2636,7 +2767,18 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"live_hosts\x18\x03 \x01(\x03R\tliveHosts\x12+\n" +
 	"\x05hosts\x18\x04 \x03(\v2\x15.nexus.v1.HostSummaryR\x05hosts\x12\x12\n" +
 	"\x04next\x18\x05 \x01(\tR\x04next\x12*\n" +
-	"\x05nodes\x18\x06 \x03(\v2\x14.nexus.v1.NodeReportR\x05nodes\"\xbe\x01\n" +
+	"\x05nodes\x18\x06 \x03(\v2\x14.nexus.v1.NodeReportR\x05nodes\x121\n" +
+	"\astandby\x18\a \x01(\v2\x17.nexus.v1.StandbyStatusR\astandby\x12B\n" +
+	"\x10accounts_standby\x18\b \x01(\v2\x17.nexus.v1.StandbyStatusR\x0faccountsStandby\"\xb4\x01\n" +
+	"\rStandbyStatus\x123\n" +
+	"\x05state\x18\x01 \x01(\x0e2\x1d.nexus.v1.StandbyStatus.StateR\x05state\x12\x18\n" +
+	"\asummary\x18\x02 \x01(\tR\asummary\"T\n" +
+	"\x05State\x12\x15\n" +
+	"\x11STATE_UNSPECIFIED\x10\x00\x12\b\n" +
+	"\x04NONE\x10\x01\x12\x0f\n" +
+	"\vSYNCHRONOUS\x10\x02\x12\v\n" +
+	"\aMISSING\x10\x03\x12\f\n" +
+	"\bBYPASSED\x10\x04\"\xbe\x01\n" +
 	"\vHostSummary\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -2735,203 +2877,209 @@ func file_nexus_v1_admin_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_admin_proto_rawDescData
 }
 
-var file_nexus_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 41)
+var file_nexus_v1_admin_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_nexus_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
 var file_nexus_v1_admin_proto_goTypes = []any{
-	(*PageRequest)(nil),              // 0: nexus.v1.PageRequest
-	(*AccountRequest)(nil),           // 1: nexus.v1.AccountRequest
-	(*AddAccountRequest)(nil),        // 2: nexus.v1.AddAccountRequest
-	(*AccountPage)(nil),              // 3: nexus.v1.AccountPage
-	(*SetPasswordRequest)(nil),       // 4: nexus.v1.SetPasswordRequest
-	(*SetRoleRequest)(nil),           // 5: nexus.v1.SetRoleRequest
-	(*SuspendAccountRequest)(nil),    // 6: nexus.v1.SuspendAccountRequest
-	(*CharacterRequest)(nil),         // 7: nexus.v1.CharacterRequest
-	(*CharacterSummary)(nil),         // 8: nexus.v1.CharacterSummary
-	(*CharacterDetails)(nil),         // 9: nexus.v1.CharacterDetails
-	(*SearchCharactersRequest)(nil),  // 10: nexus.v1.SearchCharactersRequest
-	(*CharacterPage)(nil),            // 11: nexus.v1.CharacterPage
-	(*SetCharacterNameRequest)(nil),  // 12: nexus.v1.SetCharacterNameRequest
-	(*Takeover)(nil),                 // 13: nexus.v1.Takeover
-	(*RelocateCharacterRequest)(nil), // 14: nexus.v1.RelocateCharacterRequest
-	(*KickCharacterRequest)(nil),     // 15: nexus.v1.KickCharacterRequest
-	(*RemoveCharacterRequest)(nil),   // 16: nexus.v1.RemoveCharacterRequest
-	(*UndeleteCharacterRequest)(nil), // 17: nexus.v1.UndeleteCharacterRequest
-	(*ListPointsRequest)(nil),        // 18: nexus.v1.ListPointsRequest
-	(*RestoreCharacterRequest)(nil),  // 19: nexus.v1.RestoreCharacterRequest
-	(*ApiKey)(nil),                   // 20: nexus.v1.ApiKey
-	(*CreateKeyRequest)(nil),         // 21: nexus.v1.CreateKeyRequest
-	(*RevokeKeyRequest)(nil),         // 22: nexus.v1.RevokeKeyRequest
-	(*KeyPage)(nil),                  // 23: nexus.v1.KeyPage
-	(*Setting)(nil),                  // 24: nexus.v1.Setting
-	(*GetSettingRequest)(nil),        // 25: nexus.v1.GetSettingRequest
-	(*SetSettingRequest)(nil),        // 26: nexus.v1.SetSettingRequest
-	(*SettingPage)(nil),              // 27: nexus.v1.SettingPage
-	(*HostPage)(nil),                 // 28: nexus.v1.HostPage
-	(*SearchScenesRequest)(nil),      // 29: nexus.v1.SearchScenesRequest
-	(*ScenePage)(nil),                // 30: nexus.v1.ScenePage
-	(*ListAuditRequest)(nil),         // 31: nexus.v1.ListAuditRequest
-	(*AuditPage)(nil),                // 32: nexus.v1.AuditPage
-	(*RealmStatus)(nil),              // 33: nexus.v1.RealmStatus
-	(*HostSummary)(nil),              // 34: nexus.v1.HostSummary
-	(*NodeReport)(nil),               // 35: nexus.v1.NodeReport
-	(*Totals)(nil),                   // 36: nexus.v1.Totals
-	(*Backlog)(nil),                  // 37: nexus.v1.Backlog
-	(*Retrying)(nil),                 // 38: nexus.v1.Retrying
-	nil,                              // 39: nexus.v1.CharacterDetails.NamesEntry
-	nil,                              // 40: nexus.v1.Totals.RefusalsEntry
-	(*CreateAccountRequest)(nil),     // 41: nexus.v1.CreateAccountRequest
-	(*Account)(nil),                  // 42: nexus.v1.Account
-	(*timestamppb.Timestamp)(nil),    // 43: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),      // 44: google.protobuf.Duration
-	(*Position)(nil),                 // 45: nexus.v1.Position
-	(*Snapshot)(nil),                 // 46: nexus.v1.Snapshot
-	(*ClaimSummary)(nil),             // 47: nexus.v1.ClaimSummary
-	(*Scene)(nil),                    // 48: nexus.v1.Scene
-	(*AuditEntry)(nil),               // 49: nexus.v1.AuditEntry
-	(*KeyName)(nil),                  // 50: nexus.v1.KeyName
-	(*ComparePointsRequest)(nil),     // 51: nexus.v1.ComparePointsRequest
-	(*ImportCharacterRequest)(nil),   // 52: nexus.v1.ImportCharacterRequest
-	(*HolderRequest)(nil),            // 53: nexus.v1.HolderRequest
-	(*GuildRequest)(nil),             // 54: nexus.v1.GuildRequest
-	(*SearchParcelsRequest)(nil),     // 55: nexus.v1.SearchParcelsRequest
-	(*ItemRequest)(nil),              // 56: nexus.v1.ItemRequest
-	(*ListLedgerRequest)(nil),        // 57: nexus.v1.ListLedgerRequest
-	(*PointPage)(nil),                // 58: nexus.v1.PointPage
-	(*Comparison)(nil),               // 59: nexus.v1.Comparison
-	(*Restoration)(nil),              // 60: nexus.v1.Restoration
-	(*CharacterFile)(nil),            // 61: nexus.v1.CharacterFile
-	(*AccountFile)(nil),              // 62: nexus.v1.AccountFile
-	(*Erasure)(nil),                  // 63: nexus.v1.Erasure
-	(*HolderDetails)(nil),            // 64: nexus.v1.HolderDetails
-	(*GuildPage)(nil),                // 65: nexus.v1.GuildPage
-	(*ParcelPage)(nil),               // 66: nexus.v1.ParcelPage
-	(*ItemDetails)(nil),              // 67: nexus.v1.ItemDetails
-	(*LedgerPage)(nil),               // 68: nexus.v1.LedgerPage
+	(StandbyStatus_State)(0),         // 0: nexus.v1.StandbyStatus.State
+	(*PageRequest)(nil),              // 1: nexus.v1.PageRequest
+	(*AccountRequest)(nil),           // 2: nexus.v1.AccountRequest
+	(*AddAccountRequest)(nil),        // 3: nexus.v1.AddAccountRequest
+	(*AccountPage)(nil),              // 4: nexus.v1.AccountPage
+	(*SetPasswordRequest)(nil),       // 5: nexus.v1.SetPasswordRequest
+	(*SetRoleRequest)(nil),           // 6: nexus.v1.SetRoleRequest
+	(*SuspendAccountRequest)(nil),    // 7: nexus.v1.SuspendAccountRequest
+	(*CharacterRequest)(nil),         // 8: nexus.v1.CharacterRequest
+	(*CharacterSummary)(nil),         // 9: nexus.v1.CharacterSummary
+	(*CharacterDetails)(nil),         // 10: nexus.v1.CharacterDetails
+	(*SearchCharactersRequest)(nil),  // 11: nexus.v1.SearchCharactersRequest
+	(*CharacterPage)(nil),            // 12: nexus.v1.CharacterPage
+	(*SetCharacterNameRequest)(nil),  // 13: nexus.v1.SetCharacterNameRequest
+	(*Takeover)(nil),                 // 14: nexus.v1.Takeover
+	(*RelocateCharacterRequest)(nil), // 15: nexus.v1.RelocateCharacterRequest
+	(*KickCharacterRequest)(nil),     // 16: nexus.v1.KickCharacterRequest
+	(*RemoveCharacterRequest)(nil),   // 17: nexus.v1.RemoveCharacterRequest
+	(*UndeleteCharacterRequest)(nil), // 18: nexus.v1.UndeleteCharacterRequest
+	(*ListPointsRequest)(nil),        // 19: nexus.v1.ListPointsRequest
+	(*RestoreCharacterRequest)(nil),  // 20: nexus.v1.RestoreCharacterRequest
+	(*ApiKey)(nil),                   // 21: nexus.v1.ApiKey
+	(*CreateKeyRequest)(nil),         // 22: nexus.v1.CreateKeyRequest
+	(*RevokeKeyRequest)(nil),         // 23: nexus.v1.RevokeKeyRequest
+	(*KeyPage)(nil),                  // 24: nexus.v1.KeyPage
+	(*Setting)(nil),                  // 25: nexus.v1.Setting
+	(*GetSettingRequest)(nil),        // 26: nexus.v1.GetSettingRequest
+	(*SetSettingRequest)(nil),        // 27: nexus.v1.SetSettingRequest
+	(*SettingPage)(nil),              // 28: nexus.v1.SettingPage
+	(*HostPage)(nil),                 // 29: nexus.v1.HostPage
+	(*SearchScenesRequest)(nil),      // 30: nexus.v1.SearchScenesRequest
+	(*ScenePage)(nil),                // 31: nexus.v1.ScenePage
+	(*ListAuditRequest)(nil),         // 32: nexus.v1.ListAuditRequest
+	(*AuditPage)(nil),                // 33: nexus.v1.AuditPage
+	(*RealmStatus)(nil),              // 34: nexus.v1.RealmStatus
+	(*StandbyStatus)(nil),            // 35: nexus.v1.StandbyStatus
+	(*HostSummary)(nil),              // 36: nexus.v1.HostSummary
+	(*NodeReport)(nil),               // 37: nexus.v1.NodeReport
+	(*Totals)(nil),                   // 38: nexus.v1.Totals
+	(*Backlog)(nil),                  // 39: nexus.v1.Backlog
+	(*Retrying)(nil),                 // 40: nexus.v1.Retrying
+	nil,                              // 41: nexus.v1.CharacterDetails.NamesEntry
+	nil,                              // 42: nexus.v1.Totals.RefusalsEntry
+	(*CreateAccountRequest)(nil),     // 43: nexus.v1.CreateAccountRequest
+	(*Account)(nil),                  // 44: nexus.v1.Account
+	(*timestamppb.Timestamp)(nil),    // 45: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),      // 46: google.protobuf.Duration
+	(*Position)(nil),                 // 47: nexus.v1.Position
+	(*Snapshot)(nil),                 // 48: nexus.v1.Snapshot
+	(*ClaimSummary)(nil),             // 49: nexus.v1.ClaimSummary
+	(*Scene)(nil),                    // 50: nexus.v1.Scene
+	(*AuditEntry)(nil),               // 51: nexus.v1.AuditEntry
+	(*KeyName)(nil),                  // 52: nexus.v1.KeyName
+	(*ComparePointsRequest)(nil),     // 53: nexus.v1.ComparePointsRequest
+	(*ImportCharacterRequest)(nil),   // 54: nexus.v1.ImportCharacterRequest
+	(*HolderRequest)(nil),            // 55: nexus.v1.HolderRequest
+	(*GuildRequest)(nil),             // 56: nexus.v1.GuildRequest
+	(*SearchParcelsRequest)(nil),     // 57: nexus.v1.SearchParcelsRequest
+	(*ItemRequest)(nil),              // 58: nexus.v1.ItemRequest
+	(*ListLedgerRequest)(nil),        // 59: nexus.v1.ListLedgerRequest
+	(*PointPage)(nil),                // 60: nexus.v1.PointPage
+	(*Comparison)(nil),               // 61: nexus.v1.Comparison
+	(*Restoration)(nil),              // 62: nexus.v1.Restoration
+	(*CharacterFile)(nil),            // 63: nexus.v1.CharacterFile
+	(*AccountFile)(nil),              // 64: nexus.v1.AccountFile
+	(*Erasure)(nil),                  // 65: nexus.v1.Erasure
+	(*HolderDetails)(nil),            // 66: nexus.v1.HolderDetails
+	(*GuildPage)(nil),                // 67: nexus.v1.GuildPage
+	(*ParcelPage)(nil),               // 68: nexus.v1.ParcelPage
+	(*ItemDetails)(nil),              // 69: nexus.v1.ItemDetails
+	(*LedgerPage)(nil),               // 70: nexus.v1.LedgerPage
 }
 var file_nexus_v1_admin_proto_depIdxs = []int32{
-	41, // 0: nexus.v1.AddAccountRequest.account:type_name -> nexus.v1.CreateAccountRequest
-	42, // 1: nexus.v1.AccountPage.accounts:type_name -> nexus.v1.Account
-	43, // 2: nexus.v1.SuspendAccountRequest.starts_at:type_name -> google.protobuf.Timestamp
-	44, // 3: nexus.v1.SuspendAccountRequest.duration:type_name -> google.protobuf.Duration
-	43, // 4: nexus.v1.SuspendAccountRequest.until:type_name -> google.protobuf.Timestamp
-	45, // 5: nexus.v1.CharacterSummary.position:type_name -> nexus.v1.Position
-	43, // 6: nexus.v1.CharacterSummary.created_at:type_name -> google.protobuf.Timestamp
-	43, // 7: nexus.v1.CharacterSummary.deleted_at:type_name -> google.protobuf.Timestamp
-	8,  // 8: nexus.v1.CharacterDetails.summary:type_name -> nexus.v1.CharacterSummary
-	46, // 9: nexus.v1.CharacterDetails.snapshot:type_name -> nexus.v1.Snapshot
-	47, // 10: nexus.v1.CharacterDetails.claim:type_name -> nexus.v1.ClaimSummary
-	39, // 11: nexus.v1.CharacterDetails.names:type_name -> nexus.v1.CharacterDetails.NamesEntry
-	0,  // 12: nexus.v1.SearchCharactersRequest.page:type_name -> nexus.v1.PageRequest
-	8,  // 13: nexus.v1.CharacterPage.characters:type_name -> nexus.v1.CharacterSummary
-	44, // 14: nexus.v1.Takeover.wait:type_name -> google.protobuf.Duration
-	45, // 15: nexus.v1.RelocateCharacterRequest.position:type_name -> nexus.v1.Position
-	13, // 16: nexus.v1.RelocateCharacterRequest.takeover:type_name -> nexus.v1.Takeover
-	13, // 17: nexus.v1.KickCharacterRequest.takeover:type_name -> nexus.v1.Takeover
-	13, // 18: nexus.v1.RemoveCharacterRequest.takeover:type_name -> nexus.v1.Takeover
-	0,  // 19: nexus.v1.ListPointsRequest.page:type_name -> nexus.v1.PageRequest
-	13, // 20: nexus.v1.RestoreCharacterRequest.takeover:type_name -> nexus.v1.Takeover
-	43, // 21: nexus.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
-	43, // 22: nexus.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
-	20, // 23: nexus.v1.KeyPage.keys:type_name -> nexus.v1.ApiKey
-	24, // 24: nexus.v1.SettingPage.settings:type_name -> nexus.v1.Setting
-	34, // 25: nexus.v1.HostPage.hosts:type_name -> nexus.v1.HostSummary
-	0,  // 26: nexus.v1.SearchScenesRequest.page:type_name -> nexus.v1.PageRequest
-	48, // 27: nexus.v1.ScenePage.scenes:type_name -> nexus.v1.Scene
-	0,  // 28: nexus.v1.ListAuditRequest.page:type_name -> nexus.v1.PageRequest
-	49, // 29: nexus.v1.AuditPage.entries:type_name -> nexus.v1.AuditEntry
-	34, // 30: nexus.v1.RealmStatus.hosts:type_name -> nexus.v1.HostSummary
-	35, // 31: nexus.v1.RealmStatus.nodes:type_name -> nexus.v1.NodeReport
-	43, // 32: nexus.v1.HostSummary.started_at:type_name -> google.protobuf.Timestamp
-	43, // 33: nexus.v1.NodeReport.reported_at:type_name -> google.protobuf.Timestamp
-	37, // 34: nexus.v1.NodeReport.backlog:type_name -> nexus.v1.Backlog
-	36, // 35: nexus.v1.NodeReport.totals:type_name -> nexus.v1.Totals
-	40, // 36: nexus.v1.Totals.refusals:type_name -> nexus.v1.Totals.RefusalsEntry
-	44, // 37: nexus.v1.Backlog.oldest_age:type_name -> google.protobuf.Duration
-	38, // 38: nexus.v1.Backlog.retrying:type_name -> nexus.v1.Retrying
-	43, // 39: nexus.v1.Retrying.since:type_name -> google.protobuf.Timestamp
-	50, // 40: nexus.v1.CharacterDetails.NamesEntry.value:type_name -> nexus.v1.KeyName
-	2,  // 41: nexus.v1.AdminService.AddAccount:input_type -> nexus.v1.AddAccountRequest
-	1,  // 42: nexus.v1.AdminService.GetAccount:input_type -> nexus.v1.AccountRequest
-	0,  // 43: nexus.v1.AdminService.ListAccounts:input_type -> nexus.v1.PageRequest
-	4,  // 44: nexus.v1.AdminService.SetPassword:input_type -> nexus.v1.SetPasswordRequest
-	5,  // 45: nexus.v1.AdminService.SetRole:input_type -> nexus.v1.SetRoleRequest
-	1,  // 46: nexus.v1.AdminService.LockAccount:input_type -> nexus.v1.AccountRequest
-	1,  // 47: nexus.v1.AdminService.UnlockAccount:input_type -> nexus.v1.AccountRequest
-	6,  // 48: nexus.v1.AdminService.SuspendAccount:input_type -> nexus.v1.SuspendAccountRequest
-	1,  // 49: nexus.v1.AdminService.UnsuspendAccount:input_type -> nexus.v1.AccountRequest
-	7,  // 50: nexus.v1.AdminService.GetCharacter:input_type -> nexus.v1.CharacterRequest
-	10, // 51: nexus.v1.AdminService.SearchCharacters:input_type -> nexus.v1.SearchCharactersRequest
-	12, // 52: nexus.v1.AdminService.SetCharacterName:input_type -> nexus.v1.SetCharacterNameRequest
-	14, // 53: nexus.v1.AdminService.RelocateCharacter:input_type -> nexus.v1.RelocateCharacterRequest
-	15, // 54: nexus.v1.AdminService.KickCharacter:input_type -> nexus.v1.KickCharacterRequest
-	16, // 55: nexus.v1.AdminService.RemoveCharacter:input_type -> nexus.v1.RemoveCharacterRequest
-	17, // 56: nexus.v1.AdminService.UndeleteCharacter:input_type -> nexus.v1.UndeleteCharacterRequest
-	18, // 57: nexus.v1.AdminService.ListPoints:input_type -> nexus.v1.ListPointsRequest
-	51, // 58: nexus.v1.AdminService.ComparePoints:input_type -> nexus.v1.ComparePointsRequest
-	19, // 59: nexus.v1.AdminService.RestoreCharacter:input_type -> nexus.v1.RestoreCharacterRequest
-	7,  // 60: nexus.v1.AdminService.ExportCharacter:input_type -> nexus.v1.CharacterRequest
-	52, // 61: nexus.v1.AdminService.ImportCharacter:input_type -> nexus.v1.ImportCharacterRequest
-	1,  // 62: nexus.v1.AdminService.ExportAccount:input_type -> nexus.v1.AccountRequest
-	1,  // 63: nexus.v1.AdminService.EraseAccount:input_type -> nexus.v1.AccountRequest
-	21, // 64: nexus.v1.AdminService.CreateKey:input_type -> nexus.v1.CreateKeyRequest
-	0,  // 65: nexus.v1.AdminService.ListKeys:input_type -> nexus.v1.PageRequest
-	22, // 66: nexus.v1.AdminService.RevokeKey:input_type -> nexus.v1.RevokeKeyRequest
-	25, // 67: nexus.v1.AdminService.GetSetting:input_type -> nexus.v1.GetSettingRequest
-	26, // 68: nexus.v1.AdminService.SetSetting:input_type -> nexus.v1.SetSettingRequest
-	0,  // 69: nexus.v1.AdminService.ListSettings:input_type -> nexus.v1.PageRequest
-	0,  // 70: nexus.v1.AdminService.ListHosts:input_type -> nexus.v1.PageRequest
-	29, // 71: nexus.v1.AdminService.SearchScenes:input_type -> nexus.v1.SearchScenesRequest
-	53, // 72: nexus.v1.AdminService.GetHolder:input_type -> nexus.v1.HolderRequest
-	54, // 73: nexus.v1.AdminService.GetGuild:input_type -> nexus.v1.GuildRequest
-	0,  // 74: nexus.v1.AdminService.SearchGuilds:input_type -> nexus.v1.PageRequest
-	55, // 75: nexus.v1.AdminService.SearchParcels:input_type -> nexus.v1.SearchParcelsRequest
-	56, // 76: nexus.v1.AdminService.GetItem:input_type -> nexus.v1.ItemRequest
-	57, // 77: nexus.v1.AdminService.ListLedger:input_type -> nexus.v1.ListLedgerRequest
-	31, // 78: nexus.v1.AdminService.ListAudit:input_type -> nexus.v1.ListAuditRequest
-	0,  // 79: nexus.v1.AdminService.GetStatus:input_type -> nexus.v1.PageRequest
-	42, // 80: nexus.v1.AdminService.AddAccount:output_type -> nexus.v1.Account
-	42, // 81: nexus.v1.AdminService.GetAccount:output_type -> nexus.v1.Account
-	3,  // 82: nexus.v1.AdminService.ListAccounts:output_type -> nexus.v1.AccountPage
-	42, // 83: nexus.v1.AdminService.SetPassword:output_type -> nexus.v1.Account
-	42, // 84: nexus.v1.AdminService.SetRole:output_type -> nexus.v1.Account
-	42, // 85: nexus.v1.AdminService.LockAccount:output_type -> nexus.v1.Account
-	42, // 86: nexus.v1.AdminService.UnlockAccount:output_type -> nexus.v1.Account
-	42, // 87: nexus.v1.AdminService.SuspendAccount:output_type -> nexus.v1.Account
-	42, // 88: nexus.v1.AdminService.UnsuspendAccount:output_type -> nexus.v1.Account
-	9,  // 89: nexus.v1.AdminService.GetCharacter:output_type -> nexus.v1.CharacterDetails
-	11, // 90: nexus.v1.AdminService.SearchCharacters:output_type -> nexus.v1.CharacterPage
-	8,  // 91: nexus.v1.AdminService.SetCharacterName:output_type -> nexus.v1.CharacterSummary
-	8,  // 92: nexus.v1.AdminService.RelocateCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 93: nexus.v1.AdminService.KickCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 94: nexus.v1.AdminService.RemoveCharacter:output_type -> nexus.v1.CharacterSummary
-	8,  // 95: nexus.v1.AdminService.UndeleteCharacter:output_type -> nexus.v1.CharacterSummary
-	58, // 96: nexus.v1.AdminService.ListPoints:output_type -> nexus.v1.PointPage
-	59, // 97: nexus.v1.AdminService.ComparePoints:output_type -> nexus.v1.Comparison
-	60, // 98: nexus.v1.AdminService.RestoreCharacter:output_type -> nexus.v1.Restoration
-	61, // 99: nexus.v1.AdminService.ExportCharacter:output_type -> nexus.v1.CharacterFile
-	8,  // 100: nexus.v1.AdminService.ImportCharacter:output_type -> nexus.v1.CharacterSummary
-	62, // 101: nexus.v1.AdminService.ExportAccount:output_type -> nexus.v1.AccountFile
-	63, // 102: nexus.v1.AdminService.EraseAccount:output_type -> nexus.v1.Erasure
-	20, // 103: nexus.v1.AdminService.CreateKey:output_type -> nexus.v1.ApiKey
-	23, // 104: nexus.v1.AdminService.ListKeys:output_type -> nexus.v1.KeyPage
-	20, // 105: nexus.v1.AdminService.RevokeKey:output_type -> nexus.v1.ApiKey
-	24, // 106: nexus.v1.AdminService.GetSetting:output_type -> nexus.v1.Setting
-	24, // 107: nexus.v1.AdminService.SetSetting:output_type -> nexus.v1.Setting
-	27, // 108: nexus.v1.AdminService.ListSettings:output_type -> nexus.v1.SettingPage
-	28, // 109: nexus.v1.AdminService.ListHosts:output_type -> nexus.v1.HostPage
-	30, // 110: nexus.v1.AdminService.SearchScenes:output_type -> nexus.v1.ScenePage
-	64, // 111: nexus.v1.AdminService.GetHolder:output_type -> nexus.v1.HolderDetails
-	64, // 112: nexus.v1.AdminService.GetGuild:output_type -> nexus.v1.HolderDetails
-	65, // 113: nexus.v1.AdminService.SearchGuilds:output_type -> nexus.v1.GuildPage
-	66, // 114: nexus.v1.AdminService.SearchParcels:output_type -> nexus.v1.ParcelPage
-	67, // 115: nexus.v1.AdminService.GetItem:output_type -> nexus.v1.ItemDetails
-	68, // 116: nexus.v1.AdminService.ListLedger:output_type -> nexus.v1.LedgerPage
-	32, // 117: nexus.v1.AdminService.ListAudit:output_type -> nexus.v1.AuditPage
-	33, // 118: nexus.v1.AdminService.GetStatus:output_type -> nexus.v1.RealmStatus
-	80, // [80:119] is the sub-list for method output_type
-	41, // [41:80] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	43, // 0: nexus.v1.AddAccountRequest.account:type_name -> nexus.v1.CreateAccountRequest
+	44, // 1: nexus.v1.AccountPage.accounts:type_name -> nexus.v1.Account
+	45, // 2: nexus.v1.SuspendAccountRequest.starts_at:type_name -> google.protobuf.Timestamp
+	46, // 3: nexus.v1.SuspendAccountRequest.duration:type_name -> google.protobuf.Duration
+	45, // 4: nexus.v1.SuspendAccountRequest.until:type_name -> google.protobuf.Timestamp
+	47, // 5: nexus.v1.CharacterSummary.position:type_name -> nexus.v1.Position
+	45, // 6: nexus.v1.CharacterSummary.created_at:type_name -> google.protobuf.Timestamp
+	45, // 7: nexus.v1.CharacterSummary.deleted_at:type_name -> google.protobuf.Timestamp
+	9,  // 8: nexus.v1.CharacterDetails.summary:type_name -> nexus.v1.CharacterSummary
+	48, // 9: nexus.v1.CharacterDetails.snapshot:type_name -> nexus.v1.Snapshot
+	49, // 10: nexus.v1.CharacterDetails.claim:type_name -> nexus.v1.ClaimSummary
+	41, // 11: nexus.v1.CharacterDetails.names:type_name -> nexus.v1.CharacterDetails.NamesEntry
+	1,  // 12: nexus.v1.SearchCharactersRequest.page:type_name -> nexus.v1.PageRequest
+	9,  // 13: nexus.v1.CharacterPage.characters:type_name -> nexus.v1.CharacterSummary
+	46, // 14: nexus.v1.Takeover.wait:type_name -> google.protobuf.Duration
+	47, // 15: nexus.v1.RelocateCharacterRequest.position:type_name -> nexus.v1.Position
+	14, // 16: nexus.v1.RelocateCharacterRequest.takeover:type_name -> nexus.v1.Takeover
+	14, // 17: nexus.v1.KickCharacterRequest.takeover:type_name -> nexus.v1.Takeover
+	14, // 18: nexus.v1.RemoveCharacterRequest.takeover:type_name -> nexus.v1.Takeover
+	1,  // 19: nexus.v1.ListPointsRequest.page:type_name -> nexus.v1.PageRequest
+	14, // 20: nexus.v1.RestoreCharacterRequest.takeover:type_name -> nexus.v1.Takeover
+	45, // 21: nexus.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
+	45, // 22: nexus.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
+	21, // 23: nexus.v1.KeyPage.keys:type_name -> nexus.v1.ApiKey
+	25, // 24: nexus.v1.SettingPage.settings:type_name -> nexus.v1.Setting
+	36, // 25: nexus.v1.HostPage.hosts:type_name -> nexus.v1.HostSummary
+	1,  // 26: nexus.v1.SearchScenesRequest.page:type_name -> nexus.v1.PageRequest
+	50, // 27: nexus.v1.ScenePage.scenes:type_name -> nexus.v1.Scene
+	1,  // 28: nexus.v1.ListAuditRequest.page:type_name -> nexus.v1.PageRequest
+	51, // 29: nexus.v1.AuditPage.entries:type_name -> nexus.v1.AuditEntry
+	36, // 30: nexus.v1.RealmStatus.hosts:type_name -> nexus.v1.HostSummary
+	37, // 31: nexus.v1.RealmStatus.nodes:type_name -> nexus.v1.NodeReport
+	35, // 32: nexus.v1.RealmStatus.standby:type_name -> nexus.v1.StandbyStatus
+	35, // 33: nexus.v1.RealmStatus.accounts_standby:type_name -> nexus.v1.StandbyStatus
+	0,  // 34: nexus.v1.StandbyStatus.state:type_name -> nexus.v1.StandbyStatus.State
+	45, // 35: nexus.v1.HostSummary.started_at:type_name -> google.protobuf.Timestamp
+	45, // 36: nexus.v1.NodeReport.reported_at:type_name -> google.protobuf.Timestamp
+	39, // 37: nexus.v1.NodeReport.backlog:type_name -> nexus.v1.Backlog
+	38, // 38: nexus.v1.NodeReport.totals:type_name -> nexus.v1.Totals
+	42, // 39: nexus.v1.Totals.refusals:type_name -> nexus.v1.Totals.RefusalsEntry
+	46, // 40: nexus.v1.Backlog.oldest_age:type_name -> google.protobuf.Duration
+	40, // 41: nexus.v1.Backlog.retrying:type_name -> nexus.v1.Retrying
+	45, // 42: nexus.v1.Retrying.since:type_name -> google.protobuf.Timestamp
+	52, // 43: nexus.v1.CharacterDetails.NamesEntry.value:type_name -> nexus.v1.KeyName
+	3,  // 44: nexus.v1.AdminService.AddAccount:input_type -> nexus.v1.AddAccountRequest
+	2,  // 45: nexus.v1.AdminService.GetAccount:input_type -> nexus.v1.AccountRequest
+	1,  // 46: nexus.v1.AdminService.ListAccounts:input_type -> nexus.v1.PageRequest
+	5,  // 47: nexus.v1.AdminService.SetPassword:input_type -> nexus.v1.SetPasswordRequest
+	6,  // 48: nexus.v1.AdminService.SetRole:input_type -> nexus.v1.SetRoleRequest
+	2,  // 49: nexus.v1.AdminService.LockAccount:input_type -> nexus.v1.AccountRequest
+	2,  // 50: nexus.v1.AdminService.UnlockAccount:input_type -> nexus.v1.AccountRequest
+	7,  // 51: nexus.v1.AdminService.SuspendAccount:input_type -> nexus.v1.SuspendAccountRequest
+	2,  // 52: nexus.v1.AdminService.UnsuspendAccount:input_type -> nexus.v1.AccountRequest
+	8,  // 53: nexus.v1.AdminService.GetCharacter:input_type -> nexus.v1.CharacterRequest
+	11, // 54: nexus.v1.AdminService.SearchCharacters:input_type -> nexus.v1.SearchCharactersRequest
+	13, // 55: nexus.v1.AdminService.SetCharacterName:input_type -> nexus.v1.SetCharacterNameRequest
+	15, // 56: nexus.v1.AdminService.RelocateCharacter:input_type -> nexus.v1.RelocateCharacterRequest
+	16, // 57: nexus.v1.AdminService.KickCharacter:input_type -> nexus.v1.KickCharacterRequest
+	17, // 58: nexus.v1.AdminService.RemoveCharacter:input_type -> nexus.v1.RemoveCharacterRequest
+	18, // 59: nexus.v1.AdminService.UndeleteCharacter:input_type -> nexus.v1.UndeleteCharacterRequest
+	19, // 60: nexus.v1.AdminService.ListPoints:input_type -> nexus.v1.ListPointsRequest
+	53, // 61: nexus.v1.AdminService.ComparePoints:input_type -> nexus.v1.ComparePointsRequest
+	20, // 62: nexus.v1.AdminService.RestoreCharacter:input_type -> nexus.v1.RestoreCharacterRequest
+	8,  // 63: nexus.v1.AdminService.ExportCharacter:input_type -> nexus.v1.CharacterRequest
+	54, // 64: nexus.v1.AdminService.ImportCharacter:input_type -> nexus.v1.ImportCharacterRequest
+	2,  // 65: nexus.v1.AdminService.ExportAccount:input_type -> nexus.v1.AccountRequest
+	2,  // 66: nexus.v1.AdminService.EraseAccount:input_type -> nexus.v1.AccountRequest
+	22, // 67: nexus.v1.AdminService.CreateKey:input_type -> nexus.v1.CreateKeyRequest
+	1,  // 68: nexus.v1.AdminService.ListKeys:input_type -> nexus.v1.PageRequest
+	23, // 69: nexus.v1.AdminService.RevokeKey:input_type -> nexus.v1.RevokeKeyRequest
+	26, // 70: nexus.v1.AdminService.GetSetting:input_type -> nexus.v1.GetSettingRequest
+	27, // 71: nexus.v1.AdminService.SetSetting:input_type -> nexus.v1.SetSettingRequest
+	1,  // 72: nexus.v1.AdminService.ListSettings:input_type -> nexus.v1.PageRequest
+	1,  // 73: nexus.v1.AdminService.ListHosts:input_type -> nexus.v1.PageRequest
+	30, // 74: nexus.v1.AdminService.SearchScenes:input_type -> nexus.v1.SearchScenesRequest
+	55, // 75: nexus.v1.AdminService.GetHolder:input_type -> nexus.v1.HolderRequest
+	56, // 76: nexus.v1.AdminService.GetGuild:input_type -> nexus.v1.GuildRequest
+	1,  // 77: nexus.v1.AdminService.SearchGuilds:input_type -> nexus.v1.PageRequest
+	57, // 78: nexus.v1.AdminService.SearchParcels:input_type -> nexus.v1.SearchParcelsRequest
+	58, // 79: nexus.v1.AdminService.GetItem:input_type -> nexus.v1.ItemRequest
+	59, // 80: nexus.v1.AdminService.ListLedger:input_type -> nexus.v1.ListLedgerRequest
+	32, // 81: nexus.v1.AdminService.ListAudit:input_type -> nexus.v1.ListAuditRequest
+	1,  // 82: nexus.v1.AdminService.GetStatus:input_type -> nexus.v1.PageRequest
+	44, // 83: nexus.v1.AdminService.AddAccount:output_type -> nexus.v1.Account
+	44, // 84: nexus.v1.AdminService.GetAccount:output_type -> nexus.v1.Account
+	4,  // 85: nexus.v1.AdminService.ListAccounts:output_type -> nexus.v1.AccountPage
+	44, // 86: nexus.v1.AdminService.SetPassword:output_type -> nexus.v1.Account
+	44, // 87: nexus.v1.AdminService.SetRole:output_type -> nexus.v1.Account
+	44, // 88: nexus.v1.AdminService.LockAccount:output_type -> nexus.v1.Account
+	44, // 89: nexus.v1.AdminService.UnlockAccount:output_type -> nexus.v1.Account
+	44, // 90: nexus.v1.AdminService.SuspendAccount:output_type -> nexus.v1.Account
+	44, // 91: nexus.v1.AdminService.UnsuspendAccount:output_type -> nexus.v1.Account
+	10, // 92: nexus.v1.AdminService.GetCharacter:output_type -> nexus.v1.CharacterDetails
+	12, // 93: nexus.v1.AdminService.SearchCharacters:output_type -> nexus.v1.CharacterPage
+	9,  // 94: nexus.v1.AdminService.SetCharacterName:output_type -> nexus.v1.CharacterSummary
+	9,  // 95: nexus.v1.AdminService.RelocateCharacter:output_type -> nexus.v1.CharacterSummary
+	9,  // 96: nexus.v1.AdminService.KickCharacter:output_type -> nexus.v1.CharacterSummary
+	9,  // 97: nexus.v1.AdminService.RemoveCharacter:output_type -> nexus.v1.CharacterSummary
+	9,  // 98: nexus.v1.AdminService.UndeleteCharacter:output_type -> nexus.v1.CharacterSummary
+	60, // 99: nexus.v1.AdminService.ListPoints:output_type -> nexus.v1.PointPage
+	61, // 100: nexus.v1.AdminService.ComparePoints:output_type -> nexus.v1.Comparison
+	62, // 101: nexus.v1.AdminService.RestoreCharacter:output_type -> nexus.v1.Restoration
+	63, // 102: nexus.v1.AdminService.ExportCharacter:output_type -> nexus.v1.CharacterFile
+	9,  // 103: nexus.v1.AdminService.ImportCharacter:output_type -> nexus.v1.CharacterSummary
+	64, // 104: nexus.v1.AdminService.ExportAccount:output_type -> nexus.v1.AccountFile
+	65, // 105: nexus.v1.AdminService.EraseAccount:output_type -> nexus.v1.Erasure
+	21, // 106: nexus.v1.AdminService.CreateKey:output_type -> nexus.v1.ApiKey
+	24, // 107: nexus.v1.AdminService.ListKeys:output_type -> nexus.v1.KeyPage
+	21, // 108: nexus.v1.AdminService.RevokeKey:output_type -> nexus.v1.ApiKey
+	25, // 109: nexus.v1.AdminService.GetSetting:output_type -> nexus.v1.Setting
+	25, // 110: nexus.v1.AdminService.SetSetting:output_type -> nexus.v1.Setting
+	28, // 111: nexus.v1.AdminService.ListSettings:output_type -> nexus.v1.SettingPage
+	29, // 112: nexus.v1.AdminService.ListHosts:output_type -> nexus.v1.HostPage
+	31, // 113: nexus.v1.AdminService.SearchScenes:output_type -> nexus.v1.ScenePage
+	66, // 114: nexus.v1.AdminService.GetHolder:output_type -> nexus.v1.HolderDetails
+	66, // 115: nexus.v1.AdminService.GetGuild:output_type -> nexus.v1.HolderDetails
+	67, // 116: nexus.v1.AdminService.SearchGuilds:output_type -> nexus.v1.GuildPage
+	68, // 117: nexus.v1.AdminService.SearchParcels:output_type -> nexus.v1.ParcelPage
+	69, // 118: nexus.v1.AdminService.GetItem:output_type -> nexus.v1.ItemDetails
+	70, // 119: nexus.v1.AdminService.ListLedger:output_type -> nexus.v1.LedgerPage
+	33, // 120: nexus.v1.AdminService.ListAudit:output_type -> nexus.v1.AuditPage
+	34, // 121: nexus.v1.AdminService.GetStatus:output_type -> nexus.v1.RealmStatus
+	83, // [83:122] is the sub-list for method output_type
+	44, // [44:83] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_admin_proto_init() }
@@ -2957,13 +3105,14 @@ func file_nexus_v1_admin_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_admin_proto_rawDesc), len(file_nexus_v1_admin_proto_rawDesc)),
-			NumEnums:      0,
-			NumMessages:   41,
+			NumEnums:      1,
+			NumMessages:   42,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_nexus_v1_admin_proto_goTypes,
 		DependencyIndexes: file_nexus_v1_admin_proto_depIdxs,
+		EnumInfos:         file_nexus_v1_admin_proto_enumTypes,
 		MessageInfos:      file_nexus_v1_admin_proto_msgTypes,
 	}.Build()
 	File_nexus_v1_admin_proto = out.File

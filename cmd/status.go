@@ -87,6 +87,12 @@ func statusTables(status *api.RealmStatus) []output.Table {
 	if status.DatabaseError == "" {
 		tables[0] = output.Table{{"Database", "reachable"}, {"Live hosts", number(status.LiveHosts)}, {"Players online", number(status.PlayersOnline)}}
 	}
+	if status.Standby != nil {
+		tables[0] = append(tables[0], []string{"Standby", status.Standby.Summary})
+	}
+	if status.AccountsStandby != nil {
+		tables[0] = append(tables[0], []string{"Accounts' standby", status.AccountsStandby.Summary})
+	}
 	if len(status.Hosts) > 0 {
 		tables = append(tables, hostTable(status.Hosts))
 	}

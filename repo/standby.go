@@ -32,3 +32,6 @@ func unconfirmed(conn *sql.Conn) (warned bool) {
 	})
 	return warned
 }
+
+// CommitsStuck reports whether the outage that Watch has found is one of commits that wait. Reads still work then.
+func (db *DB) CommitsStuck() bool { return errors.Is(db.Reachable(), errStalled) }

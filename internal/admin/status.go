@@ -10,6 +10,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ops"
 	"github.com/nexus/nexus/repo/page"
 	"github.com/nexus/nexus/repo/roster"
@@ -29,6 +30,12 @@ func (c *Commands) GetStatus(ctx context.Context, r *api.PageRequest) (*api.Real
 	}
 	if err != nil {
 		status = &api.RealmStatus{DatabaseError: err.Error()}
+	}
+	if err == nil || c.db.CommitsStuck() {
+		status.Standby = standbyOf(ctx, c.db)
+	}
+	if c.db.SharesAccounts() {
+		status.AccountsStandby = standbyOf(ctx, c.db.Accounts())
 	}
 	status.Nodes = c.withOwnReport(status.Nodes)
 	slices.SortStableFunc(status.Nodes, func(a, b *api.NodeReport) int { return strings.Compare(a.Name, b.Name) })
@@ -54,6 +61,20 @@ func (c *Commands) storedStatus(ctx context.Context, r page.Request) (*api.Realm
 		status.Nodes, err = ops.Reports(db)
 		return err
 	})
+}
+
+// standbyOf is nil for a database that does not answer. One whose commits are stuck does, and this may say why.
+func standbyOf(ctx context.Context, db *repo.DB) (standby *api.StandbyStatus) {
+	if db.Reachable() != nil && !db.CommitsStuck() {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+	_ = db.Read(ctx, func(db *gorm.DB) (err error) { // the rest of the status stands without it
+		standby, err = ops.Standby(db)
+		return err
+	})
+	return standby
 }
 
 // Reports returns what each node last said of itself. While the database is down there is only this one.

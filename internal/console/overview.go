@@ -67,6 +67,9 @@ func (c *Console) overview(v *visit) (o overview, err error) {
 }
 
 func (o overview) judge(oldest time.Duration, accountsAway error) health {
+	if standby := o.standbyIn(api.StandbyStatus_MISSING); standby != nil {
+		return health{"bad", "A standby is missing", standby.Summary, ""}
+	}
 	if o.DatabaseError != "" {
 		return health{"bad", "The database is unreachable", "Saves wait in the queue, and nobody can log in.", o.DatabaseError}
 	}
@@ -87,7 +90,20 @@ func (o overview) judge(oldest time.Duration, accountsAway error) health {
 	case oldest > slowSave:
 		return health{"warn", "Saves are falling behind", "The database is up, but work is waiting longer than it should.", ""}
 	}
+	if standby := o.standbyIn(api.StandbyStatus_BYPASSED); standby != nil {
+		return health{"warn", "A failover could lose confirmed work", standby.Summary, ""}
+	}
 	return health{"good", "Saves are landing", "The database is up, and nothing is stuck.", ""}
+}
+
+// standbyIn returns the standby status of a database that is in this state, or nil.
+func (o overview) standbyIn(state api.StandbyStatus_State) *api.StandbyStatus {
+	for _, standby := range []*api.StandbyStatus{o.Standby, o.AccountsStandby} {
+		if standby.GetState() == state {
+			return standby
+		}
+	}
+	return nil
 }
 
 func formatLatency(ms float64) string {

@@ -11,13 +11,13 @@ import (
 	"github.com/nexus/nexus/internal/postgres"
 )
 
-// SynchronousStandby starts a standby, and returns once the primary's commits wait for it.
+// SynchronousStandby starts a standby named db2, and returns once the primary's commits wait for it.
 func SynchronousStandby(t testing.TB, primary *postgres.Server) *postgres.Server {
 	t.Helper()
-	standby, err := postgres.Start(t.Context(), postgres.Options{Dir: t.TempDir(), StandbyOf: primary})
+	standby, err := postgres.Start(t.Context(), postgres.Options{Dir: t.TempDir(), StandbyOf: primary, Settings: map[string]string{"cluster_name": "db2"}})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, standby.Crash()) })
-	require.NoError(t, execute(primary, `ALTER SYSTEM SET synchronous_standby_names = '*'`))
+	require.NoError(t, execute(primary, `ALTER SYSTEM SET synchronous_standby_names = 'db2'`))
 	require.NoError(t, execute(primary, `SELECT pg_reload_conf()`))
 	require.Eventually(t, func() bool {
 		return execute(primary, `DO $$ BEGIN ASSERT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync'); END $$`) == nil

@@ -1,0 +1,86 @@
+package ops
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+)
+
+// A follower is connected for replication. Only a physical standby can take the primary's place.
+type follower struct {
+	Name    string
+	Standby bool
+}
+
+// Standby says whether commits wait for a physical standby.
+//
+// PostgreSQL hides a follower's sync_state from an ordinary role, so this works it out from what
+// any role sees: the setting, each follower's name, and whether it is connected to one database,
+// as only a logical subscriber is.
+func Standby(db *gorm.DB) (*api.StandbyStatus, error) {
+	var setting string
+	if err := db.Raw(`SELECT current_setting('synchronous_standby_names')`).Scan(&setting).Error; err != nil {
+		return nil, err
+	}
+	var followers []follower
+	err := db.Raw(`SELECT r.application_name AS name,
+			a.datid IS NULL AND r.application_name NOT IN ('pg_receivewal', 'barman_receive_wal') AS standby
+		FROM pg_stat_replication AS r JOIN pg_stat_activity AS a USING (pid)
+		WHERE r.application_name <> 'pg_basebackup' ORDER BY name`).Scan(&followers).Error
+	if err != nil {
+		return nil, err
+	}
+	return judgeStandbys(setting, followers), nil
+}
+
+func judgeStandbys(setting string, followers []follower) *api.StandbyStatus {
+	needed, names := parseStandbyNames(setting)
+	var standbys, others []string
+	for _, f := range followers {
+		switch {
+		case !slices.ContainsFunc(names, func(name string) bool { return name == "*" || strings.EqualFold(name, f.Name) }):
+		case f.Standby:
+			standbys = append(standbys, f.Name)
+		default:
+			others = append(others, f.Name)
+		}
+	}
+	status := func(state api.StandbyStatus_State, format string, args ...any) *api.StandbyStatus {
+		return &api.StandbyStatus{State: state, Summary: fmt.Sprintf(format, args...)}
+	}
+	switch connected := len(standbys) + len(others); {
+	case len(names) == 0:
+		return status(api.StandbyStatus_NONE, "Commits wait for no standby.")
+	case len(others) >= needed:
+		return status(api.StandbyStatus_BYPASSED, "Commits can be confirmed by what is no physical standby: %s. "+
+			"Name only the standbys in synchronous_standby_names.", strings.Join(others, ", "))
+	case connected < needed:
+		return status(api.StandbyStatus_MISSING, "Commits are held up: synchronous_standby_names is '%s', and %d of the %d needed are connected.",
+			setting, connected, needed)
+	}
+	return status(api.StandbyStatus_SYNCHRONOUS, "Commits wait for a physical standby: %s.", strings.Join(standbys, ", "))
+}
+
+var (
+	countedNames = regexp.MustCompile(`(?is)^\s*(?:ANY|FIRST)?\s*(\d+)\s*\((.*)\)\s*$`)
+	standbyName  = regexp.MustCompile(`"((?:[^"]|"")*)"|([^\s,]+)`)
+)
+
+// parseStandbyNames reads a setting that PostgreSQL has accepted, such as `a, b` or `ANY 2 (a, "b-1", c)`.
+func parseStandbyNames(setting string) (needed int, names []string) {
+	needed = 1
+	if match := countedNames.FindStringSubmatch(setting); match != nil {
+		needed, _ = strconv.Atoi(match[1]) // they are digits
+		setting = match[2]
+	}
+	for _, match := range standbyName.FindAllStringSubmatch(setting, -1) {
+		names = append(names, strings.ReplaceAll(match[1], `""`, `"`)+match[2])
+	}
+	return needed, names
+}
