@@ -16,6 +16,8 @@ import (
 	"gorm.io/driver/postgres"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
+
+	"github.com/nexus/nexus/internal/connstring"
 )
 
 // The pool holds one connection for each worker, plus this reserve. Each share has its own
@@ -46,7 +48,7 @@ type DB struct {
 
 // Open connects to PostgreSQL 18 or later, with a pool sized for this many workers.
 func Open(ctx context.Context, connectionString string, workers int) (*DB, error) {
-	config, err := parseConnectionString(connectionString)
+	config, err := connstring.Parse(connectionString)
 	if err != nil {
 		return nil, err
 	}

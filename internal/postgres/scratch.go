@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/nexus/nexus/internal/connstring"
 )
 
 // dropTimeout is generous because dropping a database waits for a checkpoint.
@@ -48,15 +50,21 @@ func withDatabase(connectionString, name string) (string, error) {
 	}
 	result := connectionString + separator + "dbname=" + name
 	// A string that ends in "password=" would swallow the name, and scratch work would
-	// land in the real database. The parser's error is left out: it quotes the string.
-	if config, err := pgconn.ParseConfig(result); err != nil || config.Database != name {
+	// land in the real database.
+	if config, err := connstring.Parse(result); err != nil {
+		return "", err
+	} else if config.Database != name {
 		return "", errors.New("the connection string is malformed, or ends in a key with no value")
 	}
 	return result, nil
 }
 
 func execute(ctx context.Context, connectionString, sql string) error {
-	conn, err := pgconn.Connect(ctx, connectionString)
+	config, err := connstring.Parse(connectionString)
+	if err != nil {
+		return err
+	}
+	conn, err := pgconn.ConnectConfig(ctx, &config.Config)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -16,9 +17,9 @@ func TestScratchDatabaseIsSeparateAndDropsWhileInUse(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 
-	scratch, drop, err := Scratch(ctx, original)
+	scratch, drop, err := Scratch(ctx, original+"&keepalives=1")
 	require.NoError(t, err)
-	_, err = connect(t, scratch).Exec(ctx, writeHero)
+	_, err = connect(t, strings.Replace(scratch, "&keepalives=1", "", 1)).Exec(ctx, writeHero)
 	require.NoError(t, err)
 
 	cancel()
