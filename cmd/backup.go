@@ -1,9 +1,9 @@
 package cmd
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,30 +17,60 @@ func (a *app) backupCommand() *cobra.Command {
 	command := taking("backup FILE", "Copy one moment of the live database to a new file", anyFile)
 	accounts := addAccountsFlag(command)
 	command.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.withTools(cmd.Context(), *accounts, func(db *repo.DB, tools backup.Tools) error {
-			if err := recovery.RequireRealm(db.Gorm(cmd.Context())); err != nil {
-				return err
-			}
-			if err := tools.Write(cmd.Context(), args[0]); err != nil {
-				return err
-			}
-			fmt.Fprintln(cmd.OutOrStdout(), "backed up to", output.Safe(args[0]))
-			return nil
-		})
+		connectionString, err := a.oneConnectionString(*accounts)
+		if err != nil {
+			return err
+		}
+		db, err := repo.OpenToRead(cmd.Context(), connectionString)
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		tools, err := backup.Aim(cmd.Context(), db, connectionString, *accounts, a.log)
+		if err != nil {
+			return err
+		}
+		if err := recovery.RequireRealm(db.Gorm(cmd.Context())); err != nil {
+			return err
+		}
+		if err := tools.Write(cmd.Context(), args[0]); err != nil {
+			return err
+		}
+		fmt.Fprintln(cmd.OutOrStdout(), "backed up to", output.Safe(args[0])+describeSource(tools.Server))
+		return nil
 	}
 	return command
+}
+
+// describeSource points out a standby, which may be far behind.
+func describeSource(server repo.Server) string {
+	switch {
+	case server.ReplayedAt != nil:
+		return ", from a standby whose last commit was at " + server.ReplayedAt.UTC().Format(time.RFC3339)
+	case server.ReadOnly:
+		return ", from a standby or another server that takes no writes"
+	}
+	return ""
 }
 
 func (a *app) restoreCommand() *cobra.Command {
 	command := taking("restore FILE", "Fill an empty database from a backup, and recover it", anyFile)
 	accounts := addAccountsFlag(command)
 	command.RunE = func(cmd *cobra.Command, args []string) error {
-		return a.withTools(cmd.Context(), *accounts, func(db *repo.DB, tools backup.Tools) error {
+		return a.withOneDatabase(cmd.Context(), *accounts, func(db *repo.DB, connectionString string) error {
+			tools, err := backup.Aim(cmd.Context(), db, connectionString, *accounts, a.log)
+			if err != nil {
+				return err
+			}
 			if err := recovery.RequireVacant(db.Gorm(cmd.Context())); err != nil {
 				return err
 			}
-			if err := tools.Restore(cmd.Context(), args[0]); err != nil {
+			omissions, err := tools.Restore(cmd.Context(), args[0])
+			if err != nil {
 				return err
+			}
+			for _, omission := range omissions {
+				a.log.Warn("left out of the restore, for an administrator to create", "what", omission.What, "why", omission.Why)
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "restored from", output.Safe(args[0]))
 			if err := recoverDatabase(cmd, db); err != nil {
@@ -69,17 +99,15 @@ func recoverDatabase(cmd *cobra.Command, db *repo.DB) error {
 	return err
 }
 
-func (a *app) withTools(ctx context.Context, accounts bool, run func(*repo.DB, backup.Tools) error) error {
-	return a.withOneDatabase(ctx, accounts, func(db *repo.DB, connectionString string) error {
-		if db.Pooled() {
-			return errors.New("PostgreSQL's tools would leave their settings on the pooler's sessions: give this command a direct connection string")
-		}
-		tools, err := backup.Find(ctx, connectionString, accounts, a.log)
-		if err != nil {
-			return err
-		}
-		return run(db, tools)
-	})
+// oneConnectionString returns the realm's, or the accounts'.
+func (a *app) oneConnectionString(accounts bool) (string, error) {
+	switch shared := a.config.Persistence.AccountConnectionString; {
+	case !accounts:
+		return a.connectionString()
+	case shared != "":
+		return shared, nil
+	}
+	return "", errors.New("--accounts needs persistence.account_connection_string: without it, accounts are in the realm's database")
 }
 
 func addAccountsFlag(cmd *cobra.Command) *bool {

@@ -48,6 +48,21 @@ type DB struct {
 
 // Open connects to PostgreSQL 18 or later, with a pool sized for this many workers.
 func Open(ctx context.Context, connectionString string, workers int) (*DB, error) {
+	// Of several hosts, this finds the primary.
+	return open(ctx, connectionString, workers, pgconn.ValidateConnectTargetSessionAttrsReadWrite)
+}
+
+// OpenToRead is Open for a command that writes nothing. If no host takes writes, a standby will do.
+func OpenToRead(ctx context.Context, connectionString string) (*DB, error) {
+	db, err := Open(ctx, connectionString, 0)
+	if errors.Is(err, pgconn.ErrReadOnlyConnection) {
+		return open(ctx, connectionString, 0, nil)
+	}
+	return db, err
+}
+
+// open connects to the first host that suits the connection string's target_session_attrs, or else suits.
+func open(ctx context.Context, connectionString string, workers int, suits pgconn.ValidateConnectFunc) (*DB, error) {
 	config, err := connstring.Parse(connectionString)
 	if err != nil {
 		return nil, err
@@ -56,8 +71,7 @@ func Open(ctx context.Context, connectionString string, workers int) (*DB, error
 		config.ConnectTimeout = connectTimeout
 	}
 	if config.ValidateConnect == nil {
-		// Of several hosts, this finds the primary.
-		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+		config.ValidateConnect = suits
 	}
 	if config.RuntimeParams["application_name"] == "" {
 		config.RuntimeParams["application_name"] = applicationName(workers)

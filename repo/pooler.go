@@ -12,8 +12,39 @@ import (
 
 const poolerPatience = 5 * time.Second
 
-// Pooled reports whether a pooler such as PgBouncer stands between this process and PostgreSQL.
-func (db *DB) Pooled() bool { return db.pooled }
+// SharesSessions reports whether a pooler passes sessions from one client to another between transactions.
+//
+// A pooler does not tell its mode, so two clients take turns to ask which session they have. If it hands out
+// the one freed last, they get the same. If it goes round them all, a client gets another when it asks twice.
+func (db *DB) SharesSessions(ctx context.Context) (bool, error) {
+	if !db.pooled {
+		return false, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, StartTimeout)
+	defer cancel()
+	var clients [2]*sql.Conn
+	for i := range clients {
+		conn, err := db.pool.Conn(ctx)
+		if err != nil {
+			return false, err
+		}
+		defer discard(conn) // or it would keep its session from others
+		clients[i] = conn
+	}
+	const questions = 32 // enough that other traffic cannot hide it by chance
+	var sessions [2]int
+	for question := range questions {
+		asker, pid := question/2%2, 0
+		if err := clients[asker].QueryRowContext(ctx, `SELECT pg_backend_pid()`).Scan(&pid); err != nil {
+			return false, fmt.Errorf("find out the pooler's mode: %w", err)
+		}
+		if pid == sessions[1-asker] || sessions[asker] != 0 && pid != sessions[asker] {
+			return true, nil
+		}
+		sessions[asker] = pid
+	}
+	return false, nil
+}
 
 // behindPooler asks a session for its process id. A pooler greets its clients with one of its own making.
 func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {

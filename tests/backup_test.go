@@ -1,11 +1,13 @@
 package tests
 
 import (
+	"fmt"
 	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -114,6 +116,33 @@ func TestADatabaseRestoredByHandIsNotServedUntilItIsRecovered(t *testing.T) {
 	e.fail(t, "run `nexus recover`", "account", "list")
 	e.succeed(t, "recover")
 	e.serve(t)
+}
+
+func TestBackupNeedsOnlyClientProgramsThatAreAsNewAsTheServer(t *testing.T) {
+	t.Parallel()
+	programs, err := postgres.Programs(t.Context(), slog.New(slog.DiscardHandler))
+	require.NoError(t, err)
+	clientsOf := func(version string) (variable string) {
+		folder := t.TempDir()
+		for _, name := range []string{"pg_dump", "pg_restore"} {
+			script := fmt.Sprintf("#!/bin/sh\n[ \"$1\" = --version ] && exec echo '(PostgreSQL) %s'\nexec '%s' \"$@\"\n", version, filepath.Join(programs, name))
+			// Another program writes it: a file that this one has open could be inherited by a parallel test's child, and be too busy to run.
+			write := exec.Command("sh", "-c", `cat > "$0" && chmod +x "$0"`, filepath.Join(folder, name))
+			write.Stdin = strings.NewReader(script)
+			require.NoError(t, write.Run())
+		}
+		return "NEXUS_POSTGRES_BIN=" + folder
+	}
+	database := repotest.Migrated(t)
+	file := backUp(t, onDatabase(database+"&keepalives=1&keepalives_idle=30&gssencmode=disable", clientsOf("18.1")))
+	onDatabase(pgtest.Empty(t), clientsOf("18.1")).succeed(t, "restore", file)
+
+	// Ahead of the catalog in the search path, a function of the same name can tell of a newer server.
+	runSQL(t, database, `CREATE FUNCTION current_setting(name text) RETURNS text
+		RETURN replace(pg_catalog.current_setting(name), pg_catalog.current_setting('server_version_num'), '190001')`)
+	newer := database + "&search_path=public,pg_catalog"
+	onDatabase(newer, clientsOf("18.1")).fail(t, "pg_dump of PostgreSQL 19 or later", "backup", "realm.backup")
+	backUp(t, onDatabase(newer, clientsOf("19.1")))
 }
 
 func TestServeNoticesAChangedICUVersion(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/repo/repotest"
 )
 
 // behindPgBouncer pools a database as the docs say, but for these settings, and returns the pooler's connection string.
@@ -67,6 +68,13 @@ func TestNexusWorksBehindPgBouncerOrSaysWhyNot(t *testing.T) {
 			require.NoError(t, node.stop(syscall.SIGTERM))
 			assert.NotRegexp(t, "WARN|ERROR", node.text())
 		}
+	})
+	t.Run("a backup needs a session of its own", func(t *testing.T) {
+		t.Parallel()
+		database := repotest.Migrated(t)
+		onDatabase(behindPgBouncer(t, program, database)).fail(t, "session mode", "backup", "realm.backup")
+		file := backUp(t, onDatabase(behindPgBouncer(t, program, database, "pool_mode = session", "default_pool_size = 2")))
+		onDatabase(behindPgBouncer(t, program, pgtest.Empty(t), "pool_mode = session", "default_pool_size = 2")).succeed(t, "restore", file)
 	})
 	for _, setting := range []string{"pool_mode = statement", "default_pool_size = 2", "max_client_conn = 4"} {
 		t.Run(setting, func(t *testing.T) {

@@ -2,10 +2,12 @@ package tests
 
 import (
 	"crypto/rand"
+	"errors"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -21,20 +23,29 @@ func asNewRole(t *testing.T, database string, grants ...string) string {
 	return database + "&user=" + role
 }
 
+// withDocumentedRoles sets up an empty database as the manual says, by an administrator who is no superuser.
+func withDocumentedRoles(t *testing.T, database string) (owner, runtime string) {
+	config, err := pgconn.ParseConfig(database)
+	require.NoError(t, err)
+	suffix := "_" + strings.ToLower(rand.Text())
+	named := strings.NewReplacer("nexus_owner", "owner"+suffix, "nexus_runtime", "runtime"+suffix, "DATABASE realm", "DATABASE "+config.Database).Replace
+	administrator := asNewRole(t, database+"&application_name=psql",
+		"ALTER ROLE nexus_runtime CREATEROLE CREATEDB", "ALTER DATABASE "+config.Database+" OWNER TO nexus_runtime")
+	runSQL(t, administrator, named("CREATE ROLE nexus_owner LOGIN; CREATE ROLE nexus_runtime LOGIN;"+documented(t, "operating.md", "sql")))
+	return database + named("&user=nexus_owner"), database + named("&user=nexus_runtime")
+}
+
+// runSQL runs statements as psql would, in a session that no command takes for a node's.
+func runSQL(t *testing.T, database, statements string) {
+	t.Helper()
+	conn, err := pgconn.Connect(t.Context(), database)
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(conn.Exec(t.Context(), statements).Close(), conn.Close(t.Context())))
+}
+
 func TestTheDocumentedRolesMigrateServeAndRestoreWithNoDDLAtRunTime(t *testing.T) {
 	t.Parallel()
-	suffix := "_" + strings.ToLower(rand.Text())
-	named := strings.NewReplacer("nexus_owner", "owner"+suffix, "nexus_runtime", "runtime"+suffix)
-	prepare := func(roles string) (owner, runtime string) {
-		database := pgtest.Empty(t)
-		db := repotest.Open(t, database+"&application_name=psql").Gorm(t.Context())
-		var name string
-		require.NoError(t, db.Raw(`SELECT current_database()`).Scan(&name).Error)
-		grants := strings.ReplaceAll(documented(t, "operating.md", "sql"), "DATABASE realm", "DATABASE "+name)
-		require.NoError(t, db.Exec(named.Replace(roles+grants)).Error)
-		return database + named.Replace("&user=nexus_owner"), database + named.Replace("&user=nexus_runtime")
-	}
-	owner, runtime := prepare("CREATE ROLE nexus_owner LOGIN; CREATE ROLE nexus_runtime LOGIN;")
+	owner, runtime := withDocumentedRoles(t, pgtest.Empty(t))
 	e := onDatabase(runtime)
 	e.fail(t, "permission denied", "migrate")
 	onDatabase(owner).succeed(t, "migrate")
@@ -60,7 +71,51 @@ func TestTheDocumentedRolesMigrateServeAndRestoreWithNoDDLAtRunTime(t *testing.T
 	e.succeed(t, "character", "list")
 
 	file := backUp(t, onDatabase(owner))
-	owner, runtime = prepare("")
+	owner, runtime = withDocumentedRoles(t, pgtest.Empty(t))
 	onDatabase(owner).succeed(t, "restore", file)
 	play(onDatabase(runtime))
+}
+
+func TestTheOwnerRestoresABackupWithExtrasThatItCannotCreate(t *testing.T) {
+	t.Parallel()
+	const monitoring = `CREATE SCHEMA monitoring; GRANT USAGE ON SCHEMA monitoring TO PUBLIC; COMMENT ON SCHEMA monitoring IS 'for graphs';
+		CREATE EXTENSION pg_stat_statements SCHEMA monitoring;`
+	source := pgtest.Empty(t)
+	owner, _ := withDocumentedRoles(t, source)
+	require.NoError(t, repotest.Migrate(owner))
+	runSQL(t, owner, `CREATE EXTENSION citext; CREATE TABLE guilds AS SELECT 'Owls'::citext AS name; CREATE PUBLICATION some_tables FOR TABLE guilds`)
+	runSQL(t, source, monitoring+`CREATE VIEW slow AS SELECT query FROM monitoring.pg_stat_statements;
+		CREATE PUBLICATION all_tables FOR ALL TABLES; COMMENT ON PUBLICATION all_tables IS 'for reports';
+		CREATE FUNCTION on_ddl() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN END';
+		CREATE EVENT TRIGGER audit ON ddl_command_end EXECUTE FUNCTION on_ddl()`)
+	file := backUp(t, onDatabase(owner))
+	restore := func(database string) (leftOut []string) {
+		printed := onDatabase(database).succeed(t, "restore", file)
+		runSQL(t, database, `DO $$ BEGIN ASSERT EXISTS (SELECT FROM guilds, pg_publication_tables WHERE name = 'OWLS' AND pubname = 'some_tables'); END $$`)
+		return groups(`left out.* what="[A-Z ]+ \S+ (\w+)`, printed)
+	}
+
+	owner, _ = withDocumentedRoles(t, pgtest.Empty(t))
+	assert.ElementsMatch(t, []string{"pg_stat_statements", "slow", "all_tables", "audit"}, restore(owner))
+
+	prepared := pgtest.Empty(t)
+	runSQL(t, prepared, monitoring)
+	owner, _ = withDocumentedRoles(t, prepared)
+	assert.ElementsMatch(t, []string{"all_tables", "audit"}, restore(owner))
+
+	bySuperuser := pgtest.Empty(t)
+	assert.Empty(t, restore(bySuperuser))
+	runSQL(t, bySuperuser, `DROP VIEW slow; DROP PUBLICATION all_tables; DROP EVENT TRIGGER audit`)
+}
+
+func TestNoTableIsLeftOutForWantOfAnExtension(t *testing.T) {
+	t.Parallel()
+	source, target := repotest.Migrated(t), pgtest.Empty(t)
+	runSQL(t, source, `CREATE EXTENSION earthdistance CASCADE; CREATE TABLE places AS SELECT ll_to_earth(1, 2) AS spot`)
+	file := backUp(t, onDatabase(source))
+	owner, _ := withDocumentedRoles(t, target)
+	onDatabase(owner).fail(t, "cannot create (earthdistance), have an administrator create it first", "restore", file)
+	runSQL(t, target, `CREATE EXTENSION earthdistance CASCADE`)
+	onDatabase(owner).succeed(t, "restore", file)
+	runSQL(t, owner, `DO $$ BEGIN ASSERT EXISTS (SELECT FROM places); END $$`)
 }

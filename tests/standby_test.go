@@ -1,9 +1,11 @@
 package tests
 
 import (
+	"path/filepath"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -70,4 +72,51 @@ func TestACommitThatTheStandbyLacksIsNeverConfirmed(t *testing.T) {
 	require.NoError(t, standby.Promote(t.Context()))
 	assert.EqualValues(t, 5, z.gold(account))
 	assert.EqualValues(t, 7, z.gold(save.Key))
+}
+
+func TestAStandbyIsBackedUpOnlyIfNoPrimaryIsNamed(t *testing.T) {
+	t.Parallel()
+	primary := pgtest.Private(t)
+	require.NoError(t, repotest.Migrate(primary.ConnectionString("postgres")))
+	standby := pgtest.SynchronousStandby(t, primary)
+	runSQL(t, primary.ConnectionString("postgres"), `SET synchronous_commit = remote_apply; CREATE TABLE replayed ()`)
+	either, file := onDatabase(pgtest.Either(t, standby, primary)), filepath.Join(t.TempDir(), "realm.backup")
+	assert.NotContains(t, either.succeed(t, "backup", "realm.backup"), "from a standby")
+
+	require.NoError(t, primary.Crash())
+	assert.Contains(t, either.succeed(t, "backup", file), "from a standby whose last commit was at 2")
+	restored := pgtest.Empty(t)
+	onDatabase(restored).succeed(t, "restore", file)
+	runSQL(t, restored, `TABLE replayed`)
+}
+
+func TestAnOrdinaryRoleIsToldWhetherCommitsWaitForAPhysicalStandby(t *testing.T) {
+	t.Parallel()
+	primary := pgtest.Private(t)
+	superuser := primary.ConnectionString("postgres")
+	owner, runtime := withDocumentedRoles(t, superuser)
+	require.NoError(t, repotest.Migrate(owner))
+	awaitStatus := func(want string) {
+		t.Helper()
+		require.EventuallyWithT(t, func(c *assert.CollectT) {
+			printed, err := onDatabase(runtime).run(t, "status")
+			assert.NoError(c, err)
+			assert.Regexp(c, "Standby +"+want, printed)
+		}, patience, pollEvery)
+	}
+	waitFor := func(names string) {
+		runSQL(t, superuser, `ALTER SYSTEM SET synchronous_standby_names = '`+names+`'`)
+		runSQL(t, superuser, `SELECT pg_reload_conf()`)
+	}
+	awaitStatus("Commits wait for no standby")
+
+	pgtest.SynchronousStandby(t, primary)
+	subscriber, err := pgconn.Connect(t.Context(), superuser+"&replication=database&application_name=reports")
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, subscriber.Close(t.Context())) }()
+	awaitStatus("Commits wait for a physical standby: db2")
+	waitFor("*")
+	awaitStatus("Commits can be confirmed by what is no physical standby: reports")
+	waitFor("db3")
+	awaitStatus("Commits are held up.* 0 of the 1 needed")
 }

@@ -34,26 +34,16 @@ func (t Tools) Write(ctx context.Context, path string) error {
 }
 
 func (t Tools) dump(ctx context.Context, file *os.File) error {
+	pgDump, err := t.find(ctx, "pg_dump", t.Server.Version) // it refuses a server newer than itself
+	if err != nil {
+		return err
+	}
 	sum := sha256.New()
-	if err := t.run(ctx, nil, io.MultiWriter(file, sum), "pg_dump", "--format=custom"); err != nil {
+	if err := t.run(ctx, nil, io.MultiWriter(file, sum), pgDump, "--format=custom"); err != nil {
 		return err
 	}
 	if _, err := file.Write(seal(sum, t.accounts)); err != nil {
 		return err
 	}
 	return file.Sync()
-}
-
-// Restore checks a backup, and then loads it in one transaction. All of it will belong to the connecting role.
-func (t Tools) Restore(ctx context.Context, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	size, err := checkSeal(file, t.accounts)
-	if err != nil {
-		return fmt.Errorf("nothing was restored from %s: %w", path, err)
-	}
-	return t.run(ctx, io.NewSectionReader(file, 0, size), nil, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", "--no-tablespaces")
 }

@@ -1,7 +1,6 @@
 package backup
 
 import (
-	"errors"
 	"net/url"
 	"regexp"
 	"slices"
@@ -9,13 +8,20 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/nexus/nexus/internal/connstring"
 )
 
 // verbatim are the settings that a parsed connection string no longer shows as they were written.
 var verbatim = []string{
 	"sslmode", "sslrootcert", "sslcert", "sslkey", "sslsni", "sslnegotiation",
 	"channel_binding", "require_auth", "krbsrvname", "options", "service", "servicefile",
+	"hostaddr", "gssencmode", "sslcertmode", "ssl_min_protocol_version", "ssl_max_protocol_version",
+	"min_protocol_version", "max_protocol_version",
 }
+
+// numeric are the settings for which libpq has no variable.
+var numeric = []string{"keepalives", "keepalives_idle", "keepalives_interval", "keepalives_count", "tcp_user_timeout"}
 
 var (
 	urlQuery       = regexp.MustCompile(`^postgres(?:ql)?://(?:[^@/]*@)?[^?]*\??(.*)`)
@@ -25,9 +31,9 @@ var (
 
 // environment turns a connection string into libpq's variables.
 func environment(connectionString string) ([]string, error) {
-	config, err := pgconn.ParseConfig(connectionString)
+	config, err := connstring.Parse(connectionString)
 	if err != nil {
-		return nil, errors.New("the connection string is malformed") // the parser's message may quote a password
+		return nil, err
 	}
 	servers := append([]*pgconn.FallbackConfig{{Host: config.Host, Port: config.Port}}, config.Fallbacks...)
 	servers = slices.CompactFunc(servers, func(a, b *pgconn.FallbackConfig) bool { return a.Host == b.Host && a.Port == b.Port })
@@ -45,6 +51,22 @@ func environment(connectionString string) ([]string, error) {
 		}
 	}
 	return variables, nil
+}
+
+// options returns the part of a connection string that goes on the command line, which holds no secret.
+// Of several hosts, it picks one of the kind that nexus has reached.
+func options(connectionString string, readOnly bool) string {
+	text := "target_session_attrs=read-write"
+	if readOnly {
+		text = "target_session_attrs=read-only"
+	}
+	given := settings(connectionString)
+	for _, name := range numeric {
+		if number, err := strconv.Atoi(given[name]); err == nil {
+			text += " " + name + "=" + strconv.Itoa(number)
+		}
+	}
+	return text
 }
 
 // settings returns the name=value pairs of a well-formed connection string, in either form.

@@ -25,6 +25,10 @@ func TestBothFormsOfConnectionStringBecomeVariables(t *testing.T) {
 	}
 }
 
+func TestOnlyNumbersReachTheCommandLine(t *testing.T) {
+	assert.Equal(t, "target_session_attrs=read-only keepalives_idle=30", options("keepalives_idle=30 keepalives= password=hunter2", true))
+}
+
 func FuzzNoPasswordOrOptionChangesAnotherSetting(f *testing.F) {
 	f.Add("a?sslmode=disable&b@c/", `-c a=\'b' sslmode=allow`)
 	quoted := strings.NewReplacer(`\`, `\\`, `'`, `\'`).Replace

@@ -1,0 +1,45 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/lib/pq"
+	"gorm.io/gorm"
+)
+
+// A Server is what a backup or a restore must know of the PostgreSQL that it has reached.
+type Server struct {
+	Version  int // the major one
+	ReadOnly bool
+	// ReplayedAt is the time of the last commit that a standby has, if it is one and knows.
+	ReplayedAt *time.Time
+	Schemas    pq.StringArray `gorm:"type:text[]"`
+}
+
+// Server describes the server, and this database on it.
+func (db *DB) Server(ctx context.Context) (server Server, err error) {
+	err = db.Read(ctx, func(db *gorm.DB) error {
+		return db.Raw(`SELECT current_setting('server_version_num')::int / 10000 AS version,
+			current_setting('transaction_read_only')::bool AS read_only,
+			CASE WHEN pg_is_in_recovery() THEN pg_last_xact_replay_timestamp() END AS replayed_at,
+			ARRAY(SELECT nspname FROM pg_namespace)::text AS schemas`).Scan(&server).Error
+	})
+	return server, err
+}
+
+// CanHaveExtension reports whether an extension is there already, or this role can create it. It tries,
+// and undoes that, because a managed PostgreSQL has rules of its own that no catalog shows.
+func (db *DB) CanHaveExtension(ctx context.Context, name string) (bool, error) {
+	tx, err := db.pool.BeginTx(ctx, nil)
+	if err != nil {
+		return false, err
+	}
+	_, err = tx.ExecContext(ctx, `CREATE EXTENSION IF NOT EXISTS `+pq.QuoteIdentifier(name)+` CASCADE`)
+	if _, refused := errors.AsType[*pgconn.PgError](err); refused {
+		return false, tx.Rollback()
+	}
+	return true, errors.Join(err, tx.Rollback())
+}
