@@ -54,7 +54,8 @@ func TestNoCallFailsAfterAColumnIsAdded(t *testing.T) {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
 			database := repotest.Migrated(t)
-			migrated(t, database, game())
+			// With one column, pgx would ask for one format, which suits any number.
+			migrated(t, database, game("0002_names.sql", `ALTER TABLE game.pets ADD name text`))
 			db := repotest.Open(t, database+"&default_query_exec_mode="+mode).Workers()
 			read := func(db *gorm.DB) error {
 				return db.Table("game.pets").Where("id = ?", 1).Take(&struct{ ID int }{}).Error
@@ -78,9 +79,9 @@ func TestNoCallFailsAfterAColumnIsAdded(t *testing.T) {
 			close(all)
 			require.NoError(t, readers.Wait())
 
-			migrated(t, database, game("0002_names.sql", `ALTER TABLE game.pets ADD name text`))
+			migrated(t, database, game("0003_ages.sql", `ALTER TABLE game.pets ADD age int`))
 			require.NoError(t, db.Read(t.Context(), read))
-			migrated(t, database, game("0002_names.sql", "", "0003_ages.sql", `ALTER TABLE game.pets ADD age int`))
+			migrated(t, database, game("0004_moods.sql", `ALTER TABLE game.pets ADD mood text`))
 			require.NoError(t, db.Transact(t.Context(), func(tx repo.Tx) error {
 				return tx.Nest(func(tx repo.Tx) error { return read(tx.DB) })
 			}))

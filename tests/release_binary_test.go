@@ -40,7 +40,7 @@ func TestTheFirstReleasesBinaryCannotWriteToAMigratedRealm(t *testing.T) {
 	e.succeeds(t, "migrate")
 	require.Equal(t, http.StatusServiceUnavailable, register("bob"))
 	running.await(migrations.ErrTooOld.Error())
-	for _, args := range [][]string{{"serve"}, {"account", "lock", "alice"}} {
+	for _, args := range [][]string{{"serve"}, {"recover"}, {"account", "lock", "alice"}} {
 		p := start(t, old(args...))
 		p.await(migrations.ErrTooOld.Error())
 		require.Error(t, p.wait())
