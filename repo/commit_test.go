@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/repo"
@@ -23,4 +24,20 @@ func TestAUnitWhoseCommitReplyIsLostIsNotRunAgain(t *testing.T) {
 	require.Equal(t, repo.OutcomeUnknown, repo.CodeOf(err))
 	require.False(t, repo.OutcomeUnknown.Transient())
 	require.Equal(t, []int{1}, notes(t, db))
+}
+
+func TestNoSettingOfTheServerWeakensACommit(t *testing.T) {
+	t.Parallel()
+	database := newDatabase(t)
+	for configured, want := range map[string]string{"off": "on", "local": "on", "remote_write": "on", "remote_apply": "remote_apply"} {
+		db := repotest.Open(t, database+"&synchronous_commit="+configured)
+		var inUnit, inPipeline string
+		require.NoError(t, db.Transact(t.Context(), func(tx repo.Tx) error { return tx.Raw(`SHOW synchronous_commit`).Scan(&inUnit).Error }))
+		require.NoError(t, db.Pipeline(t.Context(), repo.Writing, func(repo.Sender) (*pgx.Batch, error) {
+			batch := &pgx.Batch{}
+			batch.Queue(`SHOW synchronous_commit`).QueryRow(func(row pgx.Row) error { return row.Scan(&inPipeline) })
+			return batch, nil
+		}))
+		require.Equal(t, []string{want, want}, []string{inUnit, inPipeline}, configured)
+	}
 }

@@ -20,11 +20,12 @@ const (
 	maxAttempts    = 6
 )
 
-// durably is part of every transaction's settings: a server that does not wait for its disk
-// would confirm what a crash then loses, and one that hid its warnings would hide a cancelled
+// durably is part of every transaction's settings: a server that does not wait for its disk and its
+// standby's would confirm what a crash then loses, and one that hid its warnings would hide a cancelled
 // wait for the standby. Settings are local, so they suit a transaction pooler.
 const durably = `set_config('synchronous_commit',
-	replace(current_setting('synchronous_commit'), 'off', 'on'), true), set_config('client_min_messages', 'warning', true)`
+	CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true),
+	set_config('client_min_messages', 'warning', true)`
 
 // briefly is part of them too. A node that freezes or is cut off in mid-transaction holds its
 // rows against all other nodes, until PostgreSQL ends its session.
