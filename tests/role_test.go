@@ -108,6 +108,17 @@ func TestTheOwnerRestoresABackupWithExtrasThatItCannotCreate(t *testing.T) {
 	runSQL(t, bySuperuser, `DROP VIEW slow; DROP PUBLICATION all_tables; DROP EVENT TRIGGER audit`)
 }
 
+func TestASubscriptionThatIsLeftOutKeepsItsPasswordOutOfTheLog(t *testing.T) {
+	t.Parallel()
+	source := repotest.Migrated(t)
+	runSQL(t, source, `CREATE SUBSCRIPTION feed CONNECTION 'password=hunter2' PUBLICATION news WITH (connect = false, slot_name = NONE)`)
+	defer runSQL(t, source, `DROP SUBSCRIPTION feed`) // or its database could not be dropped
+	owner, _ := withDocumentedRoles(t, pgtest.Empty(t))
+	printed := onDatabase(owner).succeed(t, "restore", backUp(t, onDatabase(source)))
+	assert.Contains(t, printed, `why="permission denied to create subscription"`)
+	assert.NotContains(t, printed, "hunter2")
+}
+
 func TestNoTableIsLeftOutForWantOfAnExtension(t *testing.T) {
 	t.Parallel()
 	source, target := repotest.Migrated(t), pgtest.Empty(t)

@@ -16,7 +16,7 @@ import (
 type Omission struct {
 	// What is its kind, schema, name and owner, as pg_restore lists them.
 	What string
-	Why  error
+	Why  string
 }
 
 // Restore checks a backup, and then loads it in one transaction. All of it will belong to the connecting role.
@@ -105,8 +105,14 @@ func (a archive) loadExtras(ctx context.Context, extras []entry) (omissions []Om
 			continue
 		}
 		if omitted = append(omitted, e); !e.is("COMMENT") {
-			omissions = append(omissions, Omission{e.text, err})
+			omissions = append(omissions, Omission{e.text, briefCause(err)})
 		}
 	}
 	return omissions
+}
+
+// briefCause keeps the first line that pg_restore wrote. The statement follows, and a subscription's has a password.
+func briefCause(err error) string {
+	lines := strings.SplitN(err.Error(), "\n", 3) // ours comes before it
+	return strings.TrimPrefix(lines[min(1, len(lines)-1)], "pg_restore: error: could not execute query: ERROR:  ")
 }
