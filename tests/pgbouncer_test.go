@@ -64,7 +64,7 @@ func TestNexusWorksBehindPgBouncerOrSaysWhyNot(t *testing.T) {
 		e.fail(t, "direct connection string", "backup", "realm.backup")
 		for _, node := range nodes {
 			_, metrics := get(t, "http://"+node.addr+"/metrics")
-			assert.NotContains(t, metrics, "nexus_batch_failures_total")
+			assert.Equal(t, []string{"0", "0"}, groups(`(?m)^nexus_batch_failures_total\S* (.*)`, metrics))
 			require.NoError(t, node.stop(syscall.SIGTERM))
 			assert.NotRegexp(t, "WARN|ERROR", node.text())
 		}
