@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/nexus/nexus/api"
@@ -24,7 +23,7 @@ func (s *Service) CreateAccount(ctx context.Context, r *api.CreateAccountRequest
 	}
 	// A receipt holds a fast hash of its request, which must be no way to a password.
 	operation := &api.CreateAccountRequest{
-		Operation: cmp.Or(r.Operation, uuid.Must(uuid.NewV7()).String()), Email: r.Email, Username: r.Username,
+		Operation: cmp.Or(r.Operation, api.NewOperation().String()), Email: r.Email, Username: r.Username,
 	}
 	created := new(api.Account)
 	err = receipts.Once(ctx, s.db.Accounts(), operation, created, func(tx repo.Tx) error {
