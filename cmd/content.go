@@ -65,8 +65,8 @@ func withDefinitions(cmd *cobra.Command, run func(cmd *cobra.Command, dir string
 			return fmt.Errorf("%s is a file: name the folder that holds all of the content", args[0])
 		}
 		bar := newProgress(cmd, "reading")
-		options := definitions.Options{Progress: bar.set, Skipped: func(path string) {
-			cmd.PrintErrf("Skipped %s: it is not CSV, JSON or YAML\n", output.Safe(path))
+		options := definitions.Options{Progress: bar.set, Skipped: func(path, why string) {
+			cmd.PrintErrf("Skipped %s: %s\n", output.Safe(path), output.Safe(why))
 		}}
 		if *encoding != "" {
 			if options.Encoding, err = htmlindex.Get(*encoding); err != nil {

@@ -88,12 +88,19 @@ func TestContentShowsTheSameFromEveryFormatAndSurvivesAFaultyLoad(t *testing.T) 
 	output, err := e.run(t, "content", "load", itemsFolder(t, "id\naxe\naxe"))
 	require.Error(t, err)
 	assert.Contains(t, output, `items.csv:3: the id "axe" is repeated`)
+	moved := itemsFolder(t, "id\naxe")
+	require.NoError(t, os.WriteFile(filepath.Join(moved, "templates.ods"), nil, 0o600))
+	for _, dryRun := range []string{"--dry-run=true", "--dry-run=false"} {
+		output, err = e.run(t, "content", "load", dryRun, moved)
+		require.Error(t, err)
+		assert.Contains(t, output, `"templates.ods" bears the name of the kind templates`)
+	}
 	assert.Equal(t, shown, e.content(t, "show", "items", "--json"))
 
 	var audited []string
 	require.NoError(t, repotest.Open(t, database).Gorm(t.Context()).
-		Raw(`SELECT details ->> 'added' FROM ops.audit WHERE action = 'content.load' ORDER BY id`).Scan(&audited).Error)
-	assert.Equal(t, []string{"6", "0", "0"}, audited)
+		Raw(`SELECT coalesce(details ->> 'added', 'refused') FROM ops.audit WHERE action = 'content.load' ORDER BY id`).Scan(&audited).Error)
+	assert.Equal(t, []string{"6", "0", "0", "refused"}, audited)
 }
 
 func TestAGameUsesContentAndKeepsItemsWhoseDefinitionIsRemoved(t *testing.T) {

@@ -1,26 +1,59 @@
 package definitions
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
-// rowsOf finds the rows in a JSON or YAML document.
-func rowsOf(document value, kind string) ([]value, *Fault) {
-	isID := func(f field) bool { return fold(f.name) == "id" }
-	switch {
+func isID(f field) bool { return fold(f.name) == "id" }
+
+func hasID(v value) bool { return slices.ContainsFunc(v.fields, isID) }
+
+// rowsOf finds the rows in a JSON or YAML document, and tells skip of a header beside them.
+func rowsOf(document value, kind string, skip func(string)) ([]value, *Fault) {
+	fields := slices.DeleteFunc(slices.Clone(document.fields), func(f field) bool { return f.name == "$schema" })
+	switch document.fields = fields; {
 	case document.shape == list:
 		return document.items, nil
 	case document.shape != object:
 		return nil, faultAt(document.line, "holds %.40q, not a list of definitions", document.text)
-	case slices.ContainsFunc(document.fields, isID):
+	case hasID(document):
 		return []value{document}, nil
-	case len(document.fields) == 1 && document.fields[0].shape == list: // as engines write that cannot start with a list
-		return document.fields[0].items, nil
-	case len(document.fields) == 1 && fold(document.fields[0].name) == kind:
-		return rowsOf(document.fields[0].value, "")
+	case len(fields) == 1 && fields[0].shape == list && !digits(fields[0].name): // as engines write that cannot start with a list
+		return fields[0].items, nil
+	case len(fields) == 1 && fold(fields[0].name) == kind:
+		return rowsOf(fields[0].value, "", skip)
 	}
-	rows := make([]value, len(document.fields))
-	for i, f := range document.fields {
+	isBody := func(f field) bool { return slices.ContainsFunc(f.items, hasID) }
+	at := slices.IndexFunc(fields, isBody)
+	if at < 0 {
+		return rowsByID(fields, kind)
+	}
+	for i, f := range fields {
+		if i == at {
+			continue
+		}
+		if hasID(f.value) || slices.ContainsFunc(f.items, func(v value) bool { return v.shape == object }) {
+			return nil, faultAt(f.line, "both %.40q and %.40q may hold definitions: put them in one list, or give each definition an id of its own", fields[at].name, f.name)
+		}
+		skip(fmt.Sprintf("only its header %.40q, beside the list %.40q", f.name, fields[at].name))
+	}
+	return fields[at].items, nil
+}
+
+// rowsByID takes objects by id, or lists by id, each of which becomes the field values.
+func rowsByID(fields []field, kind string) ([]value, *Fault) {
+	rows := make([]value, len(fields))
+	lists := !slices.ContainsFunc(fields, func(f field) bool { return f.shape != list })
+	for i, f := range fields {
+		if lists {
+			f.value = value{shape: object, line: f.line, fields: []field{{"values", f.value}}}
+		}
 		if f.shape != object {
 			return nil, faultAt(f.line, "%.40q is not a definition: write a list of objects that each have an id, or an object of them by id", f.name)
+		}
+		if fold(f.name) == kind && !slices.ContainsFunc(f.fields, func(f field) bool { return f.shape != object }) {
+			return nil, faultAt(f.line, "%.40q may be one definition or hold them all: give it an id, or write the definitions as a list", f.name)
 		}
 		rows[i] = f.value
 		if at := slices.IndexFunc(f.fields, isID); at < 0 {

@@ -6,25 +6,28 @@ import (
 	"path"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/nexus/nexus/api"
 )
 
 type format int
 
 const (
-	csvFormat format = iota + 1
+	unknownFormat format = iota
+	csvFormat
+	textFormat // CSV, or else somebody's notes
+	xlsxFormat
 	jsonFormat
 	yamlFormat
 )
 
 var (
 	formats = map[string]format{
-		".csv": csvFormat, ".tsv": csvFormat, ".json": jsonFormat, ".jsonc": jsonFormat, ".yaml": yamlFormat, ".yml": yamlFormat,
+		".csv": csvFormat, ".tsv": csvFormat, ".txt": textFormat, ".xlsx": xlsxFormat,
+		".json": jsonFormat, ".jsonc": jsonFormat, ".yaml": yamlFormat, ".yml": yamlFormat,
 	}
 	kindPattern = regexp.MustCompile(`^[\pL\pM\pN_-]+$`)
 )
@@ -42,8 +45,8 @@ func Kind(name string) string {
 	return fold(kind)
 }
 
-// findFiles lists the definition files at every depth, and the other files, leaving out what editors hide.
-func findFiles(folder fs.FS) (files []file, skipped []string, err error) {
+// findFiles lists the files at every depth, leaving out what editors hide.
+func findFiles(folder fs.FS) (files []file, err error) {
 	err = fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == "." {
 			return err
@@ -52,60 +55,67 @@ func findFiles(folder fs.FS) (files []file, skipped []string, err error) {
 		if hidden && entry.IsDir() {
 			return fs.SkipDir
 		}
-		if hidden || entry.IsDir() {
+		if hidden || entry.IsDir() || strings.HasSuffix(name, "~") {
 			return nil
 		}
-		format := formats[strings.ToLower(path.Ext(name))]
-		if format == 0 {
-			skipped = append(skipped, name)
-			return nil
+		f := file{path: name, kind: Kind(entry.Name()), format: formats[strings.ToLower(path.Ext(name))]}
+		if f.format != unknownFormat {
+			info, err := fs.Stat(folder, name) // follows a link
+			if err != nil {
+				return err
+			}
+			f.size = int(info.Size())
+		} else if _, err := fs.Stat(folder, strings.TrimSuffix(name, path.Ext(name))); err == nil && path.Ext(name) != "" {
+			f.kind = "" // items.csv.meta only accompanies items.csv
 		}
-		info, err := fs.Stat(folder, name) // follows a link
-		if err != nil {
-			return err
-		}
-		files = append(files, file{name, Kind(entry.Name()), format, int(info.Size())})
+		files = append(files, f)
 		return nil
 	})
-	return files, skipped, err
+	return files, err
 }
 
-// text reads the file with \n for every line end. A byte order mark overrides the encoding.
-func (f file) text(folder fs.FS, sheets encoding.Encoding) ([]byte, *Fault) {
-	if !kindPattern.MatchString(f.kind) || len(f.kind) > api.MaxLabelSize {
-		return nil, faultAt(0, "%q is no name for a kind: rename the file with letters, digits, - and _", f.kind)
-	}
-	raw, err := fs.ReadFile(folder, f.path)
-	if err != nil {
-		return nil, faultAt(0, "%v", err)
-	}
-	decoder := encoding.UTF8Validator
-	if sheets != nil && f.format == csvFormat {
-		decoder = sheets.NewDecoder()
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(decoder), raw)
-	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-	if err != nil {
-		return nil, faultAt(lineCount(text), "is not UTF-8: save the file as UTF-8, or for CSV name its encoding, as in --encoding windows-1252")
-	}
-	if at := bytes.IndexByte(text, 0); at >= 0 {
-		return nil, faultAt(lineCount(text[:at]), "holds a NUL character: remove it, or save the file as UTF-8 text")
+// decode returns a file's text, with \n for every line end. A byte order mark overrides the encoding.
+func decode(raw []byte, named encoding.Encoding) ([]byte, *Fault) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), raw)
+	text := bytes.ReplaceAll(bytes.ReplaceAll(decoded, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	switch unreadable, nul := bytes.IndexRune(text, utf8.RuneError), bytes.IndexByte(text, 0); {
+	case err != nil:
+		return text, faultAt(0, "%v", err)
+	case utf8.Valid(raw) && utf8.RuneCount(raw) < len(raw) && !bytes.HasSuffix(raw, decoded):
+		return text, faultAt(0, "is UTF-8, which --encoding would garble: save it with a byte order mark, or save every file as UTF-8 and leave the option out")
+	case unreadable >= 0 && !utf8.Valid(raw):
+		return text, faultAt(lineCount(text[:unreadable]), "is not %v: save the file as UTF-8, or for CSV name its encoding, as in --encoding windows-1252", named)
+	case nul >= 0:
+		return text, faultAt(lineCount(text[:nul]), "holds a NUL character: remove it, or save the file as UTF-8 text")
 	}
 	return text, nil
 }
 
-func (f file) rows(text []byte) (rows, *Fault) {
+// rows parses a file and counts its lines. A file that is not meant as definitions has nil rows and no fault.
+func (r *reader) rows(f file, raw []byte) (_ rows, lines int, _ *Fault) {
+	skip := func(what string) { r.Skipped(f.path, what) }
+	if f.format == xlsxFormat {
+		return workbookRows(raw, skip)
+	}
+	named := unicode.UTF8
+	if r.Encoding != nil && (f.format == csvFormat || f.format == textFormat) {
+		named = r.Encoding
+	}
+	text, fault := decode(raw, named)
 	var documents []value
-	var fault *Fault
 	switch {
-	case len(bytes.TrimSpace(text)) == 0:
-	case f.format == csvFormat:
-		return csvRows(text)
+	case f.format == textFormat && findHeader(text) == nil:
+		skip("it has no column named id")
+		return nil, 0, nil
+	case fault != nil, len(bytes.TrimSpace(text)) == 0:
 	case f.format == yamlFormat:
 		documents, fault = readYAML(text)
-	default:
+	case f.format == jsonFormat:
 		documents = make([]value, 1)
 		documents[0], fault = readJSON(text, 1)
+	default:
+		found, fault := csvRows(text)
+		return found, lineCount(text), fault
 	}
 	if fault == nil && len(documents) == 0 { // a failed export must not empty the kind
 		fault = faultAt(0, "is empty: delete it, or for a kind without definitions leave its header or write []")
@@ -113,7 +123,7 @@ func (f file) rows(text []byte) (rows, *Fault) {
 	var all []value
 	for i := 0; i < len(documents) && fault == nil; i++ {
 		var found []value
-		found, fault = rowsOf(documents[i], f.kind)
+		found, fault = rowsOf(documents[i], f.kind, skip)
 		all = append(all, found...)
 	}
 	return func(yield func(value, *Fault) bool) {
@@ -122,7 +132,7 @@ func (f file) rows(text []byte) (rows, *Fault) {
 				return
 			}
 		}
-	}, fault
+	}, lineCount(text), fault
 }
 
 func lineCount(text []byte) int { return bytes.Count(text, []byte("\n")) + 1 }

@@ -1,4 +1,4 @@
-// Package definitions reads a game's content from the CSV, JSON and YAML files that designers save.
+// Package definitions reads a game's content from the spreadsheets, JSON and YAML that designers save.
 // The same definitions give the same result in every format. What is ambiguous is a fault, never a guess.
 package definitions
 
@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/content"
 )
 
@@ -28,13 +29,14 @@ type Options struct {
 	Encoding encoding.Encoding
 	// Progress hears how many of the files' bytes have been read.
 	Progress func(done, total int)
-	// Skipped hears of each file that is in none of the formats.
-	Skipped func(path string)
+	// Skipped hears of each file, or part of one, that is not read as definitions.
+	Skipped func(path, why string)
 }
 
 type reader struct {
 	Options
 	kinds       map[string]map[string]located // by folded id
+	skipped     map[string]string             // a file of each kind that has one
 	templates   []template
 	faults      Faults
 	count, size int
@@ -46,29 +48,24 @@ type located struct {
 	line int
 }
 
-// Read reads and checks a folder. If anything in its files is wrong, the error is Faults.
+// Read reads and checks a folder. If anything inside its files is wrong, the error is Faults.
 func Read(folder fs.FS, options Options) (*content.Set, error) {
-	files, skipped, err := findFiles(folder)
+	files, err := findFiles(folder)
 	if err != nil {
 		return nil, err
 	}
-	if options.Skipped != nil {
-		for _, path := range skipped {
-			options.Skipped(path)
-		}
+	if options.Skipped == nil {
+		options.Skipped = func(string, string) {}
 	}
 	total, done := 0, 0
 	for _, f := range files {
 		total += f.size
 	}
-	switch {
-	case len(files) == 0:
-		return nil, errors.New("the folder has no .csv, .json or .yaml file")
-	case total > maxSize:
+	if total > maxSize {
 		return nil, fmt.Errorf("the files hold %d MiB, and the limit is %d", total>>20, maxSize>>20)
 	}
 
-	r := &reader{Options: options, kinds: map[string]map[string]located{}}
+	r := &reader{Options: options, kinds: map[string]map[string]located{}, skipped: map[string]string{}}
 	for _, f := range files {
 		r.faults.add(f.path, r.readFile(folder, f, done, total))
 		done += f.size
@@ -80,22 +77,34 @@ func Read(folder fs.FS, options Options) (*content.Set, error) {
 	if len(r.faults) > 0 {
 		return nil, r.faults
 	}
-	return set, nil
+	if len(set.Kinds) == 0 {
+		return nil, errors.New("the folder has no definitions in a .csv, .tsv, .txt, .xlsx, .json or .yaml file")
+	}
+	return set, set.CheckSkipped(set.Kinds)
 }
 
 func (r *reader) readFile(folder fs.FS, f file, done, total int) *Fault {
-	text, fault := f.text(folder, r.Encoding)
-	if fault != nil {
-		return fault
+	if f.format == unknownFormat {
+		r.Skipped(f.path, "it is not CSV, XLSX, JSON or YAML")
+		r.skipped[f.kind] = f.path
+		return nil
 	}
-	rows, fault := f.rows(text)
-	if fault != nil {
-		return fault
+	raw, err := fs.ReadFile(folder, f.path)
+	if err != nil {
+		return faultAt(0, "%v", err)
 	}
-	if r.kinds[f.kind] == nil {
+	rows, lines, fault := r.rows(f, raw)
+	switch {
+	case fault != nil:
+		return fault
+	case rows == nil:
+		r.skipped[f.kind] = f.path
+		return nil
+	case !kindPattern.MatchString(f.kind) || len(f.kind) > api.MaxLabelSize:
+		return faultAt(0, "%q is no name for a kind: rename the file with letters, digits, - and _", f.kind)
+	case r.kinds[f.kind] == nil:
 		r.kinds[f.kind] = map[string]located{}
 	}
-	lines := lineCount(text)
 	for row, fault := range rows {
 		if fault == nil {
 			fault = r.add(f, row)
@@ -114,7 +123,7 @@ func (r *reader) readFile(folder fs.FS, f file, done, total int) *Fault {
 }
 
 func (r *reader) gather() *content.Set {
-	set := &content.Set{}
+	set := &content.Set{Skipped: r.skipped}
 	for _, kind := range slices.Sorted(maps.Keys(r.kinds)) {
 		definitions := make([]*content.Definition, 0, len(r.kinds[kind]))
 		for _, d := range r.kinds[kind] {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/nexus/nexus/internal/definitions"
@@ -65,27 +66,32 @@ func TestTheWayAFileWasSavedChangesNothing(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(swap(",", "\t", "\n", "\r\n"))
 	require.NoError(t, err)
 	for name, text := range map[string]string{
-		"clean.csv":           clean,
-		"capitals.CSV":        swap("id,name,price", "ID, Name ,PRICE", "true", "TRUE"),
-		"bom-crlf.csv":        "\ufeff" + swap("\n", "\r\n"),
-		"cr.csv":              swap("\n", "\r"),
-		"utf16.tsv":           utf16,
-		"semicolons.csv":      swap(",", ";"),
-		"german.csv":          "sep=;\n" + swap(",", ";", "1200.5", "1.200,50", "true", "WAHR", "false", "FALSCH"),
-		"french.csv":          swap(",", ";", "1200.5", "1\u202f200,5"),
-		"thousands.csv":       swap("1200.5", `"1,200.50"`),
-		"title.csv":           "The \"best\" items; v2,,,\n# id, and so on\n,,,\n" + clean,
-		"blank-rows.csv":      swap("\nbow", "\n\n  \n,,,\n# ranged\nbow") + ",,,\n",
-		"comments.csv":        swap("\nbow", "\n# bows, by price\n# club,Club,1,false\nbow"),
-		"empty-column.csv":    swap("\n", ",\n"),
-		"joined.csv":          swap("\nbow", "\nid,name,price,rare\nbow"),
-		"spaces.csv":          swap(",", ", ", "Bow", `"Bow"`),
-		"decomposed-wide.csv": swap("É", "E\u0301", "3", "３"),
-		"comments.json":       "\ufeff// items\n[{\"ID\": \"axe\", " + axe + ",},\r\n{\"id\": \"bow\", " + bow + "},] // end",
-		"wrapped.json":        `{"Rows": [{"id": "bow", ` + bow + `}, {"id": "axe", ` + axe + `}]}`,
-		"by-id.json":          `{"axe": {` + axe + `}, "bow": {"id": "bow", ` + bow + `}}`,
-		"many-documents.yml":  "---\n{id: axe, " + axe + "}\n---\n{Id: bow, " + bow + "}\n---\n",
-		"under-its-kind.yaml": "\ufeffitems:\r\n  axe: {" + axe + "}\r\n  bow: {" + bow + "}\r\n",
+		"clean.csv":             clean,
+		"capitals.CSV":          swap("id,name,price", "ID, Name ,PRICE", "true", "TRUE"),
+		"bom-crlf.csv":          "\ufeff" + swap("\n", "\r\n"),
+		"cr.csv":                swap("\n", "\r"),
+		"utf16.tsv":             utf16,
+		"semicolons.csv":        swap(",", ";"),
+		"german.csv":            "sep=;\n" + swap(",", ";", "1200.5", "1.200,50", "true", "WAHR", "false", "FALSCH"),
+		"french.csv":            swap(",", ";", "1200.5", "1\u202f200,5"),
+		"thousands.csv":         swap("1200.5", `"1,200.50"`),
+		"title.csv":             "The \"best\" items; v2,,,\n# id, and so on\n,,,\n" + clean,
+		"blank-rows.csv":        swap("\nbow", "\n\n  \n,,,\n# ranged\nbow") + ",,,\n",
+		"comments.csv":          swap("\nbow", "\n# bows, by price\n# club,Club,1,false\nbow"),
+		"empty-column.csv":      swap("\n", ",\n"),
+		"joined.csv":            swap("\nbow", "\nid,name,price,rare\nbow"),
+		"spaces.csv":            swap(",", ", ", "Bow", `"Bow"`),
+		"decomposed-wide.csv":   swap("É", "E\u0301", "3", "３"),
+		"unicode.txt":           utf16,
+		"wrapped-heading.csv":   "Items\n\n" + swap("id,name", "\"id\n\",name"),
+		"space-after-quote.csv": swap("Bow", `"Bow" `),
+		"schema.json":           `{"$schema": "items.schema", "axe": {` + axe + `}, "bow": {` + bow + `}}`,
+		"header.yml":            "%YAML 1.2\n---\nHeader: {Version: 2}\nBy: [me]\nBody: !!seq [{id: axe, " + axe + "}, {id: !!str bow, " + bow + "}]",
+		"comments.json":         "\ufeff// items\n[{\"ID\": \"axe\", " + axe + ",},\r\n{\"id\": \"bow\", " + bow + "},] // end",
+		"wrapped.json":          `{"Rows": [{"id": "bow", ` + bow + `}, {"id": "axe", ` + axe + `}]}`,
+		"by-id.json":            `{"axe": {` + axe + `}, "bow": {"id": "bow", ` + bow + `}}`,
+		"many-documents.yml":    "---\n{id: axe, " + axe + "}\n---\n{Id: bow, " + bow + "}\n---\n",
+		"under-its-kind.yaml":   "\ufeffitems:\r\n  axe: {" + axe + "}\r\n  bow: {" + bow + "}\r\n",
 	} {
 		assert.Equal(t, want, bodies(t, "Items."+name, text), name)
 	}
@@ -99,6 +105,9 @@ func TestAColumnHasOneType(t *testing.T) {
 		"v|1.2.3|10/12/15":            `"1.2.3"|"10/12/15"`,
 		"v|[Rare] Axe|{name} hits":    `"[Rare] Axe"|"{name} hits"`,
 		"v|9007199254740993|1E+3|1.0": `9007199254740993|1000|1`,
+		"v|1.10|2.25|3":               `1.1|2.25|3`,
+		"v:number|1.10|1.1|1 200":     `1.1|1.1|1200`,
+		"v|#FF0000|#1!|#GG":           `"#FF0000"|"#1!"|"#GG"`,
 		"v|1.250":                     `1.25`,
 		`v|"1,200"|2.5`:               `1200|2.5`,
 		`v:number|"1,200"|7`:          `1200|7`,
@@ -129,23 +138,48 @@ func TestYAMLKeepsWhatOnlyLooksLikeAnotherType(t *testing.T) {
 		bodies(t, "items.yaml", "id: 1.10\ncode: 010\ncountry: no\nmask: 0xFF\ntime: 12:30\n"))
 }
 
+func TestAHeadingMayHaveALineBreakAndACellAQuote(t *testing.T) {
+	assert.Equal(t, `{"id":"a","max hp":1,"name":"12\" blade"} {"id":"b","max hp":2,"name":"a \"b\"\nc"}`,
+		bodies(t, "items.tsv", "\"Max\r\nHP\"\tid\tname\n1\ta\t12\" blade\n2\tb\t\"a \"\"b\"\"\nc\""))
+}
+
+func TestAListByIDBecomesTheFieldValues(t *testing.T) {
+	assert.Equal(t, `{"id":"71","values":[{"needs":[3]}]}`, bodies(t, "recipes.json", `{"71": [{"needs": [3]}]}`))
+	assert.Equal(t, `{"id":"bat","values":[]} {"id":"rat","values":["tail"]}`, bodies(t, "drops.yaml", "rat: [tail]\nbat: []"))
+}
+
 func TestAKindMayBeSplitOverFilesAmongOthers(t *testing.T) {
 	var skipped []string
 	set, err := definitions.Read(
-		folder("items.csv", "id\na", "dlc/items.bows.yaml", "- id: b", "zones.json", "[]", "items.xlsx", "", "~$items.csv", "", ".git/x.json", ""),
-		definitions.Options{Skipped: func(path string) { skipped = append(skipped, path) }})
+		folder("items.csv", "id\na", "dlc/items.bows.yaml", "- id: b", "zones.json", "[]", "~$items.csv", "", "items.csv~", "", ".git/x.json", "",
+			"items.csv.meta", "", "map.png", "", "read me.txt", "Caf\xe9"),
+		definitions.Options{Skipped: func(path, _ string) { skipped = append(skipped, path) }})
 	require.NoError(t, err)
 	assert.Len(t, set.Definitions, 2)
 	assert.Len(t, set.Kinds, 2)
-	assert.Equal(t, []string{"items.xlsx"}, skipped)
+	assert.Equal(t, []string{"items.csv.meta", "map.png", "read me.txt"}, skipped)
+}
+
+func TestASkippedFileMayNotBearTheNameOfAKind(t *testing.T) {
+	for _, name := range []string{"Items.bows.ods", "items.txt", "dlc/items"} {
+		_, err := read("items.csv", "id\na", name, "key\nb")
+		assert.ErrorContains(t, err, fmt.Sprintf("%q bears the name of the kind items", name))
+	}
 }
 
 func TestANamedEncodingIsForCSVAlone(t *testing.T) {
-	set, err := definitions.Read(folder("a.csv", "id\n\xc9p\xe9e", "b.csv", "\ufeffid\nÉpée", "c.yaml", "id: Épée"),
+	set, err := definitions.Read(folder("a.csv", "id\n\xc9p\xe9e", "b.csv", "\ufeffid\nÉpée", "c.yaml", "id: Épée", "d.csv", "id"),
 		definitions.Options{Encoding: charmap.Windows1252})
 	require.NoError(t, err)
 	require.Len(t, set.Definitions, 3)
 	for _, definition := range set.Definitions {
 		assert.Equal(t, "Épée", definition.ID)
 	}
+}
+
+func TestANamedEncodingGarblesNoFile(t *testing.T) {
+	_, err := definitions.Read(folder("a.csv", "id\nÉpée"), definitions.Options{Encoding: charmap.Windows1252})
+	require.ErrorContains(t, err, "a.csv: is UTF-8, which --encoding would garble")
+	_, err = definitions.Read(folder("a.csv", "id,v\na,caf\xe9"), definitions.Options{Encoding: japanese.ShiftJIS})
+	require.ErrorContains(t, err, "a.csv:2: is not Shift JIS")
 }

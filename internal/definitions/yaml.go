@@ -2,7 +2,9 @@ package definitions
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"math/big"
 	"regexp"
@@ -15,12 +17,17 @@ import (
 var (
 	yamlError  = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	yamlSyntax = regexp.MustCompile(`^(found|did not|could not|mapping|block) `)
+	// The parser refuses to be told that a file is YAML 1.2, although that is how scalars are read here.
+	yamlVersion = regexp.MustCompile(`(?m)^%YAML[ \t]+1\.2\b`)
 )
 
 // readYAML returns each document of a file.
 func readYAML(text []byte) (documents []value, _ *Fault) {
 	// A value takes at least a byte to write, so only aliases can use this up.
 	walk := yamlWalk{budget: 100_000 + 2*len(text)}
+	if bytes.Contains(text, []byte("%YAML")) {
+		text = yamlVersion.ReplaceAll(text, []byte("%YAML 1.1"))
+	}
 	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
 		var node yaml.Node
 		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
@@ -43,10 +50,12 @@ func readYAML(text []byte) (documents []value, _ *Fault) {
 	}
 }
 
-// yamlHint names what cannot be seen in an editor, and which the parser's message leaves out.
+// yamlHint names a likely cause that the parser's message leaves out.
 func yamlHint(text []byte) string {
-	if before, _, found := bytes.Cut(text, []byte(":\u00a0")); found {
-		return "; line " + strconv.Itoa(lineCount(before)) + " has a no-break space after a colon"
+	for _, hint := range [][2]string{{":\u00a0", "has a no-break space after a colon"}, {"\n\t", "is indented with a tab"}, {"\n```", "is a Markdown fence"}} {
+		if before, _, found := strings.Cut("\n"+string(text), hint[0]); found {
+			return fmt.Sprintf("; line %d %s", strings.Count(before+hint[0], "\n"), hint[1])
+		}
 	}
 	return ""
 }
@@ -60,6 +69,9 @@ func (w *yamlWalk) value(node *yaml.Node, depth int) (v value, fault *Fault) {
 	}
 	if depth > maxNesting {
 		return v, tooDeep(v.line)
+	}
+	if fault := checkTag(node); fault != nil {
+		return v, fault
 	}
 	switch node.Kind {
 	case yaml.AliasNode:
@@ -76,6 +88,16 @@ func (w *yamlWalk) value(node *yaml.Node, depth int) (v value, fault *Fault) {
 	return yamlScalar(node)
 }
 
+// checkTag refuses a tag that says something which JSON has no place for.
+func checkTag(node *yaml.Node) *Fault {
+	untagged := yaml.Node{Kind: node.Kind, Value: node.Value}
+	if node.Style&yaml.TaggedStyle == 0 || node.Tag == untagged.ShortTag() ||
+		node.Kind == yaml.ScalarNode && (node.Tag == "!!str" || node.Tag == "!!int" || node.Tag == "!!float") {
+		return nil
+	}
+	return faultAt(node.Line, "%.40s is a YAML tag, which JSON cannot keep: write it as a field, or put text that starts with ! in quotes", node.Tag)
+}
+
 func (w *yamlWalk) mapping(node *yaml.Node, depth int) (value, *Fault) {
 	v := value{shape: object, line: node.Line}
 	var bases []value
@@ -86,7 +108,7 @@ func (w *yamlWalk) mapping(node *yaml.Node, depth int) (value, *Fault) {
 			return v, faultAt(key.Line, "a name must be plain text: put text that starts with { or [ in quotes")
 		}
 		inner, fault := w.value(node.Content[i+1], depth+1)
-		switch {
+		switch fault = cmp.Or(checkTag(key), fault); {
 		case fault != nil:
 			return v, fault
 		case key.Tag == "!!merge":
@@ -130,8 +152,6 @@ func yamlScalar(node *yaml.Node) (value, *Fault) {
 		return value{line: line}, nil
 	case "!!bool":
 		return scalarValue(line, text, strings.EqualFold(text, "true")), nil
-	case "!!str", "!!timestamp":
-		return textValue(line, text)
 	case "!!int", "!!float":
 		bare := strings.ReplaceAll(text, "_", "")
 		if read, ok := number(bare); ok {
@@ -146,5 +166,5 @@ func yamlScalar(node *yaml.Node) (value, *Fault) {
 		}
 		return value{}, faultAt(line, "%.40s is not a number that JSON can hold: put it in quotes if it is text", text)
 	}
-	return value{}, faultAt(line, "%.40s is a YAML tag: put text that starts with ! in quotes", node.Tag)
+	return textValue(line, text)
 }

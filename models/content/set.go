@@ -11,6 +11,20 @@ type Set struct {
 	Kinds       []*Kind
 	Definitions []*Definition
 	Templates   []*Template
+	// Skipped has, by kind, a file that bears the kind's name and was not read.
+	Skipped map[string]string
+}
+
+// CheckSkipped fails if a file that was not read bears the name of one of these kinds,
+// since a load would remove whatever definitions have been moved to it.
+func (s *Set) CheckSkipped(kinds []*Kind) error {
+	for _, kind := range kinds {
+		if path, found := s.Skipped[kind.Name]; found {
+			return fmt.Errorf("%q bears the name of the kind %s, but cannot be read as definitions: "+
+				"save it as CSV or XLSX with an id column, or as JSON or YAML, or move it out of the folder", path, kind.Name)
+		}
+	}
+	return nil
 }
 
 // Add appends a kind. Kinds, and the definitions of each, must come in order.

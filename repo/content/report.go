@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"gorm.io/gorm"
 
+	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/content"
 	"github.com/nexus/nexus/repo"
 )
@@ -49,6 +50,9 @@ func Compare(tx repo.Tx, set *content.Set) (*Report, error) {
 	definitions.Select(batch, func(d *content.Definition) { stored[name{d.Kind, d.ID}] = d.Body }, ``)
 	if err := tx.Send(batch); err != nil {
 		return nil, err
+	}
+	if err := set.CheckSkipped(before); err != nil {
+		return nil, api.Refuse(api.Code_INVALID, "", "%v", err)
 	}
 
 	report := &Report{Version: content.Version(set.Kinds), Previous: content.Version(before), InUse: []Use{}}

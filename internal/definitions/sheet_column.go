@@ -20,10 +20,14 @@ const (
 )
 
 var (
-	formulaError = regexp.MustCompile(`^(#(N/A|NULL!|DIV/0!|VALUE!|REF!|NAME\?|NUM!|SPILL!|CALC!|ERROR!|##+)|Err:\d{3})$`)
+	// formulaError is #REF! or #N/A in any language. Only some words for the latter have neither mark.
+	formulaError = regexp.MustCompile(`^(#([¡¿]?\p{Lu}[\p{Lu}\d_/. ]*[!?]|\p{Lu}/\p{Lu}|NV|YOK|HIÁNYZIK|NENÍ_K_DISPOZICI|##+)|(Err|Fehler)\pZ?:5\d\d)$`)
 	// shortened is how a spreadsheet saves a number of twelve digits or more, most of which it drops.
-	shortened   = regexp.MustCompile(`^-?\d[.,]\d{3,5}E\+(1[1-9]|[2-9]\d)$`)
+	shortened   = regexp.MustCompile(`^-?\d[.,](\d{3,5}E\+1[1-4]|\d{3,14}E\+(1[5-9]|[2-9]\d))$`)
 	meantAsJSON = regexp.MustCompile(`^(\[\s*["{\[]|\{\s*")`)
+	idList      = regexp.MustCompile(`^[1-9]\d{2,}(,[1-9]\d{2,})+$`)
+	// tenth may be the version or chapter after 1.9.
+	tenth = regexp.MustCompile(`^\d+\.[1-9]0$`)
 )
 
 // A column gives all its cells one type, so the item named 1984 stays text, and a slip among prices is noticed.
@@ -33,7 +37,8 @@ type column struct {
 	id       bool
 	holds    cellType
 	declared bool
-	commas   bool // the file's separator is the comma
+	points   bool  // the file's format implies decimal points
+	shown    marks // in the whole file
 	evidence
 }
 
@@ -41,7 +46,7 @@ func (c *column) read(line int, cell string) (value, *Fault) {
 	switch {
 	case cell == "", c.holds == texts && c.declared:
 		return textValue(line, cell)
-	case (cell[0] == '#' || cell[0] == 'E') && formulaError.MatchString(cell):
+	case strings.ContainsAny(cell, "#:") && formulaError.MatchString(cell):
 		return value{}, c.fault(line, cell, "is a spreadsheet's error: mend the formula")
 	case c.index == 0 && cell[0] == '#' && (c.id || strings.HasPrefix(cell, "# ")):
 		return value{}, c.fault(line, cell, "may start a comment or a row: write a comment as # and a space, with no id in its row")
@@ -70,18 +75,23 @@ func (c *column) read(line int, cell string) (value, *Fault) {
 func (c *column) readNumber(line int, cell string) (value, *Fault) {
 	bare := asNumber(cell)
 	point, comma := decimalPoint.read(bare), decimalComma.read(bare)
-	read := cmp.Or(point, comma)
+	read, sure := cmp.Or(point, comma), c.declared && c.holds == numbers
+	thousands := c.thousands && c.marks == marks{point: true}
+	doubtfulComma := strings.Contains(bare, ",") && !thousands && (c.points || c.shown.point || idList.MatchString(bare))
 	switch {
 	case read == "" && c.holds == mixed:
 		return textValue(line, cell)
 	case read == "":
 		return value{}, c.fault(line, cell, "is not a plain number: write digits alone or nothing")
-	case c.commas && !c.declared && strings.Contains(bare, ",") && (!c.thousands || c.marks != marks{point: true}):
+	// A spreadsheet's own thousands mark is a space that does not break, and 100 200 300 may be a position.
+	case !sure && (doubtfulComma || strings.Contains(cell, " ")):
 		return value{}, c.fault(line, cell, "may be one number or several: head the column "+c.heading+":number")
+	case !sure && c.tenths && tenth.MatchString(cell):
+		return value{}, c.fault(line, cell, "may be the number "+string(read)+" or a version: head the column "+c.heading+":number")
 	case point == "" || comma == "" || point == comma:
 	case c.marks == marks{comma: true}:
 		read = comma
-	case c.marks != marks{point: true} && (!c.commas || c.marks.comma):
+	case c.marks != marks{point: true} && (!c.points || c.marks.comma):
 		return value{}, c.fault(line, cell, "may be "+string(point)+" or "+string(comma)+": write it without a thousands mark or with a fourth decimal")
 	}
 	return scalarValue(line, cell, read), nil

@@ -12,7 +12,7 @@ var (
 	// measure is text, such as 30s, unless it stands among numbers.
 	measure = regexp.MustCompile(`^-?\d[\d.,]* ?\pL{1,3}$`)
 	// uneven tells 1,200 and 120,000 from what may be a list of ids, such as 101,102.
-	uneven = regexp.MustCompile(`^[-+]?\d\d?,\d{3}|,0\d\d`)
+	uneven = regexp.MustCompile(`^[-+]?\d\d?,\d{3}|,0\d\d|,\d{3}\.`)
 )
 
 // evidence is what some of a column's cells say about how to read the others.
@@ -20,6 +20,7 @@ type evidence struct {
 	marks     marks
 	orders    orders
 	thousands bool
+	tenths    bool // a cell has one digit after its point
 }
 
 // marks says which decimal marks have been seen where they could be nothing else.
@@ -32,17 +33,17 @@ type census struct {
 }
 
 // survey types each column. One whose own cells show no decimal mark goes by the others.
-func (s *sheet) survey(columns []*column) {
+func survey(columns []*column, records []record, points bool) {
 	var all marks
 	for _, c := range columns {
 		if c != nil {
-			c.survey(s.records)
+			c.survey(records)
 			all = marks{all.point || c.marks.point, all.comma || c.marks.comma}
 		}
 	}
 	for _, c := range columns {
 		if c != nil {
-			c.marks, c.commas = cmp.Or(c.marks, all), s.separator == ','
+			c.marks, c.shown, c.points = cmp.Or(c.marks, all), all, points
 		}
 	}
 }
@@ -86,6 +87,7 @@ func (c *census) count(cell string) {
 		c.numbers++
 		c.marks = marks{c.marks.point || comma == "", c.marks.comma || point == ""}
 		c.thousands = c.thousands || strings.Contains(cell, ",") && uneven.MatchString(cell)
+		c.tenths = c.tenths || len(cell) > 2 && cell[len(cell)-2] == '.'
 		return
 	}
 	switch monthFirst, dayFirst := readDate(cell); {

@@ -11,6 +11,7 @@ import (
 
 var (
 	typeSuffix = regexp.MustCompile(`(?i)\s*:\s*(text|number|bool|date|any)$`)
+	lineBreak  = regexp.MustCompile(`\s*\n\s*`)
 	// A path is a name, and then any of .name, .3 and [Name].
 	pathPattern = regexp.MustCompile(`^[^.\[\]]+(\.[^.\[\]\s][^.\[\]]*|\[[^\[\]]+\])*$`)
 	pathStep    = regexp.MustCompile(`\[[^\[\]]+\]|[^.\[\]]+`)
@@ -33,6 +34,7 @@ func layOut(header record) (*layout, []*column, *Fault) {
 		if heading == "" {
 			continue
 		}
+		heading = lineBreak.ReplaceAllString(heading, " ")
 		c := &column{index: i, heading: typeSuffix.ReplaceAllString(heading, "")}
 		if suffix := typeSuffix.FindStringSubmatch(heading); suffix != nil {
 			c.holds, c.declared = cellType(strings.ToLower(suffix[1])), true
