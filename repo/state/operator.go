@@ -34,7 +34,7 @@ func (u *Unit) Undelete(character int64, name string) *api.Refusal {
 		return refusal.In("character")
 	}
 	if name == "" {
-		u.fail(u.Tx.Model(&realm.Character{ID: character}).Pluck("name", &name).Error)
+		u.fail(u.Tx.Model(&realm.Character{}).Where("id = ?", character).Pluck("name", &name).Error)
 	} else if name, refusal = u.store.names.Clean(name); refusal != nil {
 		return refusal
 	}
