@@ -10,9 +10,10 @@ const (
 
 	MaxLabelSize      = 128     // a definition, slot, currency, zone, rank or other identifier
 	MaxTextSize       = 8 << 10 // a note, message or reason
-	MaxPropertiesSize = 16 << 10
+	MaxPropertiesSize = 1 << 20
 	MaxBlobSize       = 64 << 10 // a body's or pet's data, or a bitset
 	MaxComponentSize  = 1 << 20
+	MaxKeyProperties  = 160 << 20 // the properties of all of one key's items together
 
 	MaxItems        = 10_000 // of one key
 	MaxDepth        = 8      // an item that is in no container is at depth 1
@@ -23,6 +24,8 @@ const (
 	MaxMoves        = 256
 	MaxLedgerRows   = 25_000 // of one transfer: enough to swap two full keys
 	MaxGuildMembers = 10_000
+	MaxParcels      = 1000   // that wait for one character, before other players can send no more
+	MaxGrants       = 10_000 // likewise for the game's own, so that no player can block another's purchases
 	MaxPartySize    = 256
 	MaxScenePulses  = 100_000
 	MaxIDBlock      = 1_000_000

@@ -34,6 +34,7 @@ type Key struct {
 	ReservedFor     int64
 	ReservedUntil   *time.Time
 	ItemCount       int32
+	PropertyBytes   int64 // of all its items together
 	Kind            Kind
 	Currencies      pq.StringArray `gorm:"type:text[]"`
 	Amounts         pq.Int64Array  `gorm:"type:bigint[]"`
@@ -75,6 +76,8 @@ const (
 	RecoveredAt      = "recovered_at"      // in Unix milliseconds; at first, when the database was made
 	Identity         = "identity"          // random, and kept by a restore
 	AccountsIdentity = "accounts_identity" // of the database that the characters' accounts are in
+	Heartbeat        = "heartbeat"         // see account.Lineage; absent until the realm shares its accounts
+	HoldsRealm       = "holds_realm"       // 0 in a database that only holds other realms' accounts; absent until it is migrated
 )
 
 func (Counter) TableName() string { return "realm.counters" }

@@ -59,7 +59,7 @@ type commit struct {
 	abandonFor   map[uuid.UUID]int64 // if set, the key that has held up each operation
 	outcomes     []Outcome
 	heldBack     map[int64]bool // keys of the requests that must be tried again
-	claimedItems int
+	claimedBytes int
 	logouts      []logout // whose points are to be kept, once the transaction has committed
 }
 
@@ -114,7 +114,7 @@ func (c *commit) decide(unit *Unit, batch []Work) (*pgx.Batch, error) {
 				c.heldBack[key] = true
 			}
 		} else if outcome.Answer.Epoch != 0 {
-			c.claimedItems += int(unit.Key(outcome.Answer.Key).ItemCount)
+			c.claimedBytes += loadedBytes(unit.Key(outcome.Answer.Key))
 		}
 		c.outcomes = append(c.outcomes, outcome)
 	}
@@ -133,7 +133,7 @@ func (c *commit) decide(unit *Unit, batch []Work) (*pgx.Batch, error) {
 }
 
 func (c *commit) mustWait(work Work) bool {
-	return c.claimedItems >= maxLoadedItems && work.GetClaim() != nil ||
+	return c.claimedBytes >= maxLoadedBytes && work.GetClaim() != nil ||
 		len(c.heldBack) > 0 && slices.ContainsFunc(work.Keys(), func(key int64) bool { return c.heldBack[key] })
 }
 

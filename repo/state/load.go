@@ -26,7 +26,7 @@ func (s *Store) load(ctx context.Context, batch []Work) ([]Outcome, error) {
 		}
 		wholes, outlines := newLoader(whole), newLoader(outline)
 		for i, work := range batch {
-			if outcomes[i].Behind = wholes.itemCount >= maxLoadedItems; outcomes[i].Behind {
+			if outcomes[i].Behind = wholes.bytes >= maxLoadedBytes; outcomes[i].Behind {
 				continue
 			}
 			answer := &api.Answer{}

@@ -65,6 +65,12 @@ func (s *source) Read(facts *rules.Facts) error {
 	readAccounts(batch, facts)
 	content.ReadTemplates(batch, facts.Templates.Wanted(), facts.Templates.Put)
 	readByID(batch, parcels, &facts.Parcels, func(p *realm.Parcel) int64 { return p.ID })
+	if wanted := facts.Mailboxes.Wanted(); len(wanted) > 0 {
+		var recipient int64
+		var waiting int
+		each(batch, `SELECT recipient_id, count(*) FROM realm.parcels WHERE recipient_id = ANY($1) GROUP BY recipient_id`,
+			[]any{wanted}, []any{&recipient, &waiting}, func() { facts.Mailboxes.Put(recipient, waiting) })
+	}
 	readByID(batch, hosts, &facts.Hosts, func(h *realm.Host) int64 { return h.ID })
 	if len(facts.Counters.Wanted()) > 0 {
 		counters.Select(batch, func(c *realm.Counter) { facts.Counters.Put(c.Name, c.Value) }, `WHERE name = ANY($1)`, facts.Counters.Wanted())

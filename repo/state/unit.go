@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/google/uuid"
 	"gorm.io/gorm/schema"
 
 	"github.com/nexus/nexus/api"
@@ -54,7 +53,7 @@ func (s *Store) Rehearse(ctx context.Context, work func(*Unit) error) error {
 func (s *Store) decideWithin(tx repo.Tx, locking locking, work func(*Unit) error) (*Unit, error) {
 	unit := s.newUnit(tx.Statement.Context, tx, locking, 1)
 	unit.Tx = tx
-	unit.Begin(uuid.Must(uuid.NewV7()))
+	unit.Begin(api.NewOperation())
 	err := work(unit)
 	// A failed read comes first: it makes rules refuse what they would have allowed.
 	return unit, cmp.Or(unit.Err(), err)

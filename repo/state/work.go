@@ -31,7 +31,7 @@ func (s *Store) Prepare(request *api.Request) (Work, *api.Refusal) {
 	}
 	if operation.GetOperation() == "" {
 		message := operation.ProtoReflect()
-		message.Set(message.Descriptor().Fields().ByName("operation"), protoreflect.ValueOfString(uuid.Must(uuid.NewV7()).String()))
+		message.Set(message.Descriptor().Fields().ByName("operation"), protoreflect.ValueOfString(api.NewOperation().String()))
 	}
 	work.stub, refusal = receipts.StubOf(withoutDirt(operation))
 	return work, refusal

@@ -54,6 +54,10 @@ var checks = []struct{ name, query string }{
 		SELECT id, format('it counts %s items but holds %s', item_count, coalesce(held, 0)) FROM realm.keys
 		LEFT JOIN (SELECT holder_id AS id, count(*) AS held FROM realm.items GROUP BY 1) AS i USING (id)
 		WHERE item_count <> coalesce(held, 0)`},
+	{"wrong size", `
+		SELECT id, format('it counts %s bytes of properties but holds %s', property_bytes, coalesce(held, 0)) FROM realm.keys
+		LEFT JOIN (SELECT holder_id AS id, sum(octet_length(properties)) AS held FROM realm.items GROUP BY 1) AS i USING (id)
+		WHERE property_bytes <> coalesce(held, 0)`},
 	{"negative balance", `
 		SELECT id, format('it has %s of %L', coalesce(amount::text, 'no amount'), currency) FROM (
 			SELECT id, currencies, amounts FROM realm.keys
@@ -62,7 +66,8 @@ var checks = []struct{ name, query string }{
 	{"stranded parcel", `
 		SELECT p.id, format('character %s, who is to get it, does not exist', heir) FROM realm.parcels AS p,
 		LATERAL (VALUES (nullif(recipient_id, 0)), (CASE WHEN status <> 'SETTLED' THEN sender_id END)) AS v (heir)
-		WHERE heir IS NOT NULL AND NOT EXISTS (SELECT FROM realm.keys WHERE id = heir AND kind = 'character')`},
+		WHERE heir IS NOT NULL AND NOT EXISTS (
+			SELECT FROM realm.keys WHERE id = heir AND (kind = 'character' OR kind = 'deleted character' AND status = 'SETTLED'))`},
 	{"stranded plot", `
 		SELECT id, format('its owner, key %s, does not exist', owner_id) FROM realm.plots AS p
 		WHERE NOT EXISTS (SELECT FROM realm.keys WHERE id = p.owner_id AND kind IN ('character', 'guild'))`},

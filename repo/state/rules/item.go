@@ -50,10 +50,12 @@ func (w *World) putItem(old, item *realm.Item) {
 	}
 	if old == nil || old.HolderID != item.HolderID {
 		if old != nil {
-			w.edit(old.HolderID).ItemCount--
+			w.countItem(old, -1)
 		}
-		w.edit(item.HolderID).ItemCount++
+		w.countItem(item, +1)
 		w.arrivals[item.HolderID] = append(w.arrivals[item.HolderID], item.ID)
+	} else if growth := len(item.Properties) - len(old.Properties); growth != 0 {
+		w.edit(item.HolderID).PropertyBytes += int64(growth)
 	}
 	if item.ParentID != 0 && (old == nil || old.ParentID != item.ParentID) {
 		w.arrivals[item.ParentID] = append(w.arrivals[item.ParentID], item.ID)
@@ -64,7 +66,14 @@ func (w *World) removeItem(item *realm.Item) {
 	w.Items.set(item.ID, nil)
 	w.touch(item, item.ID)
 	w.vacate(item)
-	w.edit(item.HolderID).ItemCount--
+	w.countItem(item, -1)
+}
+
+// countItem adds an item to its holder's totals, or with a sign of -1 takes it out of them.
+func (w *World) countItem(item *realm.Item, sign int32) {
+	holder := w.edit(item.HolderID)
+	holder.ItemCount += sign
+	holder.PropertyBytes += int64(sign) * int64(len(item.Properties))
 }
 
 func (w *World) vacate(item *realm.Item) {
@@ -126,9 +135,13 @@ func (w *World) checkNesting(item *realm.Item) *api.Refusal {
 	return nil
 }
 
-func (w *World) checkItemCount(key int64) *api.Refusal {
-	if w.Keys.get(key).ItemCount > api.MaxItems {
-		return api.RefuseKey(api.Code_TOO_MANY_ITEMS, key, "key %d would pass the limit of %d items", key, api.MaxItems)
+// checkItemLimits refuses a key that holds more items, or larger ones, than a key may.
+func (w *World) checkItemLimits(id int64) *api.Refusal {
+	switch key := w.Keys.get(id); {
+	case key.ItemCount > api.MaxItems:
+		return api.RefuseKey(api.Code_TOO_MANY_ITEMS, id, "key %d would pass the limit of %d items", id, api.MaxItems)
+	case key.PropertyBytes > api.MaxKeyProperties:
+		return api.RefuseKey(api.Code_TOO_LARGE, id, "the items of key %d would pass the limit of %d bytes of properties in all", id, api.MaxKeyProperties)
 	}
 	return nil
 }

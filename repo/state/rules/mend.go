@@ -47,7 +47,7 @@ func (w *World) Mend(key int64, m Mending, reason string) *api.Refusal {
 	for i := 0; refusal == nil && i < len(m.TopUps); i++ {
 		refusal = w.topUp(key, m.TopUps[i], reason)
 	}
-	return cmp.Or(refusal, w.checkItemCount(key))
+	return cmp.Or(refusal, w.checkItemLimits(key))
 }
 
 func (w *World) topUp(key int64, top TopUp, reason string) *api.Refusal {

@@ -97,7 +97,7 @@ func (w *World) handOver(old *realm.Item, to int64) {
 }
 
 func (w *World) land(old, item *realm.Item) *api.Refusal {
-	return cmp.Or(w.seat(old, item), w.checkItemCount(item.HolderID))
+	return cmp.Or(w.seat(old, item), w.checkItemLimits(item.HolderID))
 }
 
 func (w *World) recordItem(from, to int64, item *realm.Item, reason string) {
@@ -126,5 +126,5 @@ func (w *World) Empty(from, to int64, slots map[int64]string) *api.Refusal {
 			return refusal
 		}
 	}
-	return w.checkItemCount(to)
+	return w.checkItemLimits(to)
 }

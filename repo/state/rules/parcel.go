@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"math"
 	"time"
 
 	"github.com/nexus/nexus/api"
@@ -18,6 +19,9 @@ func (w *World) sendParcel(send *api.SendParcel) *api.Refusal {
 	if w.Key(send.Parcel) != nil {
 		return api.RefuseKey(api.Code_ID_TAKEN, send.Parcel, "key %d already exists", send.Parcel).In("parcel")
 	}
+	if refusal := w.takeMailboxRoom(send); refusal != nil {
+		return refusal.In("recipient")
+	}
 	parcel := &realm.Parcel{
 		ID: send.Parcel, Status: realm.ParcelSettled, SenderID: send.Sender, RecipientID: send.Recipient, Label: send.Label,
 		Message: send.Message, PriceCurrency: send.Price.GetCurrency(), PriceAmount: send.Price.GetAmount(), SentAt: w.Now,
@@ -32,6 +36,22 @@ func (w *World) sendParcel(send *api.SendParcel) *api.Refusal {
 	w.Parcels.assume(parcel.ID, nil)
 	w.address(parcel)
 	w.transfer.opened = append(w.transfer.opened, parcel.ID)
+	return nil
+}
+
+// takeMailboxRoom limits only what is sent. A payment or a return is its recipient's already, and always arrives.
+func (w *World) takeMailboxRoom(send *api.SendParcel) *api.Refusal {
+	if send.Recipient == 0 {
+		return nil
+	}
+	waiting, limit := w.Mailboxes.get(send.Recipient), api.MaxParcels
+	if send.Sender == 0 {
+		limit = api.MaxGrants
+	}
+	if waiting >= limit {
+		return api.RefuseKey(api.Code_MAILBOX_FULL, send.Recipient, "character %d has %d parcels waiting, and must collect some first", send.Recipient, waiting)
+	}
+	w.Mailboxes.set(send.Recipient, waiting+1)
 	return nil
 }
 
@@ -154,8 +174,8 @@ func (w *World) offer(id int64) (*realm.Parcel, *api.Refusal) {
 	return parcel, refusal
 }
 
-// ResolveParcels leaves no parcel that depends on a character who is being deleted.
-// What is the character's goes into its inventory, where an undelete finds it.
+// ResolveParcels leaves no other player waiting on a character who is being deleted. What is the
+// character's goes into its inventory, or if that is full stays in its mailbox. An undelete finds both.
 func (w *World) ResolveParcels(character int64, parcels []int64) *api.Refusal {
 	for _, id := range parcels {
 		w.Keys.want(id)
@@ -167,13 +187,24 @@ func (w *World) ResolveParcels(character int64, parcels []int64) *api.Refusal {
 		if gone != nil {
 			continue
 		}
-		if owner := heirOf(parcel, parcel.SenderID == character); owner != character {
+		if owner := heirOf(parcel, parcel.SenderID == character); owner != character || !fits(w.Key(id), w.Key(character)) {
 			w.address(settled(*parcel, owner))
 		} else if refusal := w.unpack(id, character, nil); refusal != nil {
 			return refusal
 		}
 	}
 	return nil
+}
+
+// fits reports whether a key has room for all that a parcel holds.
+func fits(parcel, key *realm.Key) bool {
+	for i, currency := range parcel.Currencies {
+		if balance(key, currency) > math.MaxInt64-parcel.Amounts[i] {
+			return false
+		}
+	}
+	return key.ItemCount+parcel.ItemCount <= api.MaxItems && key.PropertyBytes+parcel.PropertyBytes <= api.MaxKeyProperties &&
+		len(key.Currencies)+len(parcel.Currencies) <= api.MaxCurrencies
 }
 
 // heirOf says whose a parcel is once its sender, or else its recipient, has left the game. A gift still arrives.

@@ -109,6 +109,9 @@ func (w *World) wantMove(move *api.Move) {
 			w.wantContainer(m.Burn.From, id)
 		}
 	case *api.Move_SendParcel:
+		if m.SendParcel.Recipient != 0 {
+			w.Mailboxes.want(m.SendParcel.Recipient)
+		}
 		w.Counters.want(realm.NextID)
 	case *api.Move_CollectParcel:
 		w.Parcels.want(m.CollectParcel.Parcel)

@@ -88,7 +88,7 @@ func (w *World) saveItems(key int64, items []*api.Item, removed []int64) *api.Re
 			return refusal.At("data.items", m.index)
 		}
 	}
-	return w.checkItemCount(key).In("data.items")
+	return w.checkItemLimits(key).In("data.items")
 }
 
 // destroy deletes an item with all that it holds. The item itself may never have been stored.

@@ -42,5 +42,5 @@ func (w *World) equip(key int64, items []*api.Item) *api.Refusal {
 			return refusal
 		}
 	}
-	return w.checkItemCount(key)
+	return w.checkItemLimits(key)
 }

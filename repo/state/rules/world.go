@@ -30,6 +30,7 @@ type Facts struct {
 	Holdings     View[int64, []int64]     // at every depth, and likewise
 	Entries      View[EntryMap, []string]
 	Parcels      View[int64, *realm.Parcel]
+	Mailboxes    View[int64, int] // how many parcels wait for a character
 	Hosts        View[int64, *realm.Host]
 	Counters     View[string, int64]
 
@@ -110,7 +111,7 @@ func New(source Source, options Options, requests int) *World {
 	w.Locked = map[int64]bool{}
 	w.views = []view{
 		&w.Keys, &w.Entitlements, &w.Items, &w.Slots, &w.Contents, &w.Holdings, &w.Entries,
-		&w.Parcels, &w.Hosts, &w.Counters, &w.Standings, &w.Online, &w.Rosters, &w.Names, &w.Templates,
+		&w.Parcels, &w.Mailboxes, &w.Hosts, &w.Counters, &w.Standings, &w.Online, &w.Rosters, &w.Names, &w.Templates,
 	}
 	for _, v := range w.views {
 		v.bind(w)
