@@ -22,6 +22,9 @@ func (a *app) migrateCommand() *cobra.Command {
 				return fmt.Errorf("--target %q is no schema: choose from %s", target, strings.Join(names, ", "))
 			}
 			return a.withAnyDatabase(cmd.Context(), func(db *repo.DB) error {
+				if err := db.RequireMigratable(cmd.Context()); err != nil {
+					return err
+				}
 				for _, database := range a.databases(db) {
 					if db.SharesAccounts() {
 						fmt.Fprintf(cmd.OutOrStdout(), "== the %s database\n", database.side)

@@ -79,6 +79,7 @@ func newRoot(modules []entity.Module) *cobra.Command {
 		a.migrateCommand(),
 		a.parcelCommand(),
 		a.recoverCommand(),
+		a.takeOverCommand(),
 		a.restoreCommand(),
 		a.sceneCommand(),
 		a.serveCommand(),

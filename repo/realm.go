@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/jackc/pgx/v5/pgconn"
+	"gorm.io/gorm"
+
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/models/realm"
@@ -38,26 +41,81 @@ func (db *DB) Holding(key int64) *DB {
 	return db
 }
 
-// Pair notes which database holds the realm's accounts, unless it has characters already.
+var errAccountsOnly = errors.New("persistence.connection_string names a shared accounts database, which holds no realm: " +
+	"give it the realm's database, and put this one in persistence.account_connection_string")
+
+// RequireMigratable fails if migrating would change a database that is not this realm's to change.
+func (db *DB) RequireMigratable(ctx context.Context) error {
+	if err := db.requireHoldsRealm(ctx); err != nil {
+		return ignoreUnmigrated(err)
+	}
+	here, known, err := db.lineages(ctx)
+	if err != nil {
+		return ignoreUnmigrated(err)
+	}
+	return requireOriginal(here, known)
+}
+
+func ignoreUnmigrated(err error) error {
+	const undefinedTable = "42P01"
+	if server, ok := errors.AsType[*pgconn.PgError](err); ok && server.Code == undefinedTable {
+		return nil
+	}
+	return err
+}
+
+// Pair notes which database holds the realm's accounts, unless it has characters already, and what each database is for.
 func (db *DB) Pair(ctx context.Context) error {
 	identity, err := db.Accounts().counter(ctx, realm.Identity)
 	if err != nil {
 		return err
 	}
-	return db.Transact(ctx, func(tx Tx) error {
-		return tx.Exec(`UPDATE realm.counters SET value = ? WHERE name = ? AND NOT EXISTS (SELECT FROM realm.characters)`, identity, realm.AccountsIdentity).Error
+	err = db.Transact(ctx, func(tx Tx) error {
+		return errors.Join(raiseCounter(tx, realm.HoldsRealm, 1),
+			tx.Exec(`UPDATE realm.counters SET value = ? WHERE name = ? AND NOT EXISTS (SELECT FROM realm.characters)`, identity, realm.AccountsIdentity).Error)
+	})
+	if err != nil || !db.SharesAccounts() {
+		return err
+	}
+	here, _, err := db.lineages(ctx)
+	recoveredAt, counterErr := db.accounts.counter(ctx, realm.RecoveredAt)
+	if err := cmp.Or(err, counterErr); err != nil {
+		return err
+	}
+	// The accounts may be in a sibling's realm, which stays one. A restored copy of this realm only looks like one.
+	return db.accounts.Transact(ctx, func(tx Tx) error {
+		if identity == here.RealmID && recoveredAt != here.RecoveredAt {
+			return tx.Save(&realm.Counter{Name: realm.HoldsRealm, Value: 0}).Error
+		}
+		return tx.Exec(`INSERT INTO realm.counters SELECT ?, (EXISTS (TABLE realm.characters) OR EXISTS (TABLE ops.api_keys))::int
+			ON CONFLICT DO NOTHING`, realm.HoldsRealm).Error
 	})
 }
 
-// RequirePaired fails on any other accounts database, whose ids would hand the characters to strangers.
+// RequirePaired fails unless this is a realm with its own accounts database. The ids of any other would hand the characters to strangers.
 func (db *DB) RequirePaired(ctx context.Context) error {
 	paired, pairedErr := db.counter(ctx, realm.AccountsIdentity)
 	found, foundErr := db.Accounts().counter(ctx, realm.Identity)
-	if err := cmp.Or(pairedErr, foundErr); err != nil || paired == found {
+	if err := cmp.Or(db.requireHoldsRealm(ctx), pairedErr, foundErr); err != nil {
 		return err
 	}
-	return errors.New("this realm was set up with another accounts database: correct persistence.account_connection_string, " +
-		"or run `nexus migrate` if the realm has no characters yet")
+	if paired != found {
+		return errors.New("this realm was set up with another accounts database: correct persistence.account_connection_string, " +
+			"or run `nexus migrate` if the realm has no characters yet")
+	}
+	_, err := db.Lineage(ctx)
+	return err
+}
+
+func (db *DB) requireHoldsRealm(ctx context.Context) error {
+	holds, err := db.counter(ctx, realm.HoldsRealm)
+	switch {
+	case errors.Is(err, gorm.ErrRecordNotFound):
+		return nil
+	case err == nil && holds == 0:
+		return errAccountsOnly
+	}
+	return err
 }
 
 func (db *DB) counter(ctx context.Context, name string) (int64, error) {

@@ -208,6 +208,7 @@ func TestRestoringARealmReplaysItsPurchasesOnce(t *testing.T) {
 		restored := pgtest.Empty(t)
 		s.env = sharing(restored, database)
 		s.env.succeed(t, "restore", file)
+		s.env.succeed(t, "take-over")
 		s.open(t)
 		var identity, recoveredAt int64
 		require.NoError(t, repotest.Open(t, restored).Gorm(t.Context()).Raw(`SELECT max(value) FILTER (WHERE name = 'identity'),

@@ -46,6 +46,8 @@ func (s *Server) sweeps() []sweep {
 	sweeps = append(sweeps, s.databaseSweeps(s.db)...)
 	if s.db.SharesAccounts() {
 		sweeps = append(sweeps, sweep{"deliver purchases", time.Second, 500, s.shop.OutboxSweep()})
+		sweeps = append(sweeps, sweep{"tell the accounts database that the realm is served", repo.HeartbeatEvery, 1,
+			func(ctx context.Context, _ int) (int, error) { return 0, s.db.Heartbeat(ctx) }})
 		sweeps = append(sweeps, s.databaseSweeps(s.db.Accounts())...)
 	}
 	return sweeps

@@ -17,11 +17,12 @@ type Purchase struct {
 
 func (Purchase) TableName() string { return "account.purchases" }
 
-// A Lineage is the one copy of a realm that takes its purchases. Each recovery starts another.
+// A Lineage is the one copy of a realm that may use this accounts database. Each recovery makes another copy.
 type Lineage struct {
 	RealmID     int64 `gorm:"primaryKey;autoIncrement:false"`
 	RecoveredAt int64
 	DatabaseOID int64 `gorm:"column:database_oid"` // tells a realm from one that used it as a template
+	Heartbeat   int64 // counts up while the realm is served, so a copy of its disk falls behind
 }
 
 func (Lineage) TableName() string { return "account.lineages" }

@@ -38,7 +38,7 @@ func (s *Shop) Purchase(ctx context.Context, request *api.PurchaseRequest) (*api
 	}
 	o := order{PurchaseRequest: request}
 	o.operation, _ = api.ParseOperation(request.Operation) // it is valid
-	here, err := s.lineage(ctx)
+	here, err := s.db.Lineage(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ func (s *Shop) OutboxSweep() func(ctx context.Context, limit int) (found int, er
 	var after account.Purchase // so that those that keep failing starve no others
 	return func(ctx context.Context, limit int) (int, error) {
 		var due []account.Purchase
-		here, err := s.lineage(ctx)
+		here, err := s.db.Lineage(ctx)
 		if err == nil {
 			err = s.db.Accounts().Read(ctx, func(db *gorm.DB) error {
 				return db.Where("realm_id = ? AND refusal IS NULL AND delivered_in < ? AND (delivered_in, operation) > (?, ?)",

@@ -1,0 +1,1 @@
+ALTER TABLE account.lineages ADD heartbeat bigint NOT NULL DEFAULT 0;
