@@ -54,7 +54,7 @@ func TestAnImportIsAMintedCopyWithFreshIDs(t *testing.T) {
 
 	copied, original := r.load(twin), r.load(r.hero)
 	assert.ElementsMatch(t, withoutIDs(original.Items), withoutIDs(copied.Items))
-	assert.EqualValues(t, 6, r.number(`SELECT count(*) FROM realm.items`))
+	assert.EqualValues(t, 6, r.number(`SELECT count(*) FROM realm.items WHERE NOT bystander(id)`))
 	copied.Items, original.Items = nil, nil
 	assert.True(t, original.EqualVT(copied), "%v", copied)
 
@@ -82,7 +82,7 @@ func TestAFileImportsOnceInEachRealm(t *testing.T) {
 	}
 	racers.Wait()
 	assert.ElementsMatch(t, []api.Code{0, api.Code_OPERATION_REUSED, api.Code_OPERATION_REUSED, api.Code_OPERATION_REUSED}, codes)
-	assert.EqualValues(t, 2, r.number(`SELECT count(*) FROM realm.characters`))
+	assert.EqualValues(t, 2, r.number(`SELECT count(*) FROM realm.characters WHERE NOT bystander(id)`))
 
 	r.stranger("Bob")
 	must(r.EraseAccount(r.ctx, &api.AccountRequest{Account: "alice"}))(t)
@@ -115,6 +115,6 @@ func TestABadFileIsRefusedByItsFieldAndLeavesNothing(t *testing.T) {
 		_, err := r.ImportCharacter(r.ctx, &api.ImportCharacterRequest{File: file, Account: "alice"})
 		assert.Equal(t, c.field, api.RefusalOf(err).GetField(), "%v", err)
 	}
-	assert.EqualValues(t, 1, r.number(`SELECT count(*) FROM realm.characters`))
+	assert.EqualValues(t, 1, r.number(`SELECT count(*) FROM realm.characters WHERE NOT bystander(id)`))
 	assert.Zero(t, r.number(`SELECT count(*) FROM realm.imports`))
 }

@@ -90,6 +90,15 @@ func TestUndeleteNeedsAFreeNameAndSlot(t *testing.T) {
 	r.claim()
 }
 
+func TestUndeleteBringsBackTheCharactersOwnName(t *testing.T) {
+	r := newRealm(t)
+	r.create("Later")
+	for _, name := range []string{"Hero", "Later"} {
+		must(r.RemoveCharacter(r.ctx, &api.RemoveCharacterRequest{Character: name}))(t)
+	}
+	require.Equal(t, "Hero", must(r.UndeleteCharacter(r.ctx, &api.UndeleteCharacterRequest{Character: "hero"}))(t).Name)
+}
+
 func TestOfRacingUndeletesAndRenamesOneGetsTheName(t *testing.T) {
 	r := newRealm(t)
 	names := []string{"Hero", "Aa", "Bb", "Cc", "Dd", "Ee"}
@@ -144,7 +153,7 @@ func TestASuspensionThatStartsLaterKicksThen(t *testing.T) {
 	}))(t)
 	must(r.BarredSweep()(r.ctx, 10))(t)
 	require.Empty(t, r.notices())
-	r.sql(`UPDATE account.suspensions SET starts_at = now()`)
+	r.sql(`UPDATE account.suspensions SET starts_at = now() WHERE NOT bystander(account_id)`)
 	require.Contains(t, r.awaitKick().Reason, "botting")
 }
 
@@ -154,7 +163,7 @@ func TestTheSweepReachesEveryPlayerInBoundedSteps(t *testing.T) {
 		must(r.game.Claim(r.ctx, &api.ClaimRequest{Host: r.host, Key: key}))(t)
 	}
 	require.NoError(t, r.node.Stop())
-	r.sql(`UPDATE account.accounts SET locked_at = now() - interval '1 day'`)
+	r.sql(`UPDATE account.accounts SET locked_at = now() - interval '1 day' WHERE NOT bystander(id)`)
 	step := r.BarredSweep()
 	for _, want := range []struct{ checked, kicked int }{{2, 2}, {1, 3}, {2, 3}} {
 		require.Equal(t, want.checked, must(step(r.ctx, 2))(t))
@@ -167,10 +176,10 @@ func TestTheSweepReachesEveryPlayerInBoundedSteps(t *testing.T) {
 func TestOnlyNewBarsAreKickedWithoutARound(t *testing.T) {
 	const suspendAll = `INSERT INTO account.suspensions (account_id, reason, imposed_by, starts_at) SELECT id, '', '', `
 	for bar, kicks := range map[string]int64{
-		`UPDATE account.accounts SET locked_at = now()`:                    1,
-		`UPDATE account.accounts SET locked_at = now() - interval '1 day'`: 0,
-		suspendAll + `now() FROM account.accounts`:                         1,
-		suspendAll + `now() + interval '1 day' FROM account.accounts`:      0,
+		`UPDATE account.accounts SET locked_at = now() WHERE NOT bystander(id)`:                    1,
+		`UPDATE account.accounts SET locked_at = now() - interval '1 day' WHERE NOT bystander(id)`: 0,
+		suspendAll + `now() FROM account.accounts WHERE NOT bystander(id)`:                         1,
+		suspendAll + `now() + interval '1 day' FROM account.accounts WHERE NOT bystander(id)`:      0,
 	} {
 		t.Run(bar, func(t *testing.T) {
 			r := newRealm(t)

@@ -26,7 +26,7 @@ func (r *realm) requireErasedOnceServed(database string) {
 }
 
 func TestAnErasureThatACrashCutShortIsFinishedByTheNextNode(t *testing.T) {
-	r := newRealm(t)
+	r := newRealm(t, servertest.Alone(t))
 	l := r.live()
 	require.NoError(t, r.node.Stop())
 	held := account.Account{ID: l.account, Username: "zqlogin", Email: "zqmail@example.com"}
@@ -49,6 +49,8 @@ func TestARealmRestoredFromBeforeAnErasureRepeatsIt(t *testing.T) {
 	must(r.EraseAccount(r.ctx, thePerson))(t)
 	restored := repotest.Open(t, backup)
 	must(recovery.Run(r.ctx, restored))(t)
+	copied, _ := sibling(t, backup, r.node.Config.Persistence.AccountConnectionString)
+	require.NoError(t, copied.TakeOver(r.ctx))
 	// About one node in fifty draws an id like this, which is no mark.
 	require.NoError(t, restored.Gorm(r.ctx).Exec(`INSERT INTO ops.nodes VALUES ('A2BCDEFGZQHIJKLMNOP7RSTUVW', '', now())`).Error)
 	r.requireErasedOnceServed(backup)

@@ -84,7 +84,7 @@ func TestErasingBurnsWhatWasThePersonsAndNothingElse(t *testing.T) {
 		left := must(r.game.Load(r.ctx, &api.LoadRequest{Key: parcel}))(t).Snapshot
 		assert.Equal(t, []any{api.ParcelStatus_SETTLED, r.hero, gold(amount)}, []any{left.GetParcel().Status, left.GetParcel().Recipient, left.Data.Currencies})
 	}
-	assert.EqualValues(t, 3, r.number(`SELECT count(*) FROM realm.keys`))
+	assert.EqualValues(t, 3, r.number(`SELECT count(*) FROM realm.keys WHERE NOT bystander(id)`))
 	burnt := func(asset string) int64 {
 		return r.number(`SELECT sum(amount) FROM realm.ledger WHERE target_id = 0 AND reason = 'the account was erased' AND asset = ?`, asset)
 	}
@@ -161,6 +161,6 @@ func TestErasingWhileGoldChangesHandsConservesIt(t *testing.T) {
 	must(r.EraseAccount(r.ctx, &api.AccountRequest{Account: "owner-of-Victim"}))(t)
 	err := <-stopped
 	assert.Equal(t, api.Code_NOT_FOUND, api.RefusalOf(err).GetCode(), "%v", err)
-	assert.EqualValues(t, 1_000_000, r.number(`SELECT sum(amounts[1]) FROM realm.keys`)+r.number(`SELECT sum(amount) FROM realm.ledger WHERE target_id = 0`))
+	assert.EqualValues(t, 1_000_000, r.number(`SELECT sum(amounts[1]) FROM realm.keys WHERE NOT bystander(id)`)+r.number(`SELECT sum(amount) FROM realm.ledger WHERE target_id = 0`))
 	r.verify()
 }

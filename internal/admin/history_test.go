@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/server/servertest"
 	"github.com/nexus/nexus/repo/history"
 )
 
@@ -43,7 +44,7 @@ func TestADryRunNeedsNoLockThatASaveTakes(t *testing.T) {
 }
 
 func TestALoginKeepsTheStateOfALogoutWhosePointWasPruned(t *testing.T) {
-	r := newRobbery(t)
+	r := newRobbery(t, servertest.Alone(t))
 	require.Zero(t, must(history.Prune(r.ctx, r.db, time.Hour, 10))(t))
 	require.Zero(t, must(history.Prune(r.ctx, r.db, 0, 10))(t))
 	require.Equal(t, 1, must(history.Prune(r.ctx, r.db, time.Nanosecond, 10))(t))
@@ -57,7 +58,7 @@ func TestALoginKeepsTheStateOfALogoutWhosePointWasPruned(t *testing.T) {
 }
 
 func TestADormantCharacterCanBeRestoredLongAfterAThiefWakesIt(t *testing.T) {
-	r := newRobbery(t)
+	r := newRobbery(t, servertest.Alone(t))
 	r.sql(`UPDATE realm.points SET at = at - interval '29 days'`)
 	r.play(nil, r.sword)
 	r.awaitPoints(3)
@@ -87,7 +88,7 @@ func TestWaitingForAHostDoesNotCopyTheCharacterAgainAndAgain(t *testing.T) {
 	r.claim()
 	request := &api.RemoveCharacterRequest{Character: "hero", Takeover: &api.Takeover{Wait: durationpb.New(300 * time.Millisecond)}}
 	require.Equal(t, api.Code_CLAIMED, codeOf(r.RemoveCharacter(r.ctx, request)))
-	require.EqualValues(t, 1, r.number(`SELECT last_value FROM realm.points_id_seq`), "the one rehearsal's")
+	require.EqualValues(t, 1, r.number(`SELECT last_value - (SELECT max(id) FROM realm.points) FROM realm.points_id_seq`), "the one rehearsal's")
 }
 
 // Hero and Thief pass potions and gold about, Hero's saves destroy and restack them, and an operator restores any point.

@@ -26,7 +26,7 @@ var randomText = regexp.MustCompile(`^\([a-z2-7]{26},|,test-[a-z2-7]{8},`)
 // tablesOf lists every table of a database, whoever added it.
 func tablesOf(t testing.TB, db *repo.DB) (tables []string) {
 	require.NoError(t, db.Gorm(t.Context()).Raw(`SELECT format('%I.%I', schemaname, tablename) FROM pg_tables
-		WHERE schemaname NOT IN ('pg_catalog', 'information_schema') AND tablename <> 'migrations'`).Scan(&tables).Error)
+		WHERE schemaname NOT IN ('pg_catalog', 'information_schema', 'bystanders') AND tablename <> 'migrations'`).Scan(&tables).Error)
 	return tables
 }
 

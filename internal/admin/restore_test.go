@@ -12,6 +12,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
+	"github.com/nexus/nexus/internal/server/servertest"
 	"github.com/nexus/nexus/repo/ledger"
 )
 
@@ -227,13 +228,13 @@ func TestARestoreNeedsAReasonAndAPointOfThatCharacter(t *testing.T) {
 
 func TestAPointOlderThanTheLedgerIsRefused(t *testing.T) {
 	r := newRobbery(t, func(c *config.Config) { c.Persistence.LedgerRetention = time.Hour })
-	r.sql(`UPDATE realm.points SET at = at - interval '61 minutes'`)
+	r.sql(`UPDATE realm.points SET at = at - interval '61 minutes' WHERE NOT bystander(character_id)`)
 	require.False(t, r.points()[0].Restorable)
 	require.Equal(t, api.Code_EXPIRED, codeOf(r.RestoreCharacter(r.ctx, r.to(r.point))))
 }
 
 func TestAPointBeforeAPrunedStretchIsRefusedWhateverTheRetentionIsNow(t *testing.T) {
-	r := newRobbery(t)
+	r := newRobbery(t, servertest.Alone(t))
 	r.transfer(pay(100, r.hero, r.thief))
 	require.True(t, r.points()[0].Restorable)
 	require.Equal(t, 2, must(ledger.Prune(r.ctx, r.db, time.Nanosecond, 10))(t))

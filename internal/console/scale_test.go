@@ -105,7 +105,7 @@ func TestALargeGuildListsEachMemberOnce(t *testing.T) {
 	const size = 450
 	r := newRealm(t)
 	r.populate(size)
-	r.sql(`UPDATE realm.guild_members SET guild_id = ?`, guilds)
+	r.sql(`UPDATE realm.guild_members SET guild_id = ? WHERE NOT bystander(character_id)`, guilds)
 	browser, next := r.signIn("gm"), regexp.MustCompile(`rel="next" href="(.*?)"`)
 	var listed []string
 	pages := 0

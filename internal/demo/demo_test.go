@@ -45,7 +45,7 @@ func TestPlayersDoEverythingWithoutARefusalAndComeBackAfterARestart(t *testing.T
 		require.ErrorIs(t, ctx.Err(), context.Canceled, "the totals never showed all that players do")
 
 		var characters, claimed int64
-		require.NoError(t, node.DB.Gorm(t.Context()).Model(&realm.Character{}).Count(&characters).Error)
+		require.NoError(t, node.DB.Gorm(t.Context()).Model(&realm.Character{}).Where("NOT bystander(id)").Count(&characters).Error)
 		require.NoError(t, node.DB.Gorm(t.Context()).Model(&realm.Key{}).Where("host_id <> 0").Count(&claimed).Error)
 		require.LessOrEqual(t, characters, int64(population))
 		require.Zero(t, claimed)

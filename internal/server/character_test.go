@@ -79,7 +79,7 @@ func TestRefusedCreateLeavesNothing(t *testing.T) {
 	refused(t, api.Code_SLOT_TAKEN, errOf(r.CreateCharacter(t.Context(), &api.CreateCharacterRequest{
 		Account: account, Name: "Alice", Data: having(1, r.item("helm", "head", 1), r.item("hat", "head", 1)),
 	})))
-	assert.Zero(t, r.number(`SELECT (SELECT count(*) FROM realm.keys) + (SELECT count(*) FROM realm.items)`))
+	assert.Zero(t, r.number(`SELECT count(*) FROM (SELECT id FROM realm.keys UNION ALL SELECT id FROM realm.items) AS t WHERE NOT bystander(id)`))
 }
 
 func TestResendGetsTheFirstAnswerUntilItsReceiptIsPruned(t *testing.T) {

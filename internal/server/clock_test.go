@@ -10,6 +10,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
+	"github.com/nexus/nexus/internal/server/servertest"
 	"github.com/nexus/nexus/repo/clock"
 	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/scenes"
@@ -24,7 +25,7 @@ const yearPasses = `
 	UPDATE realm.parcels SET sent_at = sent_at - interval '1 year', expires_at = expires_at - interval '1 year'`
 
 func TestAClockThatJumpsAheadReturnsNoParcelAndEndsNoHistoryOrScene(t *testing.T) {
-	r := newRig(t)
+	r := newRig(t, servertest.Alone(t))
 	alice := r.player(nil)
 	require.NoError(t, alice.logout(nil))
 	r.post(&api.SendParcel{Sender: alice.key, Recipient: r.character(nil)})

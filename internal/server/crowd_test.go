@@ -12,14 +12,14 @@ import (
 func TestABatchLoadsBoundedItemsAndTheRestFollow(t *testing.T) {
 	r := newRig(t)
 	var loads, claims []*api.Request
-	for range 6 {
+	for range 7 {
 		key := r.character(nil)
 		// The bound goes by the count in the key's row, so the items need not exist.
 		r.exec(`UPDATE realm.keys SET item_count = ? WHERE id = ?`, api.MaxItems, key)
 		loads = append(loads, &api.Request{Request: &api.Request_Load{Load: &api.LoadRequest{Key: key}}})
 		claims = append(claims, &api.Request{Request: &api.Request_Claim{Claim: &api.ClaimRequest{Operation: op(), Host: r.host, Key: key}}})
 	}
-	defer r.exec(`UPDATE realm.keys SET item_count = 0`)
+	defer r.exec(`UPDATE realm.keys SET item_count = 0 WHERE NOT bystander(id)`)
 
 	store := must(state.New(t.Context(), r.node.DB, r.node.Config))(t)
 	for _, requests := range [][]*api.Request{loads, claims} {
@@ -34,7 +34,7 @@ func TestABatchLoadsBoundedItemsAndTheRestFollow(t *testing.T) {
 			run = store.Load
 		}
 		for i, outcome := range must(run(t.Context(), batch))(t) {
-			require.Equal(t, i == 5, outcome.Behind)
+			require.Equal(t, i == 6, outcome.Behind)
 		}
 		s := r.stream()
 		s.committed(s.post(requests...)...)

@@ -68,5 +68,5 @@ func TestKeysWhoseOwnWritesFailAreNoOutageAndHoldUpNoOthers(t *testing.T) {
 	assert.EqualValues(t, 2, r.metric("backlog_retrying_sets"))
 	mend()
 	s.committed(sent[:2]...)
-	assert.EqualValues(t, 3, r.number(`SELECT count(*) FROM realm.keys`), "a trial leaves nothing behind")
+	assert.EqualValues(t, 3, r.number(`SELECT count(*) FROM realm.keys WHERE NOT bystander(id)`), "a trial leaves nothing behind")
 }

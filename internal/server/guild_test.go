@@ -80,7 +80,7 @@ func TestDisbandingLosesNothingThatRacesIt(t *testing.T) {
 	require.NoError(t, r.move(collect(r.mailbox(heir)[0].Key, heir, nil)))
 	assert.Len(t, r.items(heir), codes[won]-1)
 	assert.EqualValues(t, codes[won], r.gold(heir))
-	assert.EqualValues(t, 10, r.number(`SELECT count(*) FROM realm.items`))
+	assert.EqualValues(t, 10, r.number(`SELECT count(*) FROM realm.items WHERE NOT bystander(id)`))
 	assert.Equal(t, heir, r.load(plot).GetPlot().Owner)
 	assert.Zero(t, r.load(heir).GetCharacter().Guild)
 }
@@ -110,5 +110,5 @@ func TestPlotIsClaimedAndSavedLikeACharacterAndStrandsNoDecor(t *testing.T) {
 	require.NoError(t, plot.logout(nil))
 	must(r.DeletePlot(t.Context(), &api.DeletePlotRequest{Plot: plot.key}))(t)
 	assert.Equal(t, chair.Id, r.mailbox(bob)[0].Data.Items[0].Id)
-	assert.Empty(t, must(r.ListPlots(t.Context(), &api.ListPlotsRequest{}))(t).List)
+	assert.Len(t, must(r.ListPlots(t.Context(), &api.ListPlotsRequest{}))(t).List, 2, "the bystanders'")
 }

@@ -150,7 +150,7 @@ func TestWorkWhoseCommitReplyIsLostAppliesOnceAndGetsItsFirstAnswer(t *testing.T
 		s.committed(s.post(saving(alice.stamp(nil)), &api.Request{Request: &api.Request_Release{Release: &api.ReleaseRequest{Save: alice.stamp(nil)}}})...)
 	})
 	assert.EqualValues(t, 5, r.gold(key))
-	assert.EqualValues(t, 2, r.number(`SELECT count(*) FROM realm.keys`))
+	assert.EqualValues(t, 2, r.number(`SELECT count(*) FROM realm.keys WHERE NOT bystander(id)`))
 }
 
 func TestShutdownCommitsAndAnswersTheBacklog(t *testing.T) {

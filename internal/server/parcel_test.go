@@ -1,6 +1,8 @@
 package server_test
 
 import (
+	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -75,7 +77,7 @@ func TestListingIsBoughtOnceAndTheSellerIsPaid(t *testing.T) {
 	}))
 	require.NoError(t, r.move(collect(r.mailbox(seller)[0].Key, seller, nil)))
 	assert.EqualValues(t, 30, r.gold(seller))
-	assert.EqualValues(t, 500, r.number(`SELECT sum(amounts[1]) FROM realm.keys`))
+	assert.EqualValues(t, 500, r.number(`SELECT sum(amounts[1]) FROM realm.keys WHERE NOT bystander(id)`))
 }
 
 func TestReturnedOrExpiredParcelIsItsSendersForFree(t *testing.T) {
@@ -122,7 +124,57 @@ func TestDeletingACharacterStrandsNoParcel(t *testing.T) {
 	require.NoError(t, r.delete(mule))
 
 	require.NoError(t, r.move(collect(incoming, friend, nil), collect(gift, friend, nil)))
-	assert.Zero(t, r.number(`SELECT count(*) FROM realm.parcels`))
+	assert.Zero(t, r.number(`SELECT count(*) FROM realm.parcels WHERE NOT bystander(id)`))
 	assert.EqualValues(t, 3, r.number(`SELECT count(*) FROM realm.items WHERE holder_id = ?`, mule), "kept for an undelete")
 	refused(t, api.Code_NOT_FOUND, r.move(&api.Move{Move: &api.Move_SendParcel{SendParcel: &api.SendParcel{Parcel: r.id(), Recipient: mule}}}))
+}
+
+// flood sends parcels that each hold one item.
+func (r *rig) flood(sender, recipient int64, parcels int) {
+	r.t.Helper()
+	var moves []*api.Move
+	for range parcels {
+		send := &api.SendParcel{Parcel: r.id(), Sender: sender, Recipient: recipient}
+		moves = append(moves, &api.Move{Move: &api.Move_SendParcel{SendParcel: send}},
+			&api.Move{Move: &api.Move_Mint{Mint: &api.Mint{To: send.Parcel, Reason: "test", What: &api.Mint_Item{Item: r.item("pebble", "", 1)}}}})
+	}
+	for some := range slices.Chunk(moves, api.MaxMoves) {
+		require.NoError(r.t, r.move(some...))
+	}
+}
+
+func TestAFullMailboxTakesNoMoreFromPlayersButStillTakesGrantsAndReturns(t *testing.T) {
+	r := newRig(t)
+	pest, victim := r.character(nil), r.character(nil)
+	sent := r.post(&api.SendParcel{Sender: victim, Recipient: pest})
+	r.flood(pest, victim, api.MaxParcels-1)
+	one := func() *api.Move {
+		return &api.Move{Move: &api.Move_SendParcel{SendParcel: &api.SendParcel{Parcel: r.id(), Sender: pest, Recipient: victim}}}
+	}
+	assert.Equal(t, victim, refused(t, api.Code_MAILBOX_FULL, r.move(one(), one())).Key)
+	require.NoError(t, r.move(one()))
+	refused(t, api.Code_MAILBOX_FULL, r.move(one()))
+
+	r.post(&api.SendParcel{Recipient: victim})
+	require.NoError(t, r.move(sendBack(sent, pest)))
+	for _, parcel := range r.mailbox(victim)[:3] {
+		require.NoError(t, r.move(collect(parcel.Key, victim, nil)))
+	}
+	require.NoError(t, r.move(one()))
+}
+
+func TestACharacterWithMoreParcelsThanItCanCarryIsStillDeleted(t *testing.T) {
+	r := newRig(t)
+	data := having(math.MaxInt64)
+	for range api.MaxItems - 2 {
+		data.Items = append(data.Items, r.item("pebble", "", 1))
+	}
+	hoarder := r.character(data)
+	purse := &api.SendParcel{Parcel: r.id(), Recipient: hoarder}
+	require.NoError(t, r.move(&api.Move{Move: &api.Move_SendParcel{SendParcel: purse}}, mint(purse.Parcel, 1)))
+	r.flood(0, hoarder, 5)
+
+	require.NoError(t, r.delete(hoarder))
+	assert.EqualValues(t, api.MaxItems, r.number(`SELECT count(*) FROM realm.items WHERE holder_id = ?`, hoarder))
+	assert.Len(t, r.mailbox(hoarder), 4, "kept for an undelete")
 }

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"math"
@@ -227,4 +228,23 @@ func TestKeyCannotGrowPastItsLimitsSaveBySave(t *testing.T) {
 	refused(t, api.Code_TOO_LARGE, alice.send(another))
 	another.Removed = &api.Removed{Components: []string{"0"}}
 	require.NoError(t, alice.send(another))
+}
+
+func TestAnItemHoldsALongBookAndAKeyALimitedLibrary(t *testing.T) {
+	r := newRig(t)
+	writer, reader := r.player(nil), r.character(nil)
+	book, atlas := r.item("book", "", 1), r.item("atlas", "", 1)
+	book.Properties, atlas.Properties = bytes.Repeat([]byte("ink "), api.MaxPropertiesSize/4), []byte("here be dragons")
+	require.NoError(t, writer.save(having(5, book)))
+	assert.Equal(t, book.Properties, r.items(writer.key)[book.Id].Properties)
+
+	const pretend = api.MaxKeyProperties - api.MaxPropertiesSize
+	r.exec(`UPDATE realm.keys SET property_bytes = property_bytes + ? WHERE id = ?`, pretend, writer.key)
+	refused(t, api.Code_TOO_LARGE, writer.save(having(5, atlas)))
+	must(r.trade([]*owner{writer}, give(book, writer.key, reader, "")))(t)
+	require.NoError(t, writer.save(having(5, atlas)))
+	atlas.Properties = []byte("blank")
+	require.NoError(t, writer.save(having(5, atlas)))
+	r.exec(`UPDATE realm.keys SET property_bytes = property_bytes - ? WHERE id = ?`, pretend, writer.key)
+	assert.EqualValues(t, len("blank"), r.number(`SELECT property_bytes FROM realm.keys WHERE id = ?`, writer.key))
 }

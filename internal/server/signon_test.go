@@ -16,7 +16,7 @@ func TestAGatewaysPasswordChangesAreAudited(t *testing.T) {
 	reset := &api.SetCredentialRequest{Login: "alice", Password: "correct horse"}
 	must(gateway.SetCredential(t.Context(), reset))(t)
 	must(gateway.ChangePassword(t.Context(), &api.ChangePasswordRequest{Login: "alice", Password: reset.Password, NewPassword: "another horse"}))(t)
-	r.exec(`UPDATE account.accounts SET role = 'GameMaster'`)
+	r.exec(`UPDATE account.accounts SET role = 'GameMaster' WHERE NOT bystander(id)`)
 	refused(t, api.Code_FORBIDDEN, errOf(gateway.SetCredential(t.Context(), reset)))
 
 	var got []string
@@ -33,7 +33,7 @@ func TestAGatewaysPasswordChangesAreAudited(t *testing.T) {
 func TestASuspendedAccountCannotClaimAndIsToldWhy(t *testing.T) {
 	r := newRig(t)
 	hero := r.character(nil)
-	r.exec(`INSERT INTO account.suspensions (account_id, starts_at, reason, imposed_by) SELECT id, now(), 'botting', 'gm' FROM account.accounts`)
+	r.exec(`INSERT INTO account.suspensions (account_id, starts_at, reason, imposed_by) SELECT id, now(), 'botting', 'gm' FROM account.accounts WHERE NOT bystander(id)`)
 	_, err := r.Claim(t.Context(), &api.ClaimRequest{Host: r.host, Key: hero})
 	refused(t, api.Code_ACCOUNT_SUSPENDED, err)
 	require.Contains(t, api.RefusalOf(err).Message, "botting")

@@ -84,7 +84,7 @@ func TestCreatesFromATemplateShareOneTransactionAndNoItem(t *testing.T) {
 		assert.Equal(t, warriorKit, r.kit(outcome.Answer.Key))
 		assert.EqualValues(t, 50, r.gold(outcome.Answer.Key))
 	}
-	assert.EqualValues(t, 1, r.number(`SELECT count(DISTINCT xmin::text) FROM realm.items`))
+	assert.EqualValues(t, 1, r.number(`SELECT count(DISTINCT xmin::text) FROM realm.items WHERE NOT bystander(id)`))
 }
 
 func TestACreateReplaysAfterItsTemplateIsGoneAndANewOneIsRefused(t *testing.T) {

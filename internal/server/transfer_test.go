@@ -10,13 +10,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/server/servertest"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo/ledger"
 	"github.com/nexus/nexus/repo/page"
 )
 
 func TestTradeMovesABagWithItsContentsOnceAndIsInTheLedger(t *testing.T) {
-	r := newRig(t)
+	r := newRig(t, servertest.Alone(t))
 	bag := r.item("bag", "back", 1)
 	pouch := r.inside(bag, "pouch", "1")
 	gem := r.inside(pouch, "gem", "1")
@@ -113,7 +114,7 @@ func TestEachBrokenRuleHasItsCodeAndChangesNothing(t *testing.T) {
 	}
 	refused(t, api.Code_TOO_MANY_MOVES, r.move(slices.Repeat([]*api.Move{mint(bob, 1)}, api.MaxMoves+1)...))
 	assert.True(t, before[0].EqualVT(r.load(alice.key)) && before[1].EqualVT(r.load(bob)))
-	assert.Zero(t, r.number(`SELECT count(*) FROM realm.ledger`))
+	assert.Zero(t, r.number(`SELECT count(*) FROM realm.ledger WHERE NOT bystander(target_id)`))
 }
 
 func TestTransferCannotCarryContentsPastItsLimit(t *testing.T) {
@@ -130,7 +131,7 @@ func TestTransferCannotCarryContentsPastItsLimit(t *testing.T) {
 		moves = append(moves, give(bag, alice, bob, ""), give(bag, bob, alice, ""))
 	}
 	refused(t, api.Code_TOO_MANY_MOVES, r.move(moves...))
-	assert.Zero(t, r.number(`SELECT count(*) FROM realm.ledger`))
+	assert.Zero(t, r.number(`SELECT count(*) FROM realm.ledger WHERE NOT bystander(target_id)`))
 	require.NoError(t, r.move(moves[:3]...))
 	assert.Len(t, r.items(bob), len(items))
 }
@@ -197,5 +198,5 @@ func TestCrossedTransfersThroughOneBankAllFinishAndConserve(t *testing.T) {
 		return errOf(p.trade([]*owner{p}, give(prize, bank, p.key, "")))
 	}))
 	assert.EqualValues(t, 16*5, r.gold(bank))
-	assert.EqualValues(t, 16*10, r.number(`SELECT sum(amounts[1]) FROM realm.keys`))
+	assert.EqualValues(t, 16*10, r.number(`SELECT sum(amounts[1]) FROM realm.keys WHERE NOT bystander(id)`))
 }

@@ -12,18 +12,19 @@ import (
 
 func TestVerifyNamesEachKindOfDamage(t *testing.T) {
 	for check, damage := range map[string]string{
-		"item with no holder":                 `UPDATE realm.items SET holder_id = 1`,
-		"item stored twice":                   `ALTER TABLE realm.items DROP CONSTRAINT items_pkey; INSERT INTO realm.items SELECT * FROM realm.items WHERE slot IS NULL`,
-		"item with two holders":               `UPDATE realm.items SET holder_id = (SELECT id FROM realm.guilds) WHERE definition = 'gem'`,
+		"item with no holder":                 `UPDATE realm.items SET holder_id = 1 WHERE NOT bystander(id)`,
+		"item stored twice":                   `ALTER TABLE realm.items DROP CONSTRAINT items_pkey; INSERT INTO realm.items SELECT * FROM realm.items WHERE slot IS NULL AND NOT bystander(id)`,
+		"item with two holders":               `UPDATE realm.items SET holder_id = (SELECT max(id) FROM realm.guilds) WHERE definition = 'gem'`,
 		"orphan":                              `DELETE FROM realm.items WHERE definition = 'bag'`,
 		"container cycle or nesting too deep": `UPDATE realm.items SET parent_id = id + 1 WHERE definition = 'bag'`,
-		"two items in one slot":               `ALTER TABLE realm.items DROP CONSTRAINT items_holder_id_parent_id_slot_key; UPDATE realm.items SET parent_id = 0, slot = 'a'`,
-		"empty stack":                         `ALTER TABLE realm.items DROP CONSTRAINT items_count_check; UPDATE realm.items SET count = 0`,
+		"two items in one slot":               `ALTER TABLE realm.items DROP CONSTRAINT items_holder_id_parent_id_slot_key; UPDATE realm.items SET parent_id = 0, slot = 'a' WHERE NOT bystander(id)`,
+		"empty stack":                         `ALTER TABLE realm.items DROP CONSTRAINT items_count_check; UPDATE realm.items SET count = 0 WHERE NOT bystander(id)`,
 		"wrong item count":                    `DELETE FROM realm.items WHERE definition = 'gem'`,
-		"negative balance":                    `ALTER TABLE realm.keys DROP CONSTRAINT keys_amounts_check; UPDATE realm.keys SET amounts[1] = -1 WHERE kind = 'character'`,
-		"stranded parcel":                     `UPDATE realm.parcels SET recipient_id = 1`,
-		"stranded plot":                       `UPDATE realm.keys SET kind = 'deleted character' WHERE kind = 'character'`,
-		"stranded guild":                      `DELETE FROM realm.guild_members`,
+		"wrong size": `UPDATE realm.items SET properties = 'flawless' WHERE definition = 'gem'`,
+		"negative balance":                    `ALTER TABLE realm.keys DROP CONSTRAINT keys_amounts_check; UPDATE realm.keys SET amounts[1] = -1 WHERE kind = 'character' AND NOT bystander(id)`,
+		"stranded parcel":                     `UPDATE realm.parcels SET recipient_id = 1 WHERE NOT bystander(id)`,
+		"stranded plot":                       `UPDATE realm.keys SET kind = 'deleted character' WHERE kind = 'character' AND NOT bystander(id)`,
+		"stranded guild":                      `DELETE FROM realm.guild_members WHERE NOT bystander(character_id)`,
 	} {
 		t.Run(check, func(t *testing.T) {
 			t.Parallel()

@@ -32,7 +32,7 @@ type Node struct {
 	Stop func() error
 }
 
-// Start runs a node on a new database, with the default configuration as changed by tune.
+// Start runs a node on a new realm that has bystanders, with the default configuration as changed by tune.
 // To put a second node on the same database, or restart one, tune it to be Like the first.
 func Start(t testing.TB, tune ...func(*config.Config)) *Node {
 	t.Helper()
@@ -42,7 +42,7 @@ func Start(t testing.TB, tune ...func(*config.Config)) *Node {
 		change(&c)
 	}
 	if c.Persistence.ConnectionString == "" {
-		c.Persistence.ConnectionString = repotest.Migrated(t)
+		c.Persistence.ConnectionString = repotest.WithBystanders(t)
 	}
 	node := &Node{Config: c, DB: repotest.Open(t, c.Persistence.ConnectionString)}
 	var err error
@@ -69,6 +69,11 @@ func Start(t testing.TB, tune ...func(*config.Config)) *Node {
 	})
 	t.Cleanup(func() { _ = node.Stop() })
 	return node
+}
+
+// Alone gives a node an empty realm, for a test of what rightly touches everyone, such as pruning.
+func Alone(t testing.TB) func(*config.Config) {
+	return func(c *config.Config) { c.Persistence.ConnectionString = repotest.Migrated(t) }
 }
 
 // Like gives a node the configuration, and so the database, of another.
