@@ -9,6 +9,7 @@ import (
 
 	"github.com/nexus/nexus/internal/backup"
 	"github.com/nexus/nexus/internal/output"
+	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/recovery"
 )
@@ -73,6 +74,9 @@ func (a *app) restoreCommand() *cobra.Command {
 				a.log.Warn("left out of the restore, for an administrator to create", "what", omission.What, "why", omission.Why)
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "restored from", output.Safe(args[0]))
+			if err := migrations.RequireKnown(db.Gorm(cmd.Context()), a.schemas); err != nil { // the backup is a later release's
+				return err
+			}
 			if err := recoverDatabase(cmd, db); err != nil {
 				return fmt.Errorf("%w: run `nexus recover`", err)
 			}

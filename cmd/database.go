@@ -27,12 +27,7 @@ func (a *app) connectionString() (string, error) {
 
 // withOneDatabase runs a command on the realm's database or on the accounts', whatever state the other is in.
 func (a *app) withOneDatabase(ctx context.Context, accounts bool, run func(db *repo.DB, connectionString string) error) error {
-	connectionString, err := a.connectionString()
-	if accounts {
-		if connectionString, err = a.config.Persistence.AccountConnectionString, nil; connectionString == "" {
-			err = errors.New("--accounts needs persistence.account_connection_string: without it, accounts are in the realm's database")
-		}
-	}
+	connectionString, err := a.oneConnectionString(accounts)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func (a *app) statusCommand() *cobra.Command {
 		if err := show(cmd, status, statusTables(status)...); err != nil || status.DatabaseError == "" {
 			return err
 		}
-		return errors.New("the database cannot be read")
+		return errors.New("the database cannot be read, or takes no writes")
 	}
 	return cmd
 }

@@ -48,6 +48,11 @@ func (c *Commands) storedStatus(ctx context.Context, r page.Request) (*api.Realm
 	}
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
+	if c.report == nil { // a command has no probe of its own, as a node does
+		if err := c.db.TryWriting(ctx); err != nil {
+			return nil, err
+		}
+	}
 	status := new(api.RealmStatus)
 	return status, c.db.Read(ctx, func(db *gorm.DB) error {
 		hosts, err := roster.Hosts(db, r)
