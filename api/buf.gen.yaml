@@ -6,6 +6,3 @@ plugins:
   - local: [go, tool, -modfile=../tools/go.mod, protoc-gen-connect-go]
     out: .
     opt: [module=github.com/nexus/nexus/api, package_suffix]
-  - local: [go, tool, -modfile=../tools/go.mod, protoc-gen-go-vtproto]
-    out: .
-    opt: [module=github.com/nexus/nexus/api, features=marshal+unmarshal+size+equal+clone]

@@ -3,3 +3,4 @@
 package api
 
 //go:generate go tool -modfile=../tools/go.mod buf generate
+//go:generate go tool -modfile=../tools/go.mod buf generate --template buf.gen.fast.yaml

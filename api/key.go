@@ -3,6 +3,8 @@ package api
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"strconv"
+	"strings"
 )
 
 // All keys and items share one range of numbers, so an id alone says what it names.
@@ -21,4 +23,17 @@ func IsAccount(key int64) bool { return 0 < key && key < FirstRealmID }
 func WorldKey(name string) int64 {
 	sum := sha256.Sum256([]byte(name))
 	return FirstWorldKey | int64(binary.BigEndian.Uint64(sum[:])>>2)
+}
+
+// No login or name has a colon.
+const referencePrefix = "id:"
+
+// Reference names an account, character or guild by its key, where a command takes a login or a name.
+func Reference(key int64) string { return referencePrefix + strconv.FormatInt(key, 10) }
+
+// ParseReference returns the key that a Reference names, or false for any other text.
+func ParseReference(text string) (key int64, ok bool) {
+	digits, marked := strings.CutPrefix(text, referencePrefix)
+	key, err := strconv.ParseInt(digits, 10, 64)
+	return key, marked && err == nil
 }

@@ -20,31 +20,33 @@ func Merge(a, b *SaveRequest) *SaveRequest {
 	return &SaveRequest{Key: b.Key, Host: b.Host, Epoch: b.Epoch, Version: b.Version, Base: min(a.Base, b.Base), Data: data, Removed: removed}
 }
 
+// A change is what a save puts and what it removes.
+type change struct {
+	data    *Data
+	removed *Removed
+}
+
 // Overlay returns the change that makes an earlier change and then a later one.
 // Within one change, removal wins.
 func Overlay(early *Data, earlyGone *Removed, late *Data, lateGone *Removed) (*Data, *Removed) {
 	data, gone := &Data{}, &Removed{}
 	data.Currencies, _ = overlay(early.GetCurrencies(), nil, late.GetCurrencies(), nil)
-	data.Components, gone.Components = overlay(early.GetComponents(), earlyGone.GetComponents(), late.GetComponents(), lateGone.GetComponents())
 
 	items, goneItems := overlay(byID(early.GetItems()), earlyGone.GetItems(), byID(late.GetItems()), lateGone.GetItems())
 	data.Items = slices.SortedFunc(maps.Values(items), func(a, b *Item) int { return cmp.Compare(a.Id, b.Id) })
 	gone.Items = goneItems
 
-	a, b := early.GetState(), late.GetState()
-	state := &State{
-		Progress: cmp.Or(b.GetProgress(), a.GetProgress()), Position: cmp.Or(b.GetPosition(), a.GetPosition()),
-		Stats: cmp.Or(b.GetStats(), a.GetStats()), Look: cmp.Or(b.GetLook(), a.GetLook()),
-		Body: cmp.Or(b.GetBody(), a.GetBody()), Profile: cmp.Or(b.GetProfile(), a.GetProfile()),
-		Class: cmp.Or(b.GetClass(), a.GetClass()), Navigation: cmp.Or(b.GetNavigation(), a.GetNavigation()),
-		Ethos: cmp.Or(b.GetEthos(), a.GetEthos()), Background: cmp.Or(b.GetBackground(), a.GetBackground()),
+	if a, b := early.GetState(), late.GetState(); a != nil || b != nil {
+		data.State = &State{
+			Progress: cmp.Or(b.GetProgress(), a.GetProgress()), Position: cmp.Or(b.GetPosition(), a.GetPosition()),
+			Stats: cmp.Or(b.GetStats(), a.GetStats()), Look: cmp.Or(b.GetLook(), a.GetLook()),
+			Body: cmp.Or(b.GetBody(), a.GetBody()), Profile: cmp.Or(b.GetProfile(), a.GetProfile()),
+			Class: cmp.Or(b.GetClass(), a.GetClass()), Navigation: cmp.Or(b.GetNavigation(), a.GetNavigation()),
+			Ethos: cmp.Or(b.GetEthos(), a.GetEthos()), Background: cmp.Or(b.GetBackground(), a.GetBackground()),
+		}
 	}
-	state.SkillGroups, gone.SkillGroups = overlay(a.GetSkillGroups(), earlyGone.GetSkillGroups(), b.GetSkillGroups(), lateGone.GetSkillGroups())
-	state.Pets, gone.Pets = overlay(a.GetPets(), earlyGone.GetPets(), b.GetPets(), lateGone.GetPets())
-	state.AbilityBars, gone.AbilityBars = overlay(a.GetAbilityBars(), earlyGone.GetAbilityBars(), b.GetAbilityBars(), lateGone.GetAbilityBars())
-	state.Unlocks, gone.Unlocks = overlay(a.GetUnlocks(), earlyGone.GetUnlocks(), b.GetUnlocks(), lateGone.GetUnlocks())
-	if a != nil || b != nil {
-		data.State = state
+	for _, m := range Maps {
+		m.overlay(change{data, gone}, change{early, earlyGone}, change{late, lateGone})
 	}
 	return data, gone
 }

@@ -136,3 +136,10 @@ func entries[T any](field string, values map[string]T, limit int, check func(T) 
 	}
 	return nil
 }
+
+func pageSize(limit int32) *Refusal {
+	if limit > MaxPageSize {
+		return tooLarge("limit", MaxPageSize, "entries")
+	}
+	return natural("limit", int64(limit))
+}

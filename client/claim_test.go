@@ -9,18 +9,19 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/internal/clienttest"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/rules"
+	"github.com/nexus/nexus/internal/testkit/clienttest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/repo/realm"
 )
 
 // intervene acts on a claim as an operator would.
-func intervene(t *testing.T, node *servertest.Node, key int64, act func(*state.Unit)) {
+func intervene(t *testing.T, node *servertest.Node, key int64, act func(*rules.Workspace)) {
 	t.Helper()
-	store := state.NewOccasional(node.DB, node.Config)
+	store := realm.NewForCommand(node.DB, node.Config)
 	require.NoError(t, node.DB.Transact(t.Context(), func(tx repo.Tx) error {
-		return store.Within(tx, func(u *state.Unit) error {
+		return store.Within(tx, func(u *rules.Workspace) error {
 			if u.Key(key) != nil {
 				act(u)
 			}
@@ -73,10 +74,10 @@ func TestKicksAndEvictionsBecomeEvents(t *testing.T) {
 	node := startNode(t, shortLease)
 	g := clienttest.Connect(t, node)
 	alice := g.NewPlayer(0)
-	intervene(t, node, alice.Key(), func(u *state.Unit) { u.Kick(alice.Key(), "language") })
+	intervene(t, node, alice.Key(), func(u *rules.Workspace) { u.Kick(alice.Key(), "language") })
 	require.Equal(t, client.Kicked{Claim: alice, Reason: "language"}, clienttest.Next[client.Kicked](g))
 
-	intervene(t, node, alice.Key(), func(u *state.Unit) { u.Evict(alice.Key(), "stayed") })
+	intervene(t, node, alice.Key(), func(u *rules.Workspace) { u.Evict(alice.Key(), "stayed") })
 	require.Same(t, alice, clienttest.Next[client.Lost](g).Claim)
 	require.Nil(t, g.Claimed(alice.Key()))
 }
@@ -85,7 +86,7 @@ func TestALostPartnerCostsATransferOnlyItsOwnClaim(t *testing.T) {
 	node := startNode(t)
 	g := clienttest.Connect(t, node)
 	alice, bob := g.NewPlayer(10), g.NewPlayer(0)
-	intervene(t, node, bob.Key(), func(u *state.Unit) { u.Evict(bob.Key(), "banned") })
+	intervene(t, node, bob.Key(), func(u *rules.Workspace) { u.Evict(bob.Key(), "banned") })
 	first, second := g.Transfer(client.Pay(alice, bob, gold, 4)), g.Transfer(client.Pay(alice, bob, gold, 6))
 	g.Refusal(first, api.Code_CLAIM_LOST)
 	g.Refusal(second, api.Code_CLAIM_LOST)

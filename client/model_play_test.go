@@ -5,7 +5,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/internal/clienttest"
+	"github.com/nexus/nexus/internal/testkit/clienttest"
 )
 
 func (e *economy) act(g *clienttest.Game) {

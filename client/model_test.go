@@ -11,9 +11,9 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/internal/clienttest"
-	"github.com/nexus/nexus/internal/server/servertest"
-	"github.com/nexus/nexus/repo/verify"
+	"github.com/nexus/nexus/internal/testkit/clienttest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
+	"github.com/nexus/nexus/repo/recovery"
 )
 
 // An economy is hosts that play at random, beside a model that is plain bookkeeping.
@@ -172,7 +172,7 @@ func (e *economy) audit(node *servertest.Node) {
 		event, _ := clienttest.Await[client.Event](auditor, auditor.Load(key)).(client.Loaded) // A collected parcel is gone.
 		require.Equal(e, want, goodsIn(event.Snapshot.GetData()), "what %d holds", key)
 	}
-	faults, err := verify.Run(e.Context(), node.DB)
+	faults, err := recovery.Verify(e.Context(), node.DB)
 	require.NoError(e, err)
 	require.Empty(e, faults)
 }

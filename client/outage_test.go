@@ -13,11 +13,11 @@ import (
 	"github.com/nexus/nexus/client"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/auth"
-	"github.com/nexus/nexus/internal/clienttest"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/clienttest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 func TestWorkMovesToTheNextNodeWhenOneStops(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/internal/clienttest"
+	"github.com/nexus/nexus/internal/testkit/clienttest"
 )
 
 // setEveryField works by reflection, so that a part which the client does not compare is noticed.

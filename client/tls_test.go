@@ -13,7 +13,7 @@ import (
 
 	"github.com/nexus/nexus/client"
 	"github.com/nexus/nexus/config"
-	"github.com/nexus/nexus/internal/clienttest"
+	"github.com/nexus/nexus/internal/testkit/clienttest"
 )
 
 func TestSavesTravelOverTLS(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/internal/clienttest"
+	"github.com/nexus/nexus/internal/testkit/clienttest"
 )
 
 func newBank(g *clienttest.Game, founder *client.Claim) client.Key {

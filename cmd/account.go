@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 	"github.com/nexus/nexus/models/account"
@@ -18,10 +19,10 @@ import (
 )
 
 func (a *app) accountCommand() *cobra.Command {
-	simple := func(verb, short string, run func(*admin.Commands, context.Context, *api.AccountRequest) (*api.Account, error)) *cobra.Command {
+	simple := func(verb, short string, run func(*admin.Commands, context.Context, *adminapi.AccountRequest) (*api.Account, error)) *cobra.Command {
 		return operate(a, taking(verb+" LOGIN", short, a.logins()), accountTables,
 			func(ctx context.Context, c *admin.Commands, args []string) (*api.Account, error) {
-				return run(c, ctx, &api.AccountRequest{Account: args[0]})
+				return run(c, ctx, &adminapi.AccountRequest{Account: args[0]})
 			})
 	}
 	return group("account", "Create, find, bar and erase accounts",
@@ -50,19 +51,19 @@ func (a *app) accountCreateCommand() *cobra.Command {
 		if draft.Password, err = password(); err != nil {
 			return nil, err
 		}
-		return c.AddAccount(ctx, &api.AddAccountRequest{Account: draft, Role: optional(args, 1)})
+		return c.AddAccount(ctx, &adminapi.AddAccountRequest{Account: draft, Role: optional(args, 1)})
 	})
 }
 
 func (a *app) accountListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list [PREFIX]", Short: "List accounts, newest first, or search usernames and emails"}
 	request := searching(cmd)
-	tables := func(found *api.AccountPage) []output.Table {
+	tables := func(found *adminapi.AccountPage) []output.Table {
 		return []output.Table{output.List(found.Accounts, func(a *api.Account) []string {
 			return []string{number(a.Id), a.Username, a.Email, a.Role, standing(a), output.Time(a.CreatedAt)}
 		}, "ID", "USERNAME", "EMAIL", "ROLE", "STANDING", "CREATED")}
 	}
-	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, _ []string) (*api.AccountPage, error) {
+	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.AccountPage, error) {
 		return c.ListAccounts(ctx, request)
 	})
 }
@@ -75,19 +76,19 @@ func (a *app) accountPasswdCommand() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		return c.SetPassword(ctx, &api.SetPasswordRequest{Account: args[0], Password: password})
+		return c.SetPassword(ctx, &adminapi.SetPasswordRequest{Account: args[0], Password: password})
 	})
 }
 
 func (a *app) accountRoleCommand() *cobra.Command {
 	cmd := taking("role LOGIN Regular|GameMaster|Administrator", "Change an account's role", a.logins(), oneOf(account.Roles()))
 	return operate(a, cmd, accountTables, func(ctx context.Context, c *admin.Commands, args []string) (*api.Account, error) {
-		return c.SetRole(ctx, &api.SetRoleRequest{Account: args[0], Role: args[1]})
+		return c.SetRole(ctx, &adminapi.SetRoleRequest{Account: args[0], Role: args[1]})
 	})
 }
 
 func (a *app) logins() cobra.CompletionFunc {
-	return a.completing(func(ctx context.Context, c *admin.Commands, request *api.PageRequest) []string {
+	return a.completing(func(ctx context.Context, c *admin.Commands, request *adminapi.PageRequest) []string {
 		found, _ := c.ListAccounts(ctx, request)
 		return each(found.GetAccounts(), func(a *api.Account) string {
 			if a.Email == "" || a.Username != "" && strings.HasPrefix(strings.ToLower(a.Username), strings.ToLower(request.Prefix)) {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 )
 
@@ -26,7 +27,7 @@ func (a *app) accountSuspendCommand() *cobra.Command {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("for", oneOf([]string{"1h", "24h", "72h", "7d", "30d", "forever"})))
 
 	return operate(a, cmd, accountTables, func(ctx context.Context, c *admin.Commands, args []string) (_ *api.Account, err error) {
-		request := &api.SuspendAccountRequest{Account: args[0], Reason: *reason}
+		request := &adminapi.SuspendAccountRequest{Account: args[0], Reason: *reason}
 		if *from != "" {
 			if request.StartsAt, err = parseTime("--from", *from); err != nil {
 				return nil, err
@@ -34,13 +35,13 @@ func (a *app) accountSuspendCommand() *cobra.Command {
 		}
 		switch {
 		case *length == "forever":
-			request.End = &api.SuspendAccountRequest_Forever{Forever: true}
+			request.End = &adminapi.SuspendAccountRequest_Forever{Forever: true}
 		case *length != "":
-			end := new(api.SuspendAccountRequest_Duration)
+			end := new(adminapi.SuspendAccountRequest_Duration)
 			end.Duration, err = parseLength(*length)
 			request.End = end
 		case *until != "":
-			end := new(api.SuspendAccountRequest_Until)
+			end := new(adminapi.SuspendAccountRequest_Until)
 			end.Until, err = parseTime("--until", *until)
 			request.End = end
 		default:

@@ -9,26 +9,26 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 )
 
 func (a *app) auditCommand() *cobra.Command {
 	list := &cobra.Command{Use: "list [PREFIX]", Short: "List the audit, newest first, or search its targets"}
-	request := &api.ListAuditRequest{Page: searching(list)}
+	request := &adminapi.ListAuditRequest{Page: searching(list)}
 	list.Flags().StringVar(&request.Actor, "actor", "", "only what this `caller` did")
 	list.Flags().StringVar(&request.Action, "action", "", "only this `action`, such as account.suspend")
 	list.Flags().Int64Var(&request.Key, "key", 0, "only what was done to the account or character with this `id`")
 	list.Flags().BoolVar(&request.Accounts, "accounts", false, "read the shared accounts database's audit, which has the commands on accounts")
 	return group("audit", "See who did what", operate(a, list, auditTables,
-		func(ctx context.Context, c *admin.Commands, _ []string) (*api.AuditPage, error) {
+		func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.AuditPage, error) {
 			return c.ListAudit(ctx, request)
 		}))
 }
 
-func auditTables(found *api.AuditPage) []output.Table {
-	return []output.Table{output.List(found.Entries, func(e *api.AuditEntry) []string {
+func auditTables(found *adminapi.AuditPage) []output.Table {
+	return []output.Table{output.List(found.Entries, func(e *adminapi.AuditEntry) []string {
 		details := each(slices.Sorted(maps.Keys(e.Details)), func(name string) string { return fmt.Sprintf("%s=%q", name, e.Details[name]) })
 		return []string{output.Time(e.At), e.Actor, e.Channel, e.Action, e.Target, e.Outcome, strings.Join(details, " ")}
 	}, "WHEN", "WHO", "THROUGH", "ACTION", "TARGET", "OUTCOME", "DETAILS")}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 )
@@ -16,8 +16,8 @@ import (
 func (a *app) characterHistoryCommand() *cobra.Command {
 	cmd := taking("history NAME", "List the points that are kept of a character, newest first", a.characterNames(false))
 	request := addPageFlags(cmd)
-	tables := func(found *api.PointPage) []output.Table {
-		return []output.Table{output.List(found.Points, func(p *api.Point) []string {
+	tables := func(found *adminapi.PointPage) []output.Table {
+		return []output.Table{output.List(found.Points, func(p *adminapi.Point) []string {
 			restorable := "yes"
 			if !p.Restorable {
 				restorable = "no: older than the ledger"
@@ -25,26 +25,26 @@ func (a *app) characterHistoryCommand() *cobra.Command {
 			return []string{number(p.Id), output.Time(p.At), p.Cause, p.Name, number(p.Level), number(p.Items), restorable}
 		}, "POINT", "WHEN", "KEPT AT", "NAME", "LEVEL", "ITEMS", "RESTORABLE")}
 	}
-	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, args []string) (*api.PointPage, error) {
-		return c.ListPoints(ctx, &api.ListPointsRequest{Character: args[0], Page: request})
+	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, args []string) (*adminapi.PointPage, error) {
+		return c.ListPoints(ctx, &adminapi.ListPointsRequest{Character: args[0], Page: request})
 	})
 }
 
 func (a *app) characterCompareCommand() *cobra.Command {
 	cmd := taking("compare NAME POINT [LATER-POINT]", "Show what changed between two points, or since one", a.characterNames(false))
-	tables := func(c *api.Comparison) []output.Table {
+	tables := func(c *adminapi.Comparison) []output.Table {
 		if len(c.Differences) == 0 {
 			return []output.Table{output.Line("Nothing differs.")}
 		}
 		return []output.Table{differenceTable(c.Differences, "SUBJECT", pointHeading(c.From), pointHeading(c.To))}
 	}
-	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, args []string) (*api.Comparison, error) {
+	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, args []string) (*adminapi.Comparison, error) {
 		from, errFrom := pointIn(args[1])
 		to, errTo := pointIn(cmp.Or(optional(args, 2), "0"))
 		if err := cmp.Or(errFrom, errTo); err != nil {
 			return nil, err
 		}
-		return c.ComparePoints(ctx, &api.ComparePointsRequest{Character: args[0], From: from, To: to})
+		return c.ComparePoints(ctx, &adminapi.ComparePointsRequest{Character: args[0], From: from, To: to})
 	})
 }
 
@@ -56,15 +56,15 @@ func pointIn(text string) (int64, error) {
 	return id, nil
 }
 
-func pointHeading(p *api.Point) string {
+func pointHeading(p *adminapi.Point) string {
 	if p.Id == 0 {
 		return "LAST SAVE"
 	}
 	return "POINT " + number(p.Id)
 }
 
-func differenceTable(differences []*api.Difference, heading ...string) output.Table {
-	return output.List(differences, func(d *api.Difference) []string {
+func differenceTable(differences []*adminapi.Difference, heading ...string) output.Table {
+	return output.List(differences, func(d *adminapi.Difference) []string {
 		return []string{d.Subject, cmp.Or(d.Before, "-"), cmp.Or(d.After, "-")}
 	}, heading...)
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 )
@@ -17,13 +17,13 @@ func (a *app) characterRestoreCommand() *cobra.Command {
 
 What the ledger shows leaving the character is never copied: it is listed, with where it went.
 A character that is online is kicked first. Start with --dry-run.`
-	request := new(api.RestoreCharacterRequest)
+	request := new(adminapi.RestoreCharacterRequest)
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "show what it would do, and change nothing")
 	cmd.Flags().StringVar(&request.Reason, "reason", "", "`text` for the ledger and the audit")
 	cmd.Flags().BoolVar(&request.DropGains, "drop-gains", false, "also burn what it has gained since by saves, such as loot")
 	cmd.MarkFlagsOneRequired("dry-run", "reason")
 	takeover := addTakeoverFlags(cmd)
-	return operate(a, cmd, restorationTables, func(ctx context.Context, c *admin.Commands, args []string) (_ *api.Restoration, err error) {
+	return operate(a, cmd, restorationTables, func(ctx context.Context, c *admin.Commands, args []string) (_ *adminapi.Restoration, err error) {
 		if request.Point, err = pointIn(args[1]); err != nil {
 			return nil, err
 		}
@@ -32,8 +32,8 @@ A character that is online is kicked first. Start with --dry-run.`
 	})
 }
 
-func restorationTables(r *api.Restoration) (tables []output.Table) {
-	row := func(g *api.Goods) []string {
+func restorationTables(r *adminapi.Restoration) (tables []output.Table) {
+	row := func(g *adminapi.Goods) []string {
 		return []string{number(g.Amount) + " " + g.Asset, idOrBlank(g.Item), g.Note}
 	}
 	key := func(id int64) string {
@@ -41,7 +41,7 @@ func restorationTables(r *api.Restoration) (tables []output.Table) {
 	}
 	for _, table := range []output.Table{
 		output.List(r.Returned, row, "RETURNED", "ITEM", "NOTE"),
-		output.List(r.Withheld, func(g *api.Goods) []string {
+		output.List(r.Withheld, func(g *adminapi.Goods) []string {
 			return append(row(g), key(g.WentTo), idOrBlank(g.Stack), key(g.HeldBy))
 		}, "WITHHELD", "ITEM", "WHY", "WENT TO", "NOW IN STACK", "HELD BY"),
 		output.List(r.Removed, row, "REMOVED", "ITEM", "WHY"),

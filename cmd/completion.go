@@ -5,18 +5,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/admin"
 )
 
 // completing completes an argument with the names that a search finds.
-func (a *app) completing(search func(context.Context, *admin.Commands, *api.PageRequest) []string) cobra.CompletionFunc {
+func (a *app) completing(search func(context.Context, *admin.Commands, *adminapi.PageRequest) []string) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 		var err error
 		if a.config, err = config.Load(a.configFile); err == nil { // --config is parsed only now
 			_ = a.withCommands(cmd.Context(), func(ctx context.Context, c *admin.Commands) error {
-				names = search(ctx, c, &api.PageRequest{Prefix: typed})
+				names = search(ctx, c, &adminapi.PageRequest{Prefix: typed})
 				return nil
 			})
 		}

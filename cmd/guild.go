@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 )
@@ -19,22 +19,22 @@ func (a *app) guildCommand() *cobra.Command {
 func (a *app) guildListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list [PREFIX]", Short: "List guilds by name"}
 	request := searching(cmd)
-	tables := func(found *api.GuildPage) []output.Table {
-		return []output.Table{output.List(found.Guilds, func(g *api.GuildSummary) []string {
+	tables := func(found *adminapi.GuildPage) []output.Table {
+		return []output.Table{output.List(found.Guilds, func(g *adminapi.GuildSummary) []string {
 			return []string{number(g.Id), g.Name, number(g.Members), number(g.Items)}
 		}, "ID", "NAME", "MEMBERS", "ITEMS")}
 	}
-	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, _ []string) (*api.GuildPage, error) {
+	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.GuildPage, error) {
 		return c.SearchGuilds(ctx, request)
 	})
 }
 
 func (a *app) guildShowCommand() *cobra.Command {
-	names := a.completing(func(ctx context.Context, c *admin.Commands, request *api.PageRequest) []string {
+	names := a.completing(func(ctx context.Context, c *admin.Commands, request *adminapi.PageRequest) []string {
 		found, _ := c.SearchGuilds(ctx, request)
-		return each(found.GetGuilds(), (*api.GuildSummary).GetName)
+		return each(found.GetGuilds(), (*adminapi.GuildSummary).GetName)
 	})
-	tables := func(details *api.HolderDetails) []output.Table {
+	tables := func(details *adminapi.HolderDetails) []output.Table {
 		guild := details.Snapshot.GetGuild()
 		members := output.List(slices.Sorted(maps.Keys(guild.Members)), func(id int64) []string {
 			return []string{number(id), details.Names[id].GetName(), guild.Members[id]}
@@ -42,7 +42,7 @@ func (a *app) guildShowCommand() *cobra.Command {
 		return append(withHoldings(output.Table{{"ID", number(details.Snapshot.Key)}, {"Name", guild.Name}}, details.Snapshot.Data), members)
 	}
 	return operate(a, taking("show NAME", "Show a guild's bank and members", names), tables,
-		func(ctx context.Context, c *admin.Commands, args []string) (*api.HolderDetails, error) {
-			return c.GetGuild(ctx, &api.GuildRequest{Guild: args[0]})
+		func(ctx context.Context, c *admin.Commands, args []string) (*adminapi.HolderDetails, error) {
+			return c.GetGuild(ctx, &adminapi.GuildRequest{Guild: args[0]})
 		})
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 )
@@ -13,15 +13,15 @@ import (
 func (a *app) hostCommand() *cobra.Command {
 	list := &cobra.Command{Use: "list [PREFIX]", Short: "List game servers, or search their names"}
 	request := searching(list)
-	tables := func(found *api.HostPage) []output.Table { return []output.Table{hostTable(found.Hosts)} }
+	tables := func(found *adminapi.HostPage) []output.Table { return []output.Table{hostTable(found.Hosts)} }
 	return group("host", "See the realm's game servers", operate(a, list, tables,
-		func(ctx context.Context, c *admin.Commands, _ []string) (*api.HostPage, error) {
+		func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.HostPage, error) {
 			return c.ListHosts(ctx, request)
 		}))
 }
 
-func hostTable(hosts []*api.HostSummary) output.Table {
-	return output.List(hosts, func(h *api.HostSummary) []string {
+func hostTable(hosts []*adminapi.HostSummary) output.Table {
+	return output.List(hosts, func(h *adminapi.HostSummary) []string {
 		state := "live"
 		if h.Lapsed {
 			state = "lapsed"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/auth"
 	"github.com/nexus/nexus/internal/output"
@@ -22,35 +22,35 @@ func (a *app) keyCreateCommand() *cobra.Command {
 	scopes := cmd.Flags().StringSlice("scope", []string{string(auth.Game)}, fmt.Sprintf("what it may do: any of %v", auth.Scopes()))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("scope", oneOf(auth.Scopes())))
 	// Nothing but the secret, so that a script can capture it.
-	secret := func(key *api.ApiKey) []output.Table { return []output.Table{{{key.Secret}}} }
-	return operate(a, cmd, secret, func(ctx context.Context, c *admin.Commands, args []string) (*api.ApiKey, error) {
-		return c.CreateKey(ctx, &api.CreateKeyRequest{Name: args[0], Scopes: *scopes})
+	secret := func(key *adminapi.ApiKey) []output.Table { return []output.Table{{{key.Secret}}} }
+	return operate(a, cmd, secret, func(ctx context.Context, c *admin.Commands, args []string) (*adminapi.ApiKey, error) {
+		return c.CreateKey(ctx, &adminapi.CreateKeyRequest{Name: args[0], Scopes: *scopes})
 	})
 }
 
 func (a *app) keyListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list [PREFIX]", Short: "List API keys by name"}
 	request := searching(cmd)
-	tables := func(found *api.KeyPage) []output.Table { return keyTables(found.Keys...) }
-	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, _ []string) (*api.KeyPage, error) {
+	tables := func(found *adminapi.KeyPage) []output.Table { return keyTables(found.Keys...) }
+	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.KeyPage, error) {
 		return c.ListKeys(ctx, request)
 	})
 }
 
 func (a *app) keyRevokeCommand() *cobra.Command {
-	names := a.completing(func(ctx context.Context, c *admin.Commands, request *api.PageRequest) []string {
+	names := a.completing(func(ctx context.Context, c *admin.Commands, request *adminapi.PageRequest) []string {
 		found, _ := c.ListKeys(ctx, request)
-		return each(found.GetKeys(), (*api.ApiKey).GetName)
+		return each(found.GetKeys(), (*adminapi.ApiKey).GetName)
 	})
 	cmd := taking("revoke NAME", "Revoke an API key, and end its open streams", names)
-	tables := func(key *api.ApiKey) []output.Table { return keyTables(key) }
-	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, args []string) (*api.ApiKey, error) {
-		return c.RevokeKey(ctx, &api.RevokeKeyRequest{Name: args[0]})
+	tables := func(key *adminapi.ApiKey) []output.Table { return keyTables(key) }
+	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, args []string) (*adminapi.ApiKey, error) {
+		return c.RevokeKey(ctx, &adminapi.RevokeKeyRequest{Name: args[0]})
 	})
 }
 
-func keyTables(keys ...*api.ApiKey) []output.Table {
-	return []output.Table{output.List(keys, func(key *api.ApiKey) []string {
+func keyTables(keys ...*adminapi.ApiKey) []output.Table {
+	return []output.Table{output.List(keys, func(key *adminapi.ApiKey) []string {
 		return []string{key.Name, strings.Join(key.Scopes, ","), output.Time(key.CreatedAt), output.Time(key.RevokedAt)}
 	}, "NAME", "SCOPES", "CREATED", "REVOKED")}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 )
@@ -21,13 +21,13 @@ func (a *app) ledgerCommand() *cobra.Command {
 	request := addPageFlags(cmd)
 	cmd.MarkFlagsOneRequired("item", "key")
 	cmd.MarkFlagsMutuallyExclusive("item", "key")
-	return operate(a, cmd, ledgerTables, func(ctx context.Context, c *admin.Commands, _ []string) (*api.LedgerPage, error) {
-		return c.ListLedger(ctx, &api.ListLedgerRequest{Key: *key, Item: *item, Cursor: request.Cursor, Limit: request.Limit})
+	return operate(a, cmd, ledgerTables, func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.LedgerPage, error) {
+		return c.ListLedger(ctx, &adminapi.ListLedgerRequest{Key: *key, Item: *item, Cursor: request.Cursor, Limit: request.Limit})
 	})
 }
 
-func ledgerTables(found *api.LedgerPage) []output.Table {
-	return []output.Table{output.List(found.Entries, func(e *api.LedgerLine) []string {
+func ledgerTables(found *adminapi.LedgerPage) []output.Table {
+	return []output.Table{output.List(found.Entries, func(e *adminapi.LedgerLine) []string {
 		return []string{
 			output.Time(e.At), e.Kind, idOrBlank(e.From), idOrBlank(e.To),
 			number(e.Amount), e.Asset, idOrBlank(e.Item), idOrBlank(e.Into), e.Reason,

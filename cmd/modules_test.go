@@ -11,8 +11,8 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/entity"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

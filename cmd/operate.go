@@ -13,14 +13,14 @@ import (
 	"github.com/nexus/nexus/internal/signon"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/repo/realm"
 )
 
 // withCommands runs audited commands as an Administrator: whoever has the connection string can do anything anyway.
 func (a *app) withCommands(ctx context.Context, run func(context.Context, *admin.Commands) error) error {
 	return a.withDatabase(ctx, func(db *repo.DB) error {
 		ctx := admin.As(ctx, admin.Caller{Name: operatorName(), Channel: admin.CLI, Role: account.Administrator})
-		return run(ctx, admin.New(db, state.NewOccasional(db, a.config), signon.New(db), nil))
+		return run(ctx, admin.New(db, realm.NewForCommand(db, a.config), signon.New(db), nil))
 	})
 }
 

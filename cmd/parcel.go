@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 )
@@ -19,8 +20,8 @@ func (a *app) parcelCommand() *cobra.Command {
 func (a *app) parcelListCommand() *cobra.Command {
 	cmd := taking("list [CHARACTER]", "List parcels: all, or a character's", a.characterNames(false))
 	request := addPageFlags(cmd)
-	tables := func(found *api.ParcelPage) []output.Table {
-		return []output.Table{output.List(found.Parcels, func(s *api.ParcelSummary) []string {
+	tables := func(found *adminapi.ParcelPage) []output.Table {
+		return []output.Table{output.List(found.Parcels, func(s *adminapi.ParcelSummary) []string {
 			p := s.Parcel
 			return []string{
 				number(s.Id), p.Label, p.Status.String(), found.Names[p.Sender].GetName(), found.Names[p.Recipient].GetName(),
@@ -28,13 +29,13 @@ func (a *app) parcelListCommand() *cobra.Command {
 			}
 		}, "ID", "LABEL", "STATUS", "FROM", "TO", "ITEMS", "PRICE", "EXPIRES")}
 	}
-	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, args []string) (*api.ParcelPage, error) {
-		return c.SearchParcels(ctx, &api.SearchParcelsRequest{Character: optional(args, 0), Cursor: request.Cursor, Limit: request.Limit})
+	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, args []string) (*adminapi.ParcelPage, error) {
+		return c.SearchParcels(ctx, &adminapi.SearchParcelsRequest{Character: optional(args, 0), Cursor: request.Cursor, Limit: request.Limit})
 	})
 }
 
 func (a *app) parcelShowCommand() *cobra.Command {
-	tables := func(details *api.HolderDetails) []output.Table {
+	tables := func(details *adminapi.HolderDetails) []output.Table {
 		p := details.Snapshot.GetParcel()
 		return withHoldings(output.Table{
 			{"ID", number(details.Snapshot.Key)}, {"Label", p.Label}, {"Status", p.Status.String()},
@@ -43,9 +44,9 @@ func (a *app) parcelShowCommand() *cobra.Command {
 		}, details.Snapshot.Data)
 	}
 	return operate(a, taking("show ID", "Show a parcel and what it holds"), tables,
-		func(ctx context.Context, c *admin.Commands, args []string) (*api.HolderDetails, error) {
+		func(ctx context.Context, c *admin.Commands, args []string) (*adminapi.HolderDetails, error) {
 			id, _ := strconv.ParseInt(args[0], 10, 64) // no parcel is 0
-			details, err := c.GetHolder(ctx, &api.HolderRequest{Key: id})
+			details, err := c.GetHolder(ctx, &adminapi.HolderRequest{Key: id})
 			if api.RefusalOf(err) != nil || err == nil && details.Snapshot.GetParcel() == nil {
 				return nil, fmt.Errorf("there is no parcel %q", args[0])
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/output"
 )
 
@@ -31,15 +32,15 @@ func show(cmd *cobra.Command, value any, tables ...output.Table) error {
 func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // addPageFlags adds --limit and --cursor, and returns the request that they fill.
-func addPageFlags(cmd *cobra.Command) *api.PageRequest {
-	request := new(api.PageRequest)
+func addPageFlags(cmd *cobra.Command) *adminapi.PageRequest {
+	request := new(adminapi.PageRequest)
 	cmd.Flags().Int32Var(&request.Limit, "limit", api.DefaultPageSize, "`rows` on a page")
 	cmd.Flags().StringVar(&request.Cursor, "cursor", "", "where the page before ended")
 	return request
 }
 
 // searching makes cmd a listing whose one optional argument is the prefix to search for.
-func searching(cmd *cobra.Command) *api.PageRequest {
+func searching(cmd *cobra.Command) *adminapi.PageRequest {
 	request := addPageFlags(cmd)
 	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), cobra.NoFileCompletions
 	cmd.PreRun = func(_ *cobra.Command, args []string) { request.Prefix = optional(args, 0) }

@@ -6,21 +6,22 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 )
 
 func (a *app) sceneCommand() *cobra.Command {
 	list := &cobra.Command{Use: "list [PREFIX]", Short: "List scenes, newest first, or search their names"}
-	request := &api.SearchScenesRequest{Page: searching(list)}
+	request := &adminapi.SearchScenesRequest{Page: searching(list)}
 	list.Flags().StringVar(&request.World, "world", "", "only the scenes of the world with this `name`")
 	return group("scene", "See who hosts which zone or dungeon", operate(a, list, sceneTables,
-		func(ctx context.Context, c *admin.Commands, _ []string) (*api.ScenePage, error) {
+		func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.ScenePage, error) {
 			return c.SearchScenes(ctx, request)
 		}))
 }
 
-func sceneTables(found *api.ScenePage) []output.Table {
+func sceneTables(found *adminapi.ScenePage) []output.Table {
 	return []output.Table{output.List(found.Scenes, func(s *api.Scene) []string {
 		status := s.Status.String()
 		if s.HostLapsed {

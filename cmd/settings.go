@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 	"github.com/nexus/nexus/internal/settings"
@@ -22,25 +22,25 @@ func (a *app) settingsCommand() *cobra.Command {
 
 	return group("settings", "Change what may change while nexus runs",
 		operate(a, taking("get NAME", "Print a setting's value", names),
-			func(s *api.Setting) []output.Table { return []output.Table{{{s.Value}}} },
-			func(ctx context.Context, c *admin.Commands, args []string) (*api.Setting, error) {
-				return c.GetSetting(ctx, &api.GetSettingRequest{Name: args[0]})
+			func(s *adminapi.Setting) []output.Table { return []output.Table{{{s.Value}}} },
+			func(ctx context.Context, c *admin.Commands, args []string) (*adminapi.Setting, error) {
+				return c.GetSetting(ctx, &adminapi.GetSettingRequest{Name: args[0]})
 			}),
 		operate(a, taking("set NAME VALUE", "Change a setting on every node", names, values),
-			func(s *api.Setting) []output.Table { return settingTables(s) },
-			func(ctx context.Context, c *admin.Commands, args []string) (*api.Setting, error) {
-				return c.SetSetting(ctx, &api.SetSettingRequest{Name: args[0], Value: args[1]})
+			func(s *adminapi.Setting) []output.Table { return settingTables(s) },
+			func(ctx context.Context, c *admin.Commands, args []string) (*adminapi.Setting, error) {
+				return c.SetSetting(ctx, &adminapi.SetSettingRequest{Name: args[0], Value: args[1]})
 			}),
 		operate(a, list,
-			func(found *api.SettingPage) []output.Table { return settingTables(found.Settings...) },
-			func(ctx context.Context, c *admin.Commands, _ []string) (*api.SettingPage, error) {
+			func(found *adminapi.SettingPage) []output.Table { return settingTables(found.Settings...) },
+			func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.SettingPage, error) {
 				return c.ListSettings(ctx, request)
 			}),
 	)
 }
 
-func settingTables(all ...*api.Setting) []output.Table {
-	return []output.Table{output.List(all, func(s *api.Setting) []string {
+func settingTables(all ...*adminapi.Setting) []output.Table {
+	return []output.Table{output.List(all, func(s *adminapi.Setting) []string {
 		return []string{s.Name, s.Value, s.Description}
 	}, "NAME", "VALUE", "MEANING")}
 }

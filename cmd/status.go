@@ -15,8 +15,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
-	"github.com/nexus/nexus/internal/beacon"
+	"github.com/nexus/nexus/internal/nodestatus"
 	"github.com/nexus/nexus/internal/output"
 	"github.com/nexus/nexus/internal/postgres"
 )
@@ -27,7 +28,7 @@ func (a *app) statusCommand() *cobra.Command {
 	node := cmd.Flags().String("node", "", "ask the node at this `URL` instead of the database, with the key in NEXUS_API_KEY")
 	addJSONFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
-		var status *api.RealmStatus
+		var status *adminapi.RealmStatus
 		if *node != "" {
 			status, err = statusFromNode(cmd.Context(), *node, request)
 		} else {
@@ -45,7 +46,7 @@ func (a *app) statusCommand() *cobra.Command {
 }
 
 // status falls back on the reports of this machine's nodes when the database cannot be read.
-func (a *app) status(ctx context.Context, request *api.PageRequest) (status *api.RealmStatus, err error) {
+func (a *app) status(ctx context.Context, request *adminapi.PageRequest) (status *adminapi.RealmStatus, err error) {
 	if _, err := a.connectionString(); err != nil {
 		return nil, err
 	}
@@ -57,7 +58,7 @@ func (a *app) status(ctx context.Context, request *api.PageRequest) (status *api
 		return nil, err
 	}
 	if err != nil {
-		status = &api.RealmStatus{DatabaseError: err.Error()}
+		status = &adminapi.RealmStatus{DatabaseError: err.Error()}
 	}
 	if status.DatabaseError != "" {
 		status.Nodes = reportFolder().Reports()
@@ -66,12 +67,12 @@ func (a *app) status(ctx context.Context, request *api.PageRequest) (status *api
 }
 
 // reportFolder is empty for a user with no home, whose nodes then report only to the database.
-func reportFolder() beacon.Folder {
+func reportFolder() nodestatus.Folder {
 	folder, _ := postgres.InHome("nodes")
-	return beacon.Folder(folder)
+	return nodestatus.Folder(folder)
 }
 
-func statusFromNode(ctx context.Context, url string, request *api.PageRequest) (*api.RealmStatus, error) {
+func statusFromNode(ctx context.Context, url string, request *adminapi.PageRequest) (*adminapi.RealmStatus, error) {
 	key := os.Getenv("NEXUS_API_KEY")
 	if key == "" || !strings.Contains(url, "://") {
 		return nil, errors.New("--node needs a URL such as http://127.0.0.1:7450, and a key with the scope moderate or admin in NEXUS_API_KEY")
@@ -79,10 +80,10 @@ func statusFromNode(ctx context.Context, url string, request *api.PageRequest) (
 	ctx, call := connect.NewClientContext(ctx)
 	call.RequestHeader().Set("Authorization", "Bearer "+key)
 	client := connect.NewClient(connecthttp.NewTransport(&http.Client{Timeout: 10 * time.Second}, url))
-	return api.NewAdminServiceClient(client).GetStatus(ctx, request)
+	return adminapi.NewAdminServiceClient(client).GetStatus(ctx, request)
 }
 
-func statusTables(status *api.RealmStatus) []output.Table {
+func statusTables(status *adminapi.RealmStatus) []output.Table {
 	tables := []output.Table{{{"Database", "unreachable: " + status.DatabaseError}}}
 	if status.DatabaseError == "" {
 		tables[0] = output.Table{{"Database", "reachable"}, {"Live hosts", number(status.LiveHosts)}, {"Players online", number(status.PlayersOnline)}}
@@ -102,7 +103,7 @@ func statusTables(status *api.RealmStatus) []output.Table {
 	return append(tables, backlogTables(status.Nodes)...)
 }
 
-func backlogTables(nodes []*api.NodeReport) []output.Table {
+func backlogTables(nodes []*adminapi.NodeReport) []output.Table {
 	backlogs := output.Table{{"NODE", "BACKLOG", "BYTES", "OLDEST", "RETRYING", "REPORTED", "DATABASE"}}
 	retries := output.Table{{"RETRYING KEYS", "NODE", "ATTEMPTS", "SINCE", "LAST ERROR"}}
 	for _, node := range nodes {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/nexus/nexus/internal/output"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/verify"
+	"github.com/nexus/nexus/repo/recovery"
 )
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -17,22 +17,22 @@ func (a *app) verifyCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return a.withDatabase(cmd.Context(), func(db *repo.DB) error {
-				var faults []verify.Fault
+				var faults []recovery.Fault
 				for _, database := range a.databases(db) {
-					found, err := verify.Run(cmd.Context(), database.db)
+					found, err := recovery.Verify(cmd.Context(), database.db)
 					if err != nil {
 						return err
 					}
 					faults = append(faults, found...)
 				}
 				if len(faults) == 0 {
-					return show(cmd, verdict{[]verify.Fault{}}, output.Line("no faults"))
+					return show(cmd, verdict{[]recovery.Fault{}}, output.Line("no faults"))
 				}
-				table := output.List(faults, func(f verify.Fault) []string { return []string{f.Check, number(f.ID), f.Detail} }, "FAULT", "ID", "DETAIL")
+				table := output.List(faults, func(f recovery.Fault) []string { return []string{f.Check, number(f.ID), f.Detail} }, "FAULT", "ID", "DETAIL")
 				if err := show(cmd, verdict{faults}, table); err != nil {
 					return err
 				}
-				return fmt.Errorf("the stored world has faults (at most %d of each kind are listed)", verify.MaxFaults)
+				return fmt.Errorf("the stored world has faults (at most %d of each kind are listed)", recovery.MaxFaults)
 			})
 		},
 	}
@@ -41,5 +41,5 @@ func (a *app) verifyCommand() *cobra.Command {
 }
 
 type verdict struct {
-	Faults []verify.Fault `json:"faults"`
+	Faults []recovery.Fault `json:"faults"`
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/entity"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 )
 
 func TestNoSnapshotOverwritesACriticalOperation(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/rules"
 	"github.com/nexus/nexus/internal/ticks"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/state"
 )
 
 const claimInterval = 100 * time.Millisecond
@@ -69,9 +69,9 @@ func (w *World) claim(ctx context.Context) (err error) {
 func (w *World) awaitKey(ctx context.Context) error {
 	for waited := false; ; waited = true {
 		err := w.store.database(Realm).Transact(ctx, func(tx repo.Tx) error {
-			return w.store.keys.Within(tx, func(unit *state.Unit) error {
+			return w.store.keys.Within(tx, func(keys *rules.Workspace) error {
 				var refusal *api.Refusal
-				w.epoch, refusal = unit.Claim(&api.ClaimRequest{Host: w.host, World: w.name})
+				w.epoch, refusal = keys.Claim(&api.ClaimRequest{Host: w.host, World: w.name})
 				return refusal.Err()
 			})
 		})

@@ -10,7 +10,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/entity"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
 )
 
 func TestAWorldHasOneOwnerUntilThatOneCloses(t *testing.T) {

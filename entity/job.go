@@ -7,8 +7,8 @@ import (
 	"runtime/debug"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/rules"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/state"
 )
 
 // ErrOutcomeUnknown says that the reply to a commit was lost, and then the claim, whose row would
@@ -63,10 +63,10 @@ func (j *job) attempt(ctx context.Context) (answer, retry error) {
 // fence locks the world's key and raises its version, unless an earlier attempt already has.
 func (j *job) fence(tx repo.Tx) (covered bool, err error) {
 	w := j.world
-	err = w.store.keys.Within(tx, func(unit *state.Unit) error {
-		key := unit.Key(w.key)
+	err = w.store.keys.Within(tx, func(keys *rules.Workspace) error {
+		key := keys.Key(w.key)
 		covered = key != nil && key.Version >= j.version
-		return unit.Save(&api.SaveRequest{Key: w.key, Host: w.host, Epoch: w.epoch, Version: j.version}).Err()
+		return keys.Save(&api.SaveRequest{Key: w.key, Host: w.host, Epoch: w.epoch, Version: j.version}).Err()
 	})
 	return covered, err
 }

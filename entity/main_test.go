@@ -12,16 +12,16 @@ import (
 
 	"github.com/go-gormigrate/gormigrate/v2"
 	"github.com/google/uuid"
-	"github.com/lib/pq"
+	"github.com/nexus/nexus/models"
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/entity"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -68,11 +68,11 @@ type Curio struct {
 	Nick    *string
 	Maker   sql.NullInt64
 	Blob    []byte
-	Doc     json.RawMessage `gorm:"type:jsonb"`
-	Serial  uuid.UUID       `gorm:"type:uuid"`
-	Tags    pq.StringArray  `gorm:"type:text[]"`
-	Stats   map[string]int  `gorm:"serializer:json"`
-	Packed  Spot            `gorm:"serializer:gob;type:bytea"`
+	Doc     json.RawMessage      `gorm:"type:jsonb"`
+	Serial  uuid.UUID            `gorm:"type:uuid"`
+	Tags    models.Array[string] `gorm:"type:text[]"`
+	Stats   map[string]int       `gorm:"serializer:json"`
+	Packed  Spot                 `gorm:"serializer:gob;type:bytea"`
 	Cooling time.Duration
 	Double  int64  `gorm:"->"`
 	Brain   func() `gorm:"-"`
@@ -86,9 +86,9 @@ type Pact struct {
 	Version   int64
 	DeletedAt gorm.DeletedAt
 	Seal      []byte
-	Signers   pq.StringArray `gorm:"type:text[]"`
-	Terms     []string       `gorm:"serializer:json;type:jsonb"`
-	Dues      map[string]int `gorm:"serializer:json;not null"`
+	Signers   models.Array[string] `gorm:"type:text[]"`
+	Terms     []string             `gorm:"serializer:json;type:jsonb"`
+	Dues      map[string]int       `gorm:"serializer:json;not null"`
 }
 
 func (Pact) TableName() string { return "game.pacts" }

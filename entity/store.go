@@ -14,9 +14,8 @@ import (
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/hosts"
+	"github.com/nexus/nexus/repo/realm"
 	"github.com/nexus/nexus/repo/recovery"
-	"github.com/nexus/nexus/repo/state"
 	"github.com/nexus/nexus/writebehind"
 )
 
@@ -29,8 +28,8 @@ type Store struct {
 	tables map[reflect.Type]boundTable
 	ready  []Module // those that have been told so
 
-	keys         *state.Store
-	hosts        *hosts.Hosts
+	keys         *realm.Store
+	hosts        *realm.Hosts
 	queue        *writebehind.Queue[*job, error]
 	stopWatching context.CancelFunc
 	watching     sync.WaitGroup
@@ -47,12 +46,12 @@ func Open(ctx context.Context, c config.Config, log *slog.Logger, modules ...Mod
 		return nil, err
 	}
 	s := &Store{
-		config: c, log: log, db: db, hosts: hosts.New(db, c.Hosts.Lease),
+		config: c, log: log, db: db, hosts: realm.NewHosts(db, c.Hosts.Lease),
 		tables: map[reflect.Type]boundTable{}, worlds: map[*World]bool{},
 	}
 	if err = s.validate(ctx, modules); err == nil {
 		db.Knows(Schemas(modules...))
-		s.keys, err = state.New(ctx, db, c)
+		s.keys, err = realm.NewStore(ctx, db, c)
 	}
 	if err != nil {
 		return nil, errors.Join(err, db.Close())

@@ -14,9 +14,9 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/entity"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/models/realm"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 type (

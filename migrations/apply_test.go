@@ -10,14 +10,14 @@ import (
 	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
-	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/models/content"
 	"github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

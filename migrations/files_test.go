@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/migrations"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 func TestAGamesFileRunsAsItsEditorSavedItOrIsNamed(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 func TestAMigrationWaitsForABackupWithoutHoldingUpWrites(t *testing.T) {

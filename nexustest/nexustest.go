@@ -23,9 +23,9 @@ import (
 	"github.com/nexus/nexus/client"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/entity"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/internal/server/servertest"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 )
 
 // A Nexus is a node that serves an empty realm on loopback.

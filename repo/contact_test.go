@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 func TestAnOutageIsNoticedAndRestartsTheStretchOfContact(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lib/pq"
+	"github.com/nexus/nexus/models"
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 )
@@ -16,7 +16,7 @@ type mount struct {
 	Code      string `gorm:"size:8"`
 	Speed     float64
 	Stamina   uint32
-	Tricks    pq.StringArray `gorm:"type:text[]"`
+	Tricks    models.Array[string] `gorm:"type:text[]"`
 	TamedAt   *time.Time
 	DeletedAt gorm.DeletedAt
 	Mood      string `gorm:"-"`

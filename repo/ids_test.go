@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 func TestIDsNeverRepeatAcrossNodesAndBlockSizes(t *testing.T) {

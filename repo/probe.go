@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/lib/pq"
+	"github.com/nexus/nexus/models"
 )
 
 var errReadOnly = errors.New("it has become read-only, so it is no longer the primary")
@@ -34,14 +34,14 @@ func (db *DB) probe(ctx context.Context) error {
 
 // askAfter returns the suspects whose silence has a reason, such as a slow statement, a lock or a
 // wait for the standby. The sessions of the others are gone, or have long been waiting for us.
-func (db *DB) askAfter(ctx context.Context, suspects []suspect) (working pq.Int64Array, err error) {
+func (db *DB) askAfter(ctx context.Context, suspects []suspect) (working models.Array[int64], err error) {
 	patience := probeTimeout
 	if db.Reachable() != nil {
 		patience += db.searchTime
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	pids := make(pq.Int64Array, len(suspects))
+	pids := make(models.Array[int64], len(suspects))
 	for i, s := range suspects {
 		pids[i] = s.pid
 	}

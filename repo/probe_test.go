@@ -7,10 +7,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/testkit/link"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
-	"github.com/nexus/nexus/tests/link"
 )
 
 // soonerThanAnAttemptEnds fails work that is left to the timeouts of an attempt or a transaction.

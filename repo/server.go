@@ -5,9 +5,11 @@ import (
 	"errors"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/lib/pq"
 	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/models"
 )
 
 // A Server is what a backup or a restore must know of the PostgreSQL that it has reached.
@@ -16,7 +18,7 @@ type Server struct {
 	ReadOnly bool
 	// ReplayedAt is the time of the last commit that a standby has, if it is one and knows.
 	ReplayedAt *time.Time
-	Schemas    pq.StringArray `gorm:"type:text[]"`
+	Schemas    models.Array[string] `gorm:"type:text[]"`
 }
 
 // Server describes the server, and this database on it.
@@ -37,7 +39,7 @@ func (db *DB) CanHaveExtension(ctx context.Context, name string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	_, err = tx.ExecContext(ctx, `CREATE EXTENSION IF NOT EXISTS `+pq.QuoteIdentifier(name)+` CASCADE`)
+	_, err = tx.ExecContext(ctx, `CREATE EXTENSION IF NOT EXISTS `+pgx.Identifier{name}.Sanitize()+` CASCADE`)
 	if _, refused := errors.AsType[*pgconn.PgError](err); refused {
 		return false, tx.Rollback()
 	}

@@ -14,8 +14,8 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 const serializationFailure = "40001"

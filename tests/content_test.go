@@ -14,10 +14,10 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
 	"github.com/nexus/nexus/internal/definitions"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/content"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 const sampleContent = "../internal/definitions/testdata/"

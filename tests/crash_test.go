@@ -10,8 +10,8 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/repo/repotest"
-	"github.com/nexus/nexus/repo/verify"
+	"github.com/nexus/nexus/internal/testkit/repotest"
+	"github.com/nexus/nexus/repo/recovery"
 )
 
 // A tale is steps that each leave unsaved changes for a request to carry. Alice and Bob each start
@@ -83,7 +83,7 @@ func TestCrashAtAnyStepLeavesAStateThatReallyWasWithAllThatWasConfirmed(t *testi
 		met[step] = true
 	}
 	require.Len(t, met, len(tale), "the crashes must reach every step")
-	faults, err := verify.Run(t.Context(), s.db)
+	faults, err := recovery.Verify(t.Context(), s.db)
 	require.NoError(t, err)
 	require.Empty(t, faults)
 }

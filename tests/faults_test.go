@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/repo/verify"
-	"github.com/nexus/nexus/tests/history"
+	"github.com/nexus/nexus/repo/recovery"
+	"github.com/nexus/nexus/tests/checker"
 )
 
 var (
@@ -47,16 +47,16 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 	r, findings := runWithFaults(t, binary, until)
 	assert.Empty(t, summary(findings))
 	assert.Subset(t, expectedRefusals, slices.Collect(maps.Keys(r.history.Refusals)))
-	for _, kind := range []history.Kind{history.Saved, history.Released, history.Transferred, history.Loaded} {
+	for _, kind := range []checker.Kind{checker.Saved, checker.Released, checker.Transferred, checker.Loaded} {
 		assert.Positive(t, r.history.Counts[kind], kind)
 	}
-	faults, err := verify.Run(t.Context(), r.db)
+	faults, err := recovery.Verify(t.Context(), r.db)
 	require.NoError(t, err)
 	assert.Empty(t, faults)
 }
 
 // runWithFaults plays until the goal, lets all work finish, and checks the history.
-func runWithFaults(t *testing.T, program string, until goal) (*faultRealm, history.Findings) {
+func runWithFaults(t *testing.T, program string, until goal) (*faultRealm, checker.Findings) {
 	seed := cmp.Or(*faultSeed, rand.Uint64())
 	t.Logf("seed: -faults.seed=%d (add -artifacts to keep the history)", seed)
 	r := newFaultRealm(t, program, seed)
@@ -119,10 +119,10 @@ func (r *faultRealm) finish() {
 		require.NotRegexp(r.t, `panic|fatal error`, p.text())
 	}
 	r.catchUp()
-	require.Equal(r.t, len(r.games), r.history.Counts[history.Finished])
+	require.Equal(r.t, len(r.games), r.history.Counts[checker.Finished])
 }
 
-func summary(findings history.Findings) string {
+func summary(findings checker.Findings) string {
 	var text strings.Builder
 	for breach, cases := range findings {
 		fmt.Fprintf(&text, "%s, %d times, such as: %s\n", breach, len(cases), strings.Join(cases[:min(len(cases), 2)], "; "))

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/tests/link"
+	"github.com/nexus/nexus/internal/testkit/link"
 )
 
 const restartPause = 100 * time.Millisecond

@@ -13,8 +13,8 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/repo/repotest"
-	"github.com/nexus/nexus/tests/link"
+	"github.com/nexus/nexus/internal/testkit/link"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 )
 
 // A ring is characters that each gain a point, pay their neighbour a coin and save, round after round.

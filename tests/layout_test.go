@@ -15,16 +15,16 @@ func TestImportsFollowTheLayout(t *testing.T) {
 	const module = "github.com/nexus/nexus/"
 	// What the packages on the left may not reach, directly or not. Test helpers are exempt.
 	forbidden := map[string]string{
-		`^api$`:              `^nexus/|gorm|pgx`,
-		`^client$`:           `^nexus/(?:[^a]|a[^p])|gorm|pgx`,
-		`^config$`:           `^nexus/`,
-		`^models/`:           `^nexus/`,
-		`^migrations$`:       `^nexus/`,
-		`^writebehind$`:      `^nexus/|gorm|pgx|database/sql|protobuf`,
-		`^repo`:              `^nexus/(writebehind|client|cmd|internal/(server|admin))`,
-		`^repo/state/rules$`: `^nexus/repo|pgx`,
-		`^internal/`:         `^nexus/cmd`,
-		`^internal/server$`:  `^nexus/client`,
+		`^api$`:             `^nexus/|gorm|pgx`,
+		`^client$`:          `^nexus/(?:[^a]|a[^p]|api/)|gorm|pgx`,
+		`^config$`:          `^nexus/`,
+		`^models/`:          `^nexus/(?:[^m]|m[^o])`,
+		`^migrations$`:      `^nexus/`,
+		`^writebehind$`:     `^nexus/|gorm|pgx|database/sql|protobuf`,
+		`^repo`:             `^nexus/(writebehind|client|cmd|internal/(server|admin))`,
+		`^internal/rules`:   `^nexus/repo`,
+		`^internal/`:        `^nexus/cmd`,
+		`^internal/server$`: `^nexus/client`,
 	}
 	listing, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "../...").Output()
 	require.NoError(t, err)

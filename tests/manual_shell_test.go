@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 )
 
 func TestManualCommandsWorkAsShown(t *testing.T) { followManual(t, "sh run") }

@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 )
 
 const onlyACopy = "this is a copy of a realm"

@@ -12,9 +12,9 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 // A buyer is a character whose account starts with 100 gold.

@@ -16,11 +16,11 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
 	"github.com/nexus/nexus/internal/postgres"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/link"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
+	"github.com/nexus/nexus/tests/checker"
 	"github.com/nexus/nexus/tests/game"
-	"github.com/nexus/nexus/tests/history"
-	"github.com/nexus/nexus/tests/link"
 )
 
 const (
@@ -39,10 +39,10 @@ type faultRealm struct {
 	games    []*realmGame
 	plan     game.Plan
 	folder   string
-	history  *history.History
+	history  *checker.History
 
 	mu    sync.Mutex
-	files []*history.File[history.Record]
+	files []*checker.File[checker.Record]
 	ran   []*process
 }
 
@@ -62,7 +62,7 @@ func newFaultRealm(t *testing.T, program string, seed uint64) *faultRealm {
 	server := pgtest.Private(t)
 	database := server.ConnectionString("postgres")
 	require.NoError(t, repotest.Migrate(database))
-	r := &faultRealm{stage: newStage(t, database), program: program, postgres: server, folder: t.ArtifactDir(), history: history.New()}
+	r := &faultRealm{stage: newStage(t, database), program: program, postgres: server, folder: t.ArtifactDir(), history: checker.New()}
 	r.plan = game.Plan{Seed: seed, Key: r.key, Board: filepath.Join(r.folder, "board.jsonl")}
 	for range faultNodes {
 		back, through := link.ToDatabase(t, database)
@@ -105,7 +105,7 @@ func (r *faultRealm) startGame(g *realmGame) {
 	plan := r.plan
 	plan.Number, plan.Careless, plan.Population = int64(len(r.files)+1), g.careless, faultPopulation
 	plan.History = filepath.Join(r.folder, fmt.Sprintf("game-%d.jsonl", plan.Number))
-	file, err := history.Open[history.Record](plan.History)
+	file, err := checker.Open[checker.Record](plan.History)
 	r.files = append(r.files, file)
 	r.mu.Unlock()
 	require.NoError(r.t, err)
@@ -142,8 +142,8 @@ func (r *faultRealm) catchUp() {
 }
 
 // stored reads the world straight from the tables.
-func (r *faultRealm) stored() history.World {
-	world := history.World{Keys: map[int64]history.State{}, Applied: map[int64]int{}}
+func (r *faultRealm) stored() checker.World {
+	world := checker.World{Keys: map[int64]checker.State{}, Applied: map[int64]int{}}
 	scan := func(query string, row func(a, b, c int64)) {
 		rows, err := repotest.Open(r.t, r.database).Gorm(r.t.Context()).Raw(query).Rows()
 		require.NoError(r.t, err)
@@ -157,14 +157,14 @@ func (r *faultRealm) stored() history.World {
 	}
 	scan(`SELECT id, coalesce(nullif(zone, '')::bigint, 0), coalesce(xp, 0) FROM realm.keys LEFT JOIN realm.characters USING (id)`,
 		func(key, tenure, step int64) {
-			world.Keys[key] = history.State{Tenure: tenure, Step: step, Goods: history.Goods{}}
+			world.Keys[key] = checker.State{Tenure: tenure, Step: step, Goods: checker.Goods{}}
 		})
 	scan(`SELECT holder_id, id, count FROM realm.items UNION ALL
-		SELECT id, CASE currency WHEN '`+game.Gold+`' THEN `+strconv.Itoa(history.Gold)+` ELSE `+strconv.Itoa(history.Stamps)+` END, amount
+		SELECT id, CASE currency WHEN '`+game.Gold+`' THEN `+strconv.Itoa(checker.Gold)+` ELSE `+strconv.Itoa(checker.Stamps)+` END, amount
 		FROM realm.keys, unnest(currencies, amounts) AS u (currency, amount)`,
 		func(key, good, amount int64) {
 			require.NotNil(r.t, world.Keys[key].Goods, "item %d has no holder", good)
-			world.Keys[key].Goods.Add(history.Goods{good: amount})
+			world.Keys[key].Goods.Add(checker.Goods{good: amount})
 		})
 	scan(`SELECT reason::bigint, count(*), 0 FROM realm.ledger WHERE reason ~ '^\d+$' GROUP BY reason`,
 		func(transfer, times, _ int64) { world.Applied[transfer] = int(times) })

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 )
 
 // eachRelease runs a test on the files of each release, which its own binary wrote. They are never edited.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/tests/history"
+	"github.com/nexus/nexus/tests/checker"
 )
 
 var sabotage = flag.Bool("faults.sabotage", false, "run the fault harness on builds that each lack one safeguard")
@@ -19,13 +19,13 @@ var sabotage = flag.Bool("faults.sabotage", false, "run the fault harness on bui
 // A safeguard is taken out by replacing one piece of source for one build.
 type safeguard struct {
 	name, file, text, without string
-	breach                    history.Breach
+	breach                    checker.Breach
 }
 
 var safeguards = []safeguard{
-	{"fencing", "../repo/state/rules/claim.go", "key == nil || key.HostID != host || key.Epoch != epoch", "key == nil", history.Lost},
-	{"receipts", "../repo/state/work.go", "return w.stub.ID != uuid.Nil", "return w.stub.ID == uuid.Max", history.AppliedTwice},
-	{"base", "../repo/state/rules/save.go", "case save.Base < key.TransferVersion:", "case false:", history.NeverWas},
+	{"fencing", "../internal/rules/claim.go", "key == nil || key.HostID != host || key.Epoch != epoch", "key == nil", checker.Lost},
+	{"receipts", "../repo/realm/work.go", "return w.stub.ID != uuid.Nil", "return w.stub.ID == uuid.Max", checker.AppliedTwice},
+	{"base", "../internal/rules/save.go", "case save.Base < key.TransferVersion:", "case false:", checker.NeverWas},
 }
 
 func TestCheckerCatchesEachSafeguardTakenOut(t *testing.T) {
@@ -39,7 +39,7 @@ func TestCheckerCatchesEachSafeguardTakenOut(t *testing.T) {
 			}
 			program := buildWith(t, s.file, strings.Replace(string(source), s.text, s.without, 1))
 			// Whether a fault meets the gap is a matter of timing, so a run may find nothing.
-			var findings history.Findings
+			var findings checker.Findings
 			for try := 0; try < 5 && findings[s.breach] == nil && !t.Failed(); try++ {
 				t.Run("run", func(t *testing.T) { _, findings = runWithFaults(t, program, goal{faults: 60, operations: 30_000}) })
 			}

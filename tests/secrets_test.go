@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 )
 
 func TestNoSecretReachesALogAnErrorOrTheAudit(t *testing.T) {

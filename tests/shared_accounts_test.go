@@ -13,10 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 // A shard is a served realm. With no accounts database it holds its own accounts.
@@ -76,7 +77,7 @@ func TestRealmsShareAccountsAndWalletsButNoTransferSpansTheTwo(t *testing.T) {
 	assert.Contains(t, west.env.succeed(t, "character", "show", fmt.Sprint("id:", hero)), "ada")
 	assert.Contains(t, west.env.succeed(t, "character", "list", "--account", "ada"), "Hero")
 
-	holder, err := api.NewAdminServiceClient(west.conn).GetHolder(t.Context(), &api.HolderRequest{Key: ada.Id})
+	holder, err := adminapi.NewAdminServiceClient(west.conn).GetHolder(t.Context(), &adminapi.HolderRequest{Key: ada.Id})
 	require.NoError(t, err)
 	assert.EqualValues(t, 50, holder.Snapshot.Data.Currencies["gold"])
 	assert.Equal(t, "ada", holder.Names[ada.Id].GetName())

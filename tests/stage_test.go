@@ -11,9 +11,9 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 // A stage is a migrated database with an API key, for nodes and game servers to meet on.

@@ -10,9 +10,9 @@ import (
 	"github.com/nexus/nexus/client"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/examples/recipes"
-	"github.com/nexus/nexus/internal/clienttest"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/clienttest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

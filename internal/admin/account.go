@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
@@ -25,7 +26,7 @@ func parseRole(text string) (account.Role, error) {
 }
 
 // AddAccount creates an account of any role.
-func (c *Commands) AddAccount(ctx context.Context, r *api.AddAccountRequest) (*api.Account, error) {
+func (c *Commands) AddAccount(ctx context.Context, r *adminapi.AddAccountRequest) (*api.Account, error) {
 	cmd := command{account.Administrator, "account.create", cmp.Or(r.Account.GetUsername(), r.Account.GetEmail())}
 	return change(ctx, c, cmd, func(a *attempt) (*api.Account, error) {
 		role, err := parseRole(cmp.Or(r.Role, string(account.Regular)))
@@ -47,7 +48,7 @@ func (c *Commands) AddAccount(ctx context.Context, r *api.AddAccountRequest) (*a
 }
 
 // GetAccount reads an account.
-func (c *Commands) GetAccount(ctx context.Context, r *api.AccountRequest) (*api.Account, error) {
+func (c *Commands) GetAccount(ctx context.Context, r *adminapi.AccountRequest) (*api.Account, error) {
 	return read(ctx, c, command{account.GameMaster, "account.show", r.Account}, func(db *gorm.DB) (*api.Account, error) {
 		record, err := findAccount(db, r.Account)
 		return record.Message(), err
@@ -55,15 +56,15 @@ func (c *Commands) GetAccount(ctx context.Context, r *api.AccountRequest) (*api.
 }
 
 // ListAccounts lists accounts, newest first, or searches their usernames and emails.
-func (c *Commands) ListAccounts(ctx context.Context, r *api.PageRequest) (*api.AccountPage, error) {
-	return read(ctx, c, command{account.GameMaster, "account.list", ""}, func(db *gorm.DB) (*api.AccountPage, error) {
+func (c *Commands) ListAccounts(ctx context.Context, r *adminapi.PageRequest) (*adminapi.AccountPage, error) {
+	return read(ctx, c, command{account.GameMaster, "account.list", ""}, func(db *gorm.DB) (*adminapi.AccountPage, error) {
 		found, err := accounts.List(db, page.From(r))
-		return &api.AccountPage{Accounts: page.Map(found, accounts.Record.Message), Next: found.Next}, err
+		return &adminapi.AccountPage{Accounts: page.Map(found, accounts.Record.Message), Next: found.Next}, err
 	})
 }
 
 // SetPassword resets an account's password.
-func (c *Commands) SetPassword(ctx context.Context, r *api.SetPasswordRequest) (*api.Account, error) {
+func (c *Commands) SetPassword(ctx context.Context, r *adminapi.SetPasswordRequest) (*api.Account, error) {
 	return change(ctx, c, command{account.Administrator, "account.passwd", r.Account}, func(a *attempt) (*api.Account, error) {
 		record, err := a.account(ctx)
 		if err != nil {
@@ -80,7 +81,7 @@ func (c *Commands) SetPassword(ctx context.Context, r *api.SetPasswordRequest) (
 }
 
 // SetRole changes an account's role.
-func (c *Commands) SetRole(ctx context.Context, r *api.SetRoleRequest) (*api.Account, error) {
+func (c *Commands) SetRole(ctx context.Context, r *adminapi.SetRoleRequest) (*api.Account, error) {
 	cmd := command{account.Administrator, "account.role", r.Account}
 	return c.changeAccount(ctx, cmd, func(a *attempt, tx repo.Tx, held accounts.Record) error {
 		role, err := parseRole(r.Role)

@@ -12,8 +12,8 @@ import (
 	opsmodel "github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ops"
-	"github.com/nexus/nexus/repo/person"
-	"github.com/nexus/nexus/repo/roster"
+	"github.com/nexus/nexus/repo/privacy"
+	"github.com/nexus/nexus/repo/reports"
 )
 
 // A command is an action, such as "account.lock", with the least role that may take it and what it is taken on.
@@ -29,7 +29,9 @@ type attempt struct {
 	caller Caller
 	db     *repo.DB
 	// character is the target, if that is one, as the commit left it.
-	character roster.Character
+	character reports.Character
+	// historyPoint is the one that was saved before the change, if any.
+	historyPoint int64
 }
 
 // databaseOf says where a command works, and so where it is audited.
@@ -109,7 +111,7 @@ func (a *attempt) commit(ctx context.Context, work func(tx repo.Tx) error) error
 // refuse records a refusal and returns it. A caller cannot avoid the record by hanging up.
 func (a *attempt) refuse(ctx context.Context, refusal *api.Refusal) error {
 	err := a.db.Transact(context.WithoutCancel(ctx), func(tx repo.Tx) error {
-		entry, err := person.Unnamed(tx.DB, a.AuditEntry)
+		entry, err := privacy.Unnamed(tx.DB, a.AuditEntry)
 		if err != nil {
 			return err
 		}

@@ -6,13 +6,14 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo/ops"
 	"github.com/nexus/nexus/repo/page"
 )
 
 // ListAudit lists the audit, newest first.
-func (c *Commands) ListAudit(ctx context.Context, r *api.ListAuditRequest) (*api.AuditPage, error) {
+func (c *Commands) ListAudit(ctx context.Context, r *adminapi.ListAuditRequest) (*adminapi.AuditPage, error) {
 	if _, err := c.permit(ctx, command{account.Administrator, "audit.list", ""}); err != nil {
 		return nil, err
 	}
@@ -20,8 +21,8 @@ func (c *Commands) ListAudit(ctx context.Context, r *api.ListAuditRequest) (*api
 	if r.Accounts || r.Action == "" && api.IsAccount(r.Key) {
 		db = db.Accounts()
 	}
-	return fetch(ctx, db, func(db *gorm.DB) (*api.AuditPage, error) {
+	return fetch(ctx, db, func(db *gorm.DB) (*adminapi.AuditPage, error) {
 		found, err := ops.ListAudit(db, ops.AuditFilter{Actor: r.Actor, Action: r.Action, KeyID: r.Key}, page.From(r.Page))
-		return &api.AuditPage{Entries: page.Map(found, ops.AuditMessage), Next: found.Next}, err
+		return &adminapi.AuditPage{Entries: page.Map(found, ops.AuditMessage), Next: found.Next}, err
 	})
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
 )
 
-var alice = &api.AccountRequest{Account: "ALICE"}
+var alice = &adminapi.AccountRequest{Account: "ALICE"}
 
 func TestAChangeThatCannotBeAuditedDoesNotHappen(t *testing.T) {
 	r := newRealm(t)
@@ -29,7 +30,7 @@ func TestDoneDeniedAndRefusedAttemptsAreAllRecorded(t *testing.T) {
 	must(r.LockAccount(r.as(account.GameMaster), alice))(t)
 	require.Equal(t, api.Code_FORBIDDEN, codeOf(r.UnlockAccount(r.as(account.Regular), alice)))
 	require.Equal(t, api.Code_FORBIDDEN, codeOf(r.UnlockAccount(t.Context(), alice)))
-	require.Equal(t, api.Code_NOT_FOUND, codeOf(r.UnlockAccount(r.ctx, &api.AccountRequest{Account: "bob"})))
+	require.Equal(t, api.Code_NOT_FOUND, codeOf(r.UnlockAccount(r.ctx, &adminapi.AccountRequest{Account: "bob"})))
 
 	var lines []string
 	for _, e := range r.audit() {
@@ -41,7 +42,7 @@ func TestDoneDeniedAndRefusedAttemptsAreAllRecorded(t *testing.T) {
 		"tester console account.unlock ALICE denied",
 		"tester console account.lock alice done",
 	}, lines)
-	require.Len(t, must(r.ListAudit(r.ctx, &api.ListAuditRequest{Key: r.alice}))(t).Entries, 1)
+	require.Len(t, must(r.ListAudit(r.ctx, &adminapi.ListAuditRequest{Key: r.alice}))(t).Entries, 1)
 }
 
 func TestNoInputEscapesTheAudit(t *testing.T) {
@@ -52,17 +53,17 @@ func TestNoInputEscapesTheAudit(t *testing.T) {
 	}
 	targets := []string{"", "a\x00b", "a\xffb", noise.String()}
 	for _, target := range targets {
-		require.NotZero(t, codeOf(r.LockAccount(r.ctx, &api.AccountRequest{Account: target})))
-		require.NotZero(t, codeOf(r.SetCharacterName(r.ctx, &api.SetCharacterNameRequest{Character: "hero", Name: target})))
-		require.NotZero(t, codeOf(r.KickCharacter(r.ctx, &api.KickCharacterRequest{Character: target})))
-		require.NotZero(t, codeOf(r.RevokeKey(r.ctx, &api.RevokeKeyRequest{Name: target})))
+		require.NotZero(t, codeOf(r.LockAccount(r.ctx, &adminapi.AccountRequest{Account: target})))
+		require.NotZero(t, codeOf(r.SetCharacterName(r.ctx, &adminapi.SetCharacterNameRequest{Character: "hero", Name: target})))
+		require.NotZero(t, codeOf(r.KickCharacter(r.ctx, &adminapi.KickCharacterRequest{Character: target})))
+		require.NotZero(t, codeOf(r.RevokeKey(r.ctx, &adminapi.RevokeKeyRequest{Name: target})))
 	}
 	require.Len(t, r.audit(), 4*len(targets))
 }
 
 func TestAGameMasterCannotBarStaff(t *testing.T) {
 	r := newRealm(t)
-	must(r.SetRole(r.ctx, &api.SetRoleRequest{Account: "alice", Role: "administrator"}))(t)
+	must(r.SetRole(r.ctx, &adminapi.SetRoleRequest{Account: "alice", Role: "administrator"}))(t)
 	require.Equal(t, api.Code_FORBIDDEN, codeOf(r.LockAccount(r.as(account.GameMaster), alice)))
 	require.Equal(t, "denied", r.audit()[0].Outcome)
 }

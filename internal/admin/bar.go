@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
@@ -14,12 +15,12 @@ import (
 const maxSuspensionYears = 100
 
 // LockAccount bars an account until it is unlocked, and kicks its characters.
-func (c *Commands) LockAccount(ctx context.Context, r *api.AccountRequest) (*api.Account, error) {
+func (c *Commands) LockAccount(ctx context.Context, r *adminapi.AccountRequest) (*api.Account, error) {
 	return c.bar(ctx, command{account.GameMaster, "account.lock", r.Account}, setLocked(true))
 }
 
 // UnlockAccount lifts a lock. Suspensions stay.
-func (c *Commands) UnlockAccount(ctx context.Context, r *api.AccountRequest) (*api.Account, error) {
+func (c *Commands) UnlockAccount(ctx context.Context, r *adminapi.AccountRequest) (*api.Account, error) {
 	return c.changeAccount(ctx, command{account.GameMaster, "account.unlock", r.Account}, setLocked(false))
 }
 
@@ -30,7 +31,7 @@ func setLocked(locked bool) func(*attempt, repo.Tx, accounts.Record) error {
 }
 
 // SuspendAccount bars an account for a time, and kicks its characters when that starts.
-func (c *Commands) SuspendAccount(ctx context.Context, r *api.SuspendAccountRequest) (*api.Account, error) {
+func (c *Commands) SuspendAccount(ctx context.Context, r *adminapi.SuspendAccountRequest) (*api.Account, error) {
 	cmd := command{account.GameMaster, "account.suspend", r.Account}
 	return c.bar(ctx, cmd, func(a *attempt, tx repo.Tx, held accounts.Record) error {
 		suspension, err := suspensionOf(r, held.ReadAt)
@@ -46,7 +47,7 @@ func (c *Commands) SuspendAccount(ctx context.Context, r *api.SuspendAccountRequ
 	})
 }
 
-func suspensionOf(r *api.SuspendAccountRequest, now time.Time) (account.Suspension, error) {
+func suspensionOf(r *adminapi.SuspendAccountRequest, now time.Time) (account.Suspension, error) {
 	s := account.Suspension{StartsAt: now, Reason: r.Reason}
 	if r.StartsAt.AsTime().After(now) {
 		s.StartsAt = r.StartsAt.AsTime()
@@ -70,7 +71,7 @@ func suspensionOf(r *api.SuspendAccountRequest, now time.Time) (account.Suspensi
 }
 
 // UnsuspendAccount lifts an account's suspensions. A lock stays.
-func (c *Commands) UnsuspendAccount(ctx context.Context, r *api.AccountRequest) (*api.Account, error) {
+func (c *Commands) UnsuspendAccount(ctx context.Context, r *adminapi.AccountRequest) (*api.Account, error) {
 	cmd := command{account.GameMaster, "account.unsuspend", r.Account}
 	return c.changeAccount(ctx, cmd, func(_ *attempt, tx repo.Tx, held accounts.Record) error {
 		return accounts.Unsuspend(tx, held.ID)

@@ -7,19 +7,21 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/internal/rules"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/page"
-	"github.com/nexus/nexus/repo/roster"
-	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/repo/realm"
+	"github.com/nexus/nexus/repo/reports"
 )
 
 // GetCharacter reads a character as it was last saved.
-func (c *Commands) GetCharacter(ctx context.Context, r *api.CharacterRequest) (*api.CharacterDetails, error) {
-	details, err := read(ctx, c, command{account.GameMaster, "character.show", r.Character}, func(db *gorm.DB) (*api.CharacterDetails, error) {
+func (c *Commands) GetCharacter(ctx context.Context, r *adminapi.CharacterRequest) (*adminapi.CharacterDetails, error) {
+	details, err := read(ctx, c, command{account.GameMaster, "character.show", r.Character}, func(db *gorm.DB) (*adminapi.CharacterDetails, error) {
 		character, err := findCharacter(db, r.Character, false)
-		return &api.CharacterDetails{Summary: character.Message()}, err
+		return &adminapi.CharacterDetails{Summary: character.Message()}, err
 	})
 	if err != nil {
 		return nil, err
@@ -28,13 +30,13 @@ func (c *Commands) GetCharacter(ctx context.Context, r *api.CharacterRequest) (*
 	if details.Login = owner.Login(); err != nil || details.Summary.DeletedAt != nil {
 		return details, err
 	}
-	holder, err := c.GetHolder(ctx, &api.HolderRequest{Key: details.Summary.Id})
+	holder, err := c.GetHolder(ctx, &adminapi.HolderRequest{Key: details.Summary.Id})
 	details.Snapshot, details.Claim, details.Names = holder.GetSnapshot(), holder.GetClaim(), holder.GetNames()
 	return details, err
 }
 
 // SearchCharacters lists characters by name.
-func (c *Commands) SearchCharacters(ctx context.Context, r *api.SearchCharactersRequest) (*api.CharacterPage, error) {
+func (c *Commands) SearchCharacters(ctx context.Context, r *adminapi.SearchCharactersRequest) (*adminapi.CharacterPage, error) {
 	var owner accounts.Record
 	_, err := c.permit(ctx, command{account.GameMaster, "character.list", ""})
 	if err == nil && r.Account != "" {
@@ -43,36 +45,32 @@ func (c *Commands) SearchCharacters(ctx context.Context, r *api.SearchCharacters
 	if err != nil {
 		return nil, err
 	}
-	return fetch(ctx, c.db, func(db *gorm.DB) (*api.CharacterPage, error) {
-		found, err := roster.List(db, owner.ID, r.Deleted, page.From(r.Page))
-		return &api.CharacterPage{Characters: page.Map(found, roster.Character.Message), Next: found.Next}, err
+	return fetch(ctx, c.db, func(db *gorm.DB) (*adminapi.CharacterPage, error) {
+		found, err := reports.Characters(db, owner.ID, r.Deleted, page.From(r.Page))
+		return &adminapi.CharacterPage{Characters: page.Map(found, reports.Character.Message), Next: found.Next}, err
 	})
 }
 
 // SetCharacterName renames a character, online or not.
-func (c *Commands) SetCharacterName(ctx context.Context, r *api.SetCharacterNameRequest) (*api.CharacterSummary, error) {
+func (c *Commands) SetCharacterName(ctx context.Context, r *adminapi.SetCharacterNameRequest) (*adminapi.CharacterSummary, error) {
 	return c.changeCharacter(ctx, "character.rename", r.Character, false, func(a *attempt) error {
 		a.Details["to"] = r.Name
-		return c.commitUnit(ctx, a, func(u *state.Unit) error {
-			u.Keep(a.KeyID, a.Action)
-			return u.Rename(a.KeyID, r.Name).Err()
-		})
+		return c.commitDecision(ctx, a, a.afterHistoryPoint(func(_ repo.Tx, w *rules.Workspace) error { return w.Rename(a.KeyID, r.Name).Err() }))
 	})
 }
 
 // RelocateCharacter moves a character once its host has let go of it, so that no save can move it back.
-func (c *Commands) RelocateCharacter(ctx context.Context, r *api.RelocateCharacterRequest) (*api.CharacterSummary, error) {
+func (c *Commands) RelocateCharacter(ctx context.Context, r *adminapi.RelocateCharacterRequest) (*adminapi.CharacterSummary, error) {
 	return c.changeCharacter(ctx, "character.relocate", r.Character, false, func(a *attempt) error {
 		a.Details["to"] = Place(r.Position)
-		return c.takeOver(ctx, a, r.Takeover, "an operator is moving this character", func(u *state.Unit) error {
-			u.Keep(a.KeyID, a.Action)
-			if refusal := u.Relocate(a.KeyID, r.Position); refusal != nil {
+		return c.takeOver(ctx, a, r.Takeover, "an operator is moving this character", a.afterHistoryPoint(func(tx repo.Tx, w *rules.Workspace) error {
+			if refusal := w.Relocate(a.KeyID, r.Position); refusal != nil {
 				return refusal
 			}
-			before, err := roster.Get(u.Tx.DB, a.KeyID)
+			before, err := reports.GetCharacter(tx.DB, a.KeyID)
 			a.Details["from"] = Place(before.Message().Position)
 			return err
-		})
+		}))
 	})
 }
 
@@ -82,33 +80,28 @@ func Place(p *api.Position) string {
 }
 
 // RemoveCharacter deletes a character once its host has let go of it. Its data is kept.
-func (c *Commands) RemoveCharacter(ctx context.Context, r *api.RemoveCharacterRequest) (*api.CharacterSummary, error) {
+func (c *Commands) RemoveCharacter(ctx context.Context, r *adminapi.RemoveCharacterRequest) (*adminapi.CharacterSummary, error) {
 	return c.changeCharacter(ctx, "character.delete", r.Character, false, func(a *attempt) error {
-		return c.takeOver(ctx, a, r.Takeover, "an operator is deleting this character", func(u *state.Unit) error {
-			u.Keep(a.KeyID, a.Action)
-			return u.Delete(a.KeyID).Err()
-		})
+		return c.takeOver(ctx, a, r.Takeover, "an operator is deleting this character",
+			a.afterHistoryPoint(func(_ repo.Tx, w *rules.Workspace) error { return w.Delete(a.KeyID).Err() }))
 	})
 }
 
 // UndeleteCharacter brings a character back, under its old name or a new one.
-func (c *Commands) UndeleteCharacter(ctx context.Context, r *api.UndeleteCharacterRequest) (*api.CharacterSummary, error) {
+func (c *Commands) UndeleteCharacter(ctx context.Context, r *adminapi.UndeleteCharacterRequest) (*adminapi.CharacterSummary, error) {
 	return c.changeCharacter(ctx, "character.undelete", r.Character, true, func(a *attempt) error {
 		if r.Name != "" {
 			a.Details["as"] = r.Name
 		}
-		return c.commitUnit(ctx, a, func(u *state.Unit) error {
-			u.Keep(a.KeyID, a.Action)
-			return u.Undelete(a.KeyID, r.Name).Err()
-		})
+		return c.commitDecision(ctx, a, a.afterHistoryPoint(func(_ repo.Tx, w *rules.Workspace) error { return w.Undelete(a.KeyID, r.Name).Err() }))
 	})
 }
 
 // changeCharacter is change for a command whose target is a character, living or deleted.
 // Its body finds the character's id in the attempt's KeyID.
-func (c *Commands) changeCharacter(ctx context.Context, action, target string, deleted bool, body func(*attempt) error) (*api.CharacterSummary, error) {
-	return change(ctx, c, command{account.GameMaster, action, target}, func(a *attempt) (*api.CharacterSummary, error) {
-		var character roster.Character
+func (c *Commands) changeCharacter(ctx context.Context, action, target string, deleted bool, body func(*attempt) error) (*adminapi.CharacterSummary, error) {
+	return change(ctx, c, command{account.GameMaster, action, target}, func(a *attempt) (*adminapi.CharacterSummary, error) {
+		var character reports.Character
 		err := c.db.Read(ctx, func(db *gorm.DB) (err error) {
 			character, err = findCharacter(db, target, deleted)
 			return err
@@ -124,15 +117,35 @@ func (c *Commands) changeCharacter(ctx context.Context, action, target string, d
 	})
 }
 
-// commitUnit applies the realm's rules to the attempt's character, and notes how it then is.
-func (c *Commands) commitUnit(ctx context.Context, a *attempt, work func(*state.Unit) error) (err error) {
+// A decision applies the realm's rules. It may read and write other tables through the transaction.
+type decision func(repo.Tx, *rules.Workspace) error
+
+// afterHistoryPoint saves the attempt's character in its history first, so that the change can be undone.
+func (a *attempt) afterHistoryPoint(decide decision) decision {
+	return func(tx repo.Tx, w *rules.Workspace) (err error) {
+		if a.historyPoint, err = realm.SaveHistoryPoint(tx, w, a.KeyID, a.Action); err != nil {
+			return err
+		}
+		return decide(tx, w)
+	}
+}
+
+// commitDecision commits a decision about the attempt's character.
+func (c *Commands) commitDecision(ctx context.Context, a *attempt, decide decision) error {
+	return a.commitCharacter(ctx, func(tx repo.Tx) error {
+		return c.store.Within(tx, func(w *rules.Workspace) error { return decide(tx, w) })
+	})
+}
+
+// commitCharacter is commit for a change to a character, and notes how that is afterwards.
+func (a *attempt) commitCharacter(ctx context.Context, work func(repo.Tx) error) (err error) {
 	const maxRaces = 3
 	for range maxRaces {
 		err = a.commit(ctx, func(tx repo.Tx) (err error) {
-			if err := c.store.Within(tx, work); err != nil {
+			if err := work(tx); err != nil {
 				return err
 			}
-			a.character, err = roster.Get(tx.DB, a.KeyID)
+			a.character, err = reports.GetCharacter(tx.DB, a.KeyID)
 			return err
 		})
 		// The loser of a race for a name or a slot sees the winner when it runs again.

@@ -9,17 +9,17 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
-	"github.com/nexus/nexus/repo/state"
 )
 
 const characterFormat = "nexus.character.v1"
 
 // ExportCharacter copies a character as it was last saved. The character stays.
-func (c *Commands) ExportCharacter(ctx context.Context, r *api.CharacterRequest) (*api.CharacterFile, error) {
-	file := &api.CharacterFile{Format: characterFormat, Id: uuid.NewString(), ExportedAt: timestamppb.Now()}
+func (c *Commands) ExportCharacter(ctx context.Context, r *adminapi.CharacterRequest) (*adminapi.CharacterFile, error) {
+	file := &adminapi.CharacterFile{Format: characterFormat, Id: uuid.NewString(), ExportedAt: timestamppb.Now()}
 	_, err := c.changeCharacter(ctx, "character.export", r.Character, false, func(a *attempt) error {
 		snapshot, err := c.snapshot(ctx, a.KeyID)
 		if err != nil {
@@ -35,9 +35,9 @@ func (c *Commands) ExportCharacter(ctx context.Context, r *api.CharacterRequest)
 }
 
 // ImportCharacter makes a new character from a file that this realm has not had before.
-func (c *Commands) ImportCharacter(ctx context.Context, r *api.ImportCharacterRequest) (*api.CharacterSummary, error) {
+func (c *Commands) ImportCharacter(ctx context.Context, r *adminapi.ImportCharacterRequest) (*adminapi.CharacterSummary, error) {
 	name := cmp.Or(r.Name, r.File.GetName())
-	return change(ctx, c, command{account.Administrator, "character.import", name}, func(a *attempt) (*api.CharacterSummary, error) {
+	return change(ctx, c, command{account.Administrator, "character.import", name}, func(a *attempt) (*adminapi.CharacterSummary, error) {
 		if r.File.GetFormat() != characterFormat {
 			return nil, api.Refuse(api.Code_INVALID, "file.format", "must be %q, as `nexus character export` writes it", characterFormat)
 		}
@@ -50,10 +50,9 @@ func (c *Commands) ImportCharacter(ctx context.Context, r *api.ImportCharacterRe
 			return nil, err
 		}
 		a.Details["file"], a.Details["account"] = file.String(), api.Reference(owner.ID)
-		err = c.commitUnit(ctx, a, func(u *state.Unit) error {
-			var refusal *api.Refusal
-			a.KeyID, refusal = u.Import(file, &api.CreateCharacterRequest{Account: owner.ID, Name: name, Data: r.File.Data}, "import of file "+file.String())
-			return refusal.Err()
+		err = a.commitCharacter(ctx, func(tx repo.Tx) (err error) {
+			a.KeyID, err = c.store.Import(tx, file, &api.CreateCharacterRequest{Account: owner.ID, Name: name, Data: r.File.Data}, "import of file "+file.String())
+			return err
 		})
 		if err != nil {
 			a.KeyID = 0 // no character came of it

@@ -9,12 +9,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 // exported gives Hero a gem in a pouch in a bag, and exports it with contents before containers.
-func (r *realm) exported() *api.CharacterFile {
+func (r *testRealm) exported() *adminapi.CharacterFile {
 	id := r.ids()
 	r.play(&api.Data{
 		State:      &api.State{Progress: &api.Progress{Level: 9}, Pets: map[string]*api.Pet{"wolf": {Name: "Fang 🐺"}}},
@@ -25,7 +27,7 @@ func (r *realm) exported() *api.CharacterFile {
 			{Id: id + 2, Slot: "back", Definition: "bag", Count: 1, Durability: 40},
 		},
 	})
-	file := must(r.ExportCharacter(r.ctx, &api.CharacterRequest{Character: "hero"}))(r.t)
+	file := must(r.ExportCharacter(r.ctx, &adminapi.CharacterRequest{Character: "hero"}))(r.t)
 	slices.SortFunc(file.Data.Items, func(a, b *api.Item) int { return int(a.Id - b.Id) })
 	return file
 }
@@ -45,12 +47,12 @@ func withoutIDs(items []*api.Item) (described []string) {
 func TestAnImportIsAMintedCopyWithFreshIDs(t *testing.T) {
 	r := newRealm(t)
 	file := r.exported()
-	before := file.CloneVT()
-	request := &api.ImportCharacterRequest{File: file, Account: "alice"}
+	before := proto.CloneOf(file)
+	request := &adminapi.ImportCharacterRequest{File: file, Account: "alice"}
 	require.Equal(t, api.Code_NAME_TAKEN, codeOf(r.ImportCharacter(r.ctx, request)), "which must not use the file up")
 	request.Name = "Twin"
 	twin := must(r.ImportCharacter(r.ctx, request))(t).Id
-	assert.True(t, before.EqualVT(file))
+	assert.True(t, proto.Equal(before, file))
 
 	copied, original := r.load(twin), r.load(r.hero)
 	assert.ElementsMatch(t, withoutIDs(original.Items), withoutIDs(copied.Items))
@@ -59,7 +61,7 @@ func TestAnImportIsAMintedCopyWithFreshIDs(t *testing.T) {
 	assert.True(t, original.EqualVT(copied), "%v", copied)
 
 	minted := map[string]int64{}
-	for _, entry := range must(r.ListLedger(r.ctx, &api.ListLedgerRequest{Key: twin}))(t).Entries {
+	for _, entry := range must(r.ListLedger(r.ctx, &adminapi.ListLedgerRequest{Key: twin}))(t).Entries {
 		assert.Zero(t, entry.From)
 		assert.Equal(t, "import of file "+file.Id, entry.Reason)
 		minted[entry.Asset] += entry.Amount
@@ -77,7 +79,7 @@ func TestAFileImportsOnceInEachRealm(t *testing.T) {
 	var racers sync.WaitGroup
 	for i := range codes {
 		racers.Go(func() {
-			codes[i] = codeOf(r.ImportCharacter(r.ctx, &api.ImportCharacterRequest{File: file, Account: "alice", Name: "Twin" + "abcd"[i:i+1]}))
+			codes[i] = codeOf(r.ImportCharacter(r.ctx, &adminapi.ImportCharacterRequest{File: file, Account: "alice", Name: "Twin" + "abcd"[i:i+1]}))
 		})
 	}
 	racers.Wait()
@@ -85,12 +87,12 @@ func TestAFileImportsOnceInEachRealm(t *testing.T) {
 	assert.EqualValues(t, 2, r.number(`SELECT count(*) FROM realm.characters WHERE NOT bystander(id)`))
 
 	r.stranger("Bob")
-	must(r.EraseAccount(r.ctx, &api.AccountRequest{Account: "alice"}))(t)
+	must(r.EraseAccount(r.ctx, &adminapi.AccountRequest{Account: "alice"}))(t)
 	file.Id = strings.ToUpper(file.Id)
-	assert.Equal(t, api.Code_OPERATION_REUSED, codeOf(r.ImportCharacter(r.ctx, &api.ImportCharacterRequest{File: file, Account: "owner-of-Bob"})))
+	assert.Equal(t, api.Code_OPERATION_REUSED, codeOf(r.ImportCharacter(r.ctx, &adminapi.ImportCharacterRequest{File: file, Account: "owner-of-Bob"})))
 
 	other := startRealm(t)
-	assert.EqualValues(t, 9, must(other.ImportCharacter(other.ctx, &api.ImportCharacterRequest{File: file, Account: "alice", Name: "Twin"}))(t).Level)
+	assert.EqualValues(t, 9, must(other.ImportCharacter(other.ctx, &adminapi.ImportCharacterRequest{File: file, Account: "alice", Name: "Twin"}))(t).Level)
 }
 
 func TestABadFileIsRefusedByItsFieldAndLeavesNothing(t *testing.T) {
@@ -98,21 +100,21 @@ func TestABadFileIsRefusedByItsFieldAndLeavesNothing(t *testing.T) {
 	good := r.exported()
 	for _, c := range []struct {
 		field string
-		spoil func(*api.CharacterFile)
+		spoil func(*adminapi.CharacterFile)
 	}{
-		{"file.format", func(f *api.CharacterFile) { f.Format = "nexus.account.v1" }},
-		{"file.id", func(f *api.CharacterFile) { f.Id = "" }},
-		{"name", func(f *api.CharacterFile) { f.Name = "\x00" }},
-		{"file.data.items[0].count", func(f *api.CharacterFile) { f.Data.Items[0].Count = -1 }},
-		{"file.data.items", func(f *api.CharacterFile) { f.Data.Items[0].Id = f.Data.Items[1].Id }},
-		{"file.data.items[0].parent", func(f *api.CharacterFile) { f.Data.Items = f.Data.Items[:1] }},
-		{"file.data.items[0].parent", func(f *api.CharacterFile) { f.Data.Items[2].Parent = f.Data.Items[0].Id }},
-		{"file.data.item.slot", func(f *api.CharacterFile) { f.Data.Items[1].Parent, f.Data.Items[1].Slot = 0, "back" }},
+		{"file.format", func(f *adminapi.CharacterFile) { f.Format = "nexus.account.v1" }},
+		{"file.id", func(f *adminapi.CharacterFile) { f.Id = "" }},
+		{"name", func(f *adminapi.CharacterFile) { f.Name = "\x00" }},
+		{"file.data.items[0].count", func(f *adminapi.CharacterFile) { f.Data.Items[0].Count = -1 }},
+		{"file.data.items", func(f *adminapi.CharacterFile) { f.Data.Items[0].Id = f.Data.Items[1].Id }},
+		{"file.data.items[0].parent", func(f *adminapi.CharacterFile) { f.Data.Items = f.Data.Items[:1] }},
+		{"file.data.items[0].parent", func(f *adminapi.CharacterFile) { f.Data.Items[2].Parent = f.Data.Items[0].Id }},
+		{"file.data.item.slot", func(f *adminapi.CharacterFile) { f.Data.Items[1].Parent, f.Data.Items[1].Slot = 0, "back" }},
 	} {
-		file := good.CloneVT()
+		file := proto.CloneOf(good)
 		file.Name = "Twin"
 		c.spoil(file)
-		_, err := r.ImportCharacter(r.ctx, &api.ImportCharacterRequest{File: file, Account: "alice"})
+		_, err := r.ImportCharacter(r.ctx, &adminapi.ImportCharacterRequest{File: file, Account: "alice"})
 		assert.Equal(t, c.field, api.RefusalOf(err).GetField(), "%v", err)
 	}
 	assert.EqualValues(t, 1, r.number(`SELECT count(*) FROM realm.characters WHERE NOT bystander(id)`))

@@ -12,13 +12,14 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/config"
 )
 
-func toTown(wait time.Duration, force bool) *api.RelocateCharacterRequest {
-	return &api.RelocateCharacterRequest{
+func toTown(wait time.Duration, force bool) *adminapi.RelocateCharacterRequest {
+	return &adminapi.RelocateCharacterRequest{
 		Character: "hero", Position: &api.Position{Zone: "town", X: 1},
-		Takeover: &api.Takeover{Wait: durationpb.New(wait), Force: force},
+		Takeover: &adminapi.Takeover{Wait: durationpb.New(wait), Force: force},
 	}
 }
 
@@ -66,7 +67,7 @@ func TestNobodyIsKickedForAChangeThatIsRefused(t *testing.T) {
 func TestARenameSurvivesTheOwnersNextSave(t *testing.T) {
 	r := newRealm(t)
 	save := r.claim()
-	must(r.SetCharacterName(r.ctx, &api.SetCharacterNameRequest{Character: "hero", Name: "HERO"}))(t)
+	must(r.SetCharacterName(r.ctx, &adminapi.SetCharacterNameRequest{Character: "hero", Name: "HERO"}))(t)
 	must(r.game.Save(r.ctx, save))(t)
 	require.Equal(t, "HERO", r.show().Name)
 }
@@ -74,14 +75,14 @@ func TestARenameSurvivesTheOwnersNextSave(t *testing.T) {
 func TestUndeleteNeedsAFreeNameAndSlot(t *testing.T) {
 	r := newRealm(t, func(c *config.Config) { c.Characters.Slots = 2 })
 	must(r.game.Release(r.ctx, &api.ReleaseRequest{Save: r.claim()}))(t)
-	must(r.RemoveCharacter(r.ctx, &api.RemoveCharacterRequest{Character: "hero"}))(t)
+	must(r.RemoveCharacter(r.ctx, &adminapi.RemoveCharacterRequest{Character: "hero"}))(t)
 	r.create("hero")
 	r.create("Other")
-	require.Equal(t, api.Code_NAME_TAKEN, codeOf(r.UndeleteCharacter(r.ctx, &api.UndeleteCharacterRequest{Character: "hero"})))
-	renamed := &api.UndeleteCharacterRequest{Character: "hero", Name: "Veteran"}
+	require.Equal(t, api.Code_NAME_TAKEN, codeOf(r.UndeleteCharacter(r.ctx, &adminapi.UndeleteCharacterRequest{Character: "hero"})))
+	renamed := &adminapi.UndeleteCharacterRequest{Character: "hero", Name: "Veteran"}
 	require.Equal(t, api.Code_NO_FREE_SLOT, codeOf(r.UndeleteCharacter(r.ctx, renamed)))
 
-	must(r.RemoveCharacter(r.ctx, &api.RemoveCharacterRequest{Character: "hero"}))(t)
+	must(r.RemoveCharacter(r.ctx, &adminapi.RemoveCharacterRequest{Character: "hero"}))(t)
 	require.Equal(t, api.Code_INVALID, codeOf(r.UndeleteCharacter(r.ctx, renamed)), "two had that name")
 	renamed.Character = fmt.Sprint("id:", r.hero)
 	back := must(r.UndeleteCharacter(r.ctx, renamed))(t)
@@ -94,9 +95,9 @@ func TestUndeleteBringsBackTheCharactersOwnName(t *testing.T) {
 	r := newRealm(t)
 	r.create("Later")
 	for _, name := range []string{"Hero", "Later"} {
-		must(r.RemoveCharacter(r.ctx, &api.RemoveCharacterRequest{Character: name}))(t)
+		must(r.RemoveCharacter(r.ctx, &adminapi.RemoveCharacterRequest{Character: name}))(t)
 	}
-	require.Equal(t, "Hero", must(r.UndeleteCharacter(r.ctx, &api.UndeleteCharacterRequest{Character: "hero"}))(t).Name)
+	require.Equal(t, "Hero", must(r.UndeleteCharacter(r.ctx, &adminapi.UndeleteCharacterRequest{Character: "hero"}))(t).Name)
 }
 
 func TestOfRacingUndeletesAndRenamesOneGetsTheName(t *testing.T) {
@@ -106,16 +107,16 @@ func TestOfRacingUndeletesAndRenamesOneGetsTheName(t *testing.T) {
 		r.create(name)
 	}
 	for _, name := range names[:3] {
-		must(r.RemoveCharacter(r.ctx, &api.RemoveCharacterRequest{Character: name}))(t)
+		must(r.RemoveCharacter(r.ctx, &adminapi.RemoveCharacterRequest{Character: name}))(t)
 	}
 	results := make(chan error)
 	for i, name := range names {
 		go func() {
 			var err error
 			if i < 3 {
-				_, err = r.UndeleteCharacter(r.ctx, &api.UndeleteCharacterRequest{Character: name, Name: "Prize"})
+				_, err = r.UndeleteCharacter(r.ctx, &adminapi.UndeleteCharacterRequest{Character: name, Name: "Prize"})
 			} else {
-				_, err = r.SetCharacterName(r.ctx, &api.SetCharacterNameRequest{Character: name, Name: "PRIZE"})
+				_, err = r.SetCharacterName(r.ctx, &adminapi.SetCharacterNameRequest{Character: name, Name: "PRIZE"})
 			}
 			results <- err
 		}()
@@ -133,23 +134,23 @@ func TestOfRacingUndeletesAndRenamesOneGetsTheName(t *testing.T) {
 func TestALockedAccountIsKickedOnceAndCannotClaim(t *testing.T) {
 	r := newRealm(t)
 	save := r.claim()
-	must(r.LockAccount(r.ctx, &api.AccountRequest{Account: "alice"}))(t)
+	must(r.LockAccount(r.ctx, &adminapi.AccountRequest{Account: "alice"}))(t)
 	require.Len(t, r.notices(), 1)
 	require.Equal(t, 1, must(r.BarredSweep()(r.ctx, 10))(t))
 	require.Len(t, r.notices(), 1)
 
 	must(r.game.Release(r.ctx, &api.ReleaseRequest{Save: save}))(t)
 	require.Equal(t, api.Code_ACCOUNT_LOCKED, codeOf(r.game.Claim(r.ctx, &api.ClaimRequest{Host: r.host, Key: r.hero})))
-	must(r.UnlockAccount(r.ctx, &api.AccountRequest{Account: "alice"}))(t)
+	must(r.UnlockAccount(r.ctx, &adminapi.AccountRequest{Account: "alice"}))(t)
 	r.claim()
 }
 
 func TestASuspensionThatStartsLaterKicksThen(t *testing.T) {
 	r := newRealm(t)
 	r.claim()
-	must(r.SuspendAccount(r.ctx, &api.SuspendAccountRequest{
+	must(r.SuspendAccount(r.ctx, &adminapi.SuspendAccountRequest{
 		Account: "alice", Reason: "botting", StartsAt: timestamppb.New(time.Now().Add(time.Hour)),
-		End: &api.SuspendAccountRequest_Forever{Forever: true},
+		End: &adminapi.SuspendAccountRequest_Forever{Forever: true},
 	}))(t)
 	must(r.BarredSweep()(r.ctx, 10))(t)
 	require.Empty(t, r.notices())

@@ -5,21 +5,21 @@
 package admin
 
 import (
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/signon"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/repo/realm"
 )
 
-// Commands implements api.AdminServiceHandler.
+// Commands implements adminapi.AdminServiceHandler.
 type Commands struct {
 	db     *repo.DB
-	store  *state.Store
+	store  *realm.Store
 	signOn *signon.Service
-	report func() *api.NodeReport
+	report func() *adminapi.NodeReport
 }
 
 // New returns the commands. Report describes the node that they run in, and is nil outside one.
-func New(db *repo.DB, store *state.Store, signOn *signon.Service, report func() *api.NodeReport) *Commands {
+func New(db *repo.DB, store *realm.Store, signOn *signon.Service, report func() *adminapi.NodeReport) *Commands {
 	return &Commands{db, store, signOn, report}
 }

@@ -7,17 +7,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/config"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/person"
+	"github.com/nexus/nexus/repo/privacy"
+	"github.com/nexus/nexus/repo/realm"
 	"github.com/nexus/nexus/repo/recovery"
-	"github.com/nexus/nexus/repo/repotest"
-	"github.com/nexus/nexus/repo/state"
 )
 
 // requireErasedOnceServed starts a node on a realm that still has the person's characters, and waits for them to go.
-func (r *realm) requireErasedOnceServed(database string) {
+func (r *testRealm) requireErasedOnceServed(database string) {
 	r.db = repotest.Open(r.t, database)
 	require.Contains(r.t, marksIn(r.t, r.db), "realm.characters")
 	servertest.Start(r.t, servertest.Like(r.node), func(c *config.Config) { c.Persistence.ConnectionString = database })
@@ -30,7 +30,7 @@ func TestAnErasureThatACrashCutShortIsFinishedByTheNextNode(t *testing.T) {
 	l := r.live()
 	require.NoError(t, r.node.Stop())
 	held := account.Account{ID: l.account, Username: "zqlogin", Email: "zqmail@example.com"}
-	people := person.In(r.db, state.NewOccasional(r.db, r.node.Config))
+	people := privacy.In(r.db, realm.NewForCommand(r.db, r.node.Config))
 	require.NoError(t, r.db.Transact(r.ctx, func(tx repo.Tx) error {
 		_, err := people.EraseAccount(tx, held)
 		return err
@@ -59,7 +59,7 @@ func TestARealmRestoredFromBeforeAnErasureRepeatsIt(t *testing.T) {
 func TestAnErasureIsNotMissedAfterOneThatWasDatedInTheFuture(t *testing.T) {
 	r := newRealm(t)
 	require.NoError(t, r.node.Stop())
-	sweep := person.In(r.db, state.NewOccasional(r.db, r.node.Config)).Sweep()
+	sweep := privacy.In(r.db, realm.NewForCommand(r.db, r.node.Config)).Sweep()
 	r.sql(`INSERT INTO account.erasures VALUES (999, now() + '1 year')`)
 	assert.Equal(t, []int{1, 0}, []int{must(sweep(r.ctx, 10))(t), must(sweep(r.ctx, 10))(t)}, "it is applied once")
 

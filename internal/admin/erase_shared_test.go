@@ -7,14 +7,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/signon"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/person"
-	"github.com/nexus/nexus/repo/repotest"
-	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/repo/privacy"
+	"github.com/nexus/nexus/repo/realm"
 )
 
 // sibling opens a realm on an accounts database, with no node.
@@ -24,11 +24,11 @@ func sibling(t *testing.T, database, accounts string) (*repo.DB, *admin.Commands
 	db := must(repo.OpenRealm(t.Context(), c.Persistence, 1))(t)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
 	require.NoError(t, db.Pair(t.Context()))
-	return db, admin.New(db, state.NewOccasional(db, c), signon.New(db), nil)
+	return db, admin.New(db, realm.NewForCommand(db, c), signon.New(db), nil)
 }
 
 // newSharingRealm is newRealm with the accounts in a database of their own.
-func newSharingRealm(t *testing.T) *realm {
+func newSharingRealm(t *testing.T) *testRealm {
 	t.Parallel()
 	database, accounts := repotest.Migrated(t), repotest.Migrated(t)
 	sibling(t, database, accounts)
@@ -67,10 +67,10 @@ func TestAnErasureIsAppliedAgainUntilItHasSettled(t *testing.T) {
 	r := newRealm(t)
 	bob := r.stranger("Bob")
 	owner := r.number(`SELECT account_id FROM realm.characters WHERE id = ?`, bob)
-	must(r.EraseAccount(r.ctx, &api.AccountRequest{Account: fmt.Sprint("id:", owner)}))(t)
+	must(r.EraseAccount(r.ctx, &adminapi.AccountRequest{Account: fmt.Sprint("id:", owner)}))(t)
 	first, second, third := r.create("First"), r.create("Second"), r.create("Third")
 	require.NoError(t, r.node.Stop())
-	sweep := person.In(r.db, state.NewOccasional(r.db, r.node.Config)).Sweep()
+	sweep := privacy.In(r.db, realm.NewForCommand(r.db, r.node.Config)).Sweep()
 	// As if the character's creation had seen the account, and committed after its erasure.
 	survives := func(character int64, erase func()) bool {
 		r.sql(`UPDATE realm.characters SET account_id = ? WHERE id = ?`, owner, character)
@@ -83,11 +83,11 @@ func TestAnErasureIsAppliedAgainUntilItHasSettled(t *testing.T) {
 	r.sql(`UPDATE account.erasures SET at = at - interval '61 seconds'`)
 	assert.False(t, survives(second, func() { must(sweep(r.ctx, 10))(t) }))
 	assert.Zero(t, must(sweep(r.ctx, 10))(t))
-	assert.False(t, survives(third, func() { must(r.EraseAccount(r.ctx, &api.AccountRequest{Account: fmt.Sprint("id:", owner)}))(t) }))
+	assert.False(t, survives(third, func() { must(r.EraseAccount(r.ctx, &adminapi.AccountRequest{Account: fmt.Sprint("id:", owner)}))(t) }))
 }
 
 // copyOf copies the realm's rows to a new database, as restoring its backup would.
-func copyOf(t *testing.T, r *realm) string {
+func copyOf(t *testing.T, r *testRealm) string {
 	database := repotest.Migrated(t)
 	require.NoError(t, repotest.Open(t, database).Transact(r.ctx, func(tx repo.Tx) error {
 		require.NoError(t, tx.Exec(`SET LOCAL session_replication_role = replica`).Error) // so that the tables may come in any order

@@ -9,12 +9,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
-var thePerson = &api.AccountRequest{Account: "zqlogin"}
+var thePerson = &adminapi.AccountRequest{Account: "zqlogin"}
 
 // A new table must be named here, or else be given a mark in live, which the tests below then look for.
 func TestEveryTableIsMarkedOrHoldsNoTextOfAPerson(t *testing.T) {
@@ -31,9 +33,9 @@ func TestEveryTableIsMarkedOrHoldsNoTextOfAPerson(t *testing.T) {
 }
 
 // requireExported checks that the export has every marked word that is stored.
-func (r *realm) requireExported(stored ...map[string][]string) *api.AccountFile {
+func (r *testRealm) requireExported(stored ...map[string][]string) *adminapi.AccountFile {
 	file := must(r.ExportAccount(r.ctx, thePerson))(r.t)
-	wire := strings.ToLower(string(must(file.MarshalVT())(r.t)))
+	wire := strings.ToLower(string(must(proto.Marshal(file))(r.t)))
 	for _, marks := range stored {
 		for table, words := range marks {
 			for _, word := range words {
@@ -96,7 +98,7 @@ func TestErasingBurnsWhatWasThePersonsAndNothingElse(t *testing.T) {
 	assert.EqualValues(t, 1, r.number(`SELECT count(*) FROM realm.ledger WHERE reason = 'a quest'`))
 	assert.ErrorContains(t, r.db.Gorm(r.ctx).Exec(`UPDATE realm.ledger SET reason = 'forged'`).Error, "append-only")
 	assert.Equal(t, fmt.Sprintf("was rude to id:%d.", l.account),
-		must(r.ListAudit(r.ctx, &api.ListAuditRequest{Key: r.alice, Action: "account.suspend"}))(t).Entries[0].Details["reason"])
+		must(r.ListAudit(r.ctx, &adminapi.ListAuditRequest{Key: r.alice, Action: "account.suspend"}))(t).Entries[0].Details["reason"])
 }
 
 func TestErasingEndsClaimsAndKeepsTheOtherSideOfATrade(t *testing.T) {
@@ -122,10 +124,10 @@ func TestACommandThatWaitsThroughAnErasureDoesNotAuditTheName(t *testing.T) {
 	r.claim()
 	refused := make(chan api.Code)
 	go func() {
-		refused <- codeOf(r.RemoveCharacter(r.ctx, &api.RemoveCharacterRequest{Character: "Hero", Takeover: &api.Takeover{Wait: durationpb.New(patience)}}))
+		refused <- codeOf(r.RemoveCharacter(r.ctx, &adminapi.RemoveCharacterRequest{Character: "Hero", Takeover: &adminapi.Takeover{Wait: durationpb.New(patience)}}))
 	}()
 	r.awaitKick()
-	must(r.EraseAccount(r.ctx, &api.AccountRequest{Account: "alice"}))(t)
+	must(r.EraseAccount(r.ctx, &adminapi.AccountRequest{Account: "alice"}))(t)
 	assert.Equal(t, api.Code_NOT_FOUND, <-refused)
 	assert.Equal(t, []string{"character.delete", fmt.Sprint("id:", r.hero)}, []string{r.audit()[0].Action, r.audit()[0].Target})
 }
@@ -158,7 +160,7 @@ func TestErasingWhileGoldChangesHandsConservesIt(t *testing.T) {
 		stopped <- err
 	}()
 	<-started
-	must(r.EraseAccount(r.ctx, &api.AccountRequest{Account: "owner-of-Victim"}))(t)
+	must(r.EraseAccount(r.ctx, &adminapi.AccountRequest{Account: "owner-of-Victim"}))(t)
 	err := <-stopped
 	assert.Equal(t, api.Code_NOT_FOUND, api.RefusalOf(err).GetCode(), "%v", err)
 	assert.EqualValues(t, 1_000_000, r.number(`SELECT sum(amounts[1]) FROM realm.keys WHERE NOT bystander(id)`)+r.number(`SELECT sum(amount) FROM realm.ledger WHERE target_id = 0`))

@@ -7,27 +7,28 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/internal/rules/restore"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/page"
-	"github.com/nexus/nexus/repo/roster"
-	"github.com/nexus/nexus/repo/state/restore"
+	"github.com/nexus/nexus/repo/reports"
 )
 
 // ListPoints lists the points that are kept of a character, newest first.
-func (c *Commands) ListPoints(ctx context.Context, r *api.ListPointsRequest) (*api.PointPage, error) {
-	return read(ctx, c, command{account.GameMaster, "character.history", r.Character}, func(db *gorm.DB) (*api.PointPage, error) {
+func (c *Commands) ListPoints(ctx context.Context, r *adminapi.ListPointsRequest) (*adminapi.PointPage, error) {
+	return read(ctx, c, command{account.GameMaster, "character.history", r.Character}, func(db *gorm.DB) (*adminapi.PointPage, error) {
 		character, err := findCharacter(db, r.Character, false)
 		if err != nil {
 			return nil, err
 		}
 		found, err := c.store.History(character.ID).List(db, page.From(r.Page))
-		return &api.PointPage{Points: page.Map(found, history.Point.Message), Next: found.Next}, err
+		return &adminapi.PointPage{Points: page.Map(found, history.Point.Message), Next: found.Next}, err
 	})
 }
 
 // ComparePoints lists what differs between two points of a character. Point 0 is the character as last saved.
-func (c *Commands) ComparePoints(ctx context.Context, r *api.ComparePointsRequest) (*api.Comparison, error) {
+func (c *Commands) ComparePoints(ctx context.Context, r *adminapi.ComparePointsRequest) (*adminapi.Comparison, error) {
 	character, err := c.readCharacter(ctx, "character.compare", r.Character)
 	if err != nil {
 		return nil, err
@@ -40,28 +41,28 @@ func (c *Commands) ComparePoints(ctx context.Context, r *api.ComparePointsReques
 	if err != nil {
 		return nil, err
 	}
-	comparison := &api.Comparison{From: from, To: to}
+	comparison := &adminapi.Comparison{From: from, To: to}
 	if from.Name != to.Name {
-		comparison.Differences = []*api.Difference{{Subject: "name", Before: from.Name, After: to.Name}}
+		comparison.Differences = []*adminapi.Difference{{Subject: "name", Before: from.Name, After: to.Name}}
 	}
 	comparison.Differences = append(comparison.Differences, restore.Compare(before, after)...)
 	return comparison, nil
 }
 
-func (c *Commands) readCharacter(ctx context.Context, action, target string) (*roster.Character, error) {
-	return read(ctx, c, command{account.GameMaster, action, target}, func(db *gorm.DB) (*roster.Character, error) {
+func (c *Commands) readCharacter(ctx context.Context, action, target string) (*reports.Character, error) {
+	return read(ctx, c, command{account.GameMaster, action, target}, func(db *gorm.DB) (*reports.Character, error) {
 		character, err := findCharacter(db, target, false)
 		return &character, err
 	})
 }
 
-func (c *Commands) point(ctx context.Context, character, id int64) (*api.Point, *api.Data, error) {
+func (c *Commands) point(ctx context.Context, character, id int64) (*adminapi.Point, *api.Data, error) {
 	if id == 0 {
 		now, err := c.snapshot(ctx, character)
 		if err != nil {
 			return nil, nil, err
 		}
-		return &api.Point{
+		return &adminapi.Point{
 			Character: character, At: timestamppb.Now(), Cause: "last save", Name: now.GetCharacter().GetName(),
 			Level: now.Data.State.GetProgress().GetLevel(), Items: int32(len(now.Data.Items)),
 		}, now.Data, nil

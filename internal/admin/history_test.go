@@ -9,7 +9,8 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/server/servertest"
+	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/repo/history"
 )
 
@@ -39,7 +40,7 @@ func TestADryRunNeedsNoLockThatASaveTakes(t *testing.T) {
 	saving := r.db.Gorm(r.ctx).Begin()
 	defer saving.Rollback()
 	require.NoError(t, saving.Exec(`SELECT FROM realm.keys WHERE id = ? FOR NO KEY UPDATE`, r.hero).Error)
-	plan := must(r.RestoreCharacter(r.ctx, &api.RestoreCharacterRequest{Character: "hero", Point: r.point, DryRun: true}))(t)
+	plan := must(r.RestoreCharacter(r.ctx, &adminapi.RestoreCharacterRequest{Character: "hero", Point: r.point, DryRun: true}))(t)
 	require.Equal(t, []string{"1 sword"}, lines(plan.Returned))
 }
 
@@ -68,12 +69,12 @@ func TestADormantCharacterCanBeRestoredLongAfterAThiefWakesIt(t *testing.T) {
 
 func TestAPointIsKeptBeforeAnOperatorsChangeAndNotForARefusedOne(t *testing.T) {
 	r := newRealm(t)
-	require.Equal(t, api.Code_INVALID, codeOf(r.SetCharacterName(r.ctx, &api.SetCharacterNameRequest{Character: "hero", Name: ""})))
-	must(r.SetCharacterName(r.ctx, &api.SetCharacterNameRequest{Character: "hero", Name: "Heroine"}))(t)
-	must(r.KickCharacter(r.ctx, &api.KickCharacterRequest{Character: "heroine"}))(t)
-	must(r.RelocateCharacter(r.ctx, &api.RelocateCharacterRequest{Character: "heroine", Position: &api.Position{Zone: "town"}}))(t)
-	must(r.RemoveCharacter(r.ctx, &api.RemoveCharacterRequest{Character: "heroine"}))(t)
-	must(r.UndeleteCharacter(r.ctx, &api.UndeleteCharacterRequest{Character: "heroine", Name: "Hera"}))(t)
+	require.Equal(t, api.Code_INVALID, codeOf(r.SetCharacterName(r.ctx, &adminapi.SetCharacterNameRequest{Character: "hero", Name: ""})))
+	must(r.SetCharacterName(r.ctx, &adminapi.SetCharacterNameRequest{Character: "hero", Name: "Heroine"}))(t)
+	must(r.KickCharacter(r.ctx, &adminapi.KickCharacterRequest{Character: "heroine"}))(t)
+	must(r.RelocateCharacter(r.ctx, &adminapi.RelocateCharacterRequest{Character: "heroine", Position: &api.Position{Zone: "town"}}))(t)
+	must(r.RemoveCharacter(r.ctx, &adminapi.RemoveCharacterRequest{Character: "heroine"}))(t)
+	must(r.UndeleteCharacter(r.ctx, &adminapi.UndeleteCharacterRequest{Character: "heroine", Name: "Hera"}))(t)
 	var kept []string
 	for _, point := range r.points() {
 		kept = append(kept, point.Name+" "+point.Cause)
@@ -86,7 +87,7 @@ func TestAPointIsKeptBeforeAnOperatorsChangeAndNotForARefusedOne(t *testing.T) {
 func TestWaitingForAHostDoesNotCopyTheCharacterAgainAndAgain(t *testing.T) {
 	r := newRealm(t)
 	r.claim()
-	request := &api.RemoveCharacterRequest{Character: "hero", Takeover: &api.Takeover{Wait: durationpb.New(300 * time.Millisecond)}}
+	request := &adminapi.RemoveCharacterRequest{Character: "hero", Takeover: &adminapi.Takeover{Wait: durationpb.New(300 * time.Millisecond)}}
 	require.Equal(t, api.Code_CLAIMED, codeOf(r.RemoveCharacter(r.ctx, request)))
 	require.EqualValues(t, 1, r.number(`SELECT last_value - (SELECT max(id) FROM realm.points) FROM realm.points_id_seq`), "the one rehearsal's")
 }

@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/auth"
 	"github.com/nexus/nexus/models/account"
 	opsmodel "github.com/nexus/nexus/models/ops"
@@ -17,8 +18,8 @@ import (
 )
 
 // CreateKey makes an API key. Its answer is the only place that the secret ever appears.
-func (c *Commands) CreateKey(ctx context.Context, r *api.CreateKeyRequest) (*api.ApiKey, error) {
-	return change(ctx, c, command{account.Administrator, "key.create", auth.Redact(r.Name)}, func(a *attempt) (made *api.ApiKey, err error) {
+func (c *Commands) CreateKey(ctx context.Context, r *adminapi.CreateKeyRequest) (*adminapi.ApiKey, error) {
+	return change(ctx, c, command{account.Administrator, "key.create", auth.Redact(r.Name)}, func(a *attempt) (made *adminapi.ApiKey, err error) {
 		scopes := make([]auth.Scope, len(r.Scopes))
 		for i, scope := range r.Scopes {
 			scopes[i] = auth.Scope(scope)
@@ -34,17 +35,17 @@ func (c *Commands) CreateKey(ctx context.Context, r *api.CreateKeyRequest) (*api
 }
 
 // ListKeys lists API keys by name.
-func (c *Commands) ListKeys(ctx context.Context, r *api.PageRequest) (*api.KeyPage, error) {
-	return read(ctx, c, command{account.Administrator, "key.list", ""}, func(db *gorm.DB) (*api.KeyPage, error) {
+func (c *Commands) ListKeys(ctx context.Context, r *adminapi.PageRequest) (*adminapi.KeyPage, error) {
+	return read(ctx, c, command{account.Administrator, "key.list", ""}, func(db *gorm.DB) (*adminapi.KeyPage, error) {
 		found, err := ops.ListKeys(db, page.From(r))
-		return &api.KeyPage{Keys: page.Map(found, keyMessage), Next: found.Next}, err
+		return &adminapi.KeyPage{Keys: page.Map(found, keyMessage), Next: found.Next}, err
 	})
 }
 
 // RevokeKey revokes an API key. Every node ends its streams within a second.
-func (c *Commands) RevokeKey(ctx context.Context, r *api.RevokeKeyRequest) (*api.ApiKey, error) {
+func (c *Commands) RevokeKey(ctx context.Context, r *adminapi.RevokeKeyRequest) (*adminapi.ApiKey, error) {
 	name := auth.Redact(r.Name) // Someone in a hurry will give the key instead of its name.
-	return change(ctx, c, command{account.Administrator, "key.revoke", name}, func(a *attempt) (*api.ApiKey, error) {
+	return change(ctx, c, command{account.Administrator, "key.revoke", name}, func(a *attempt) (*adminapi.ApiKey, error) {
 		var key opsmodel.APIKey
 		err := a.commit(ctx, func(tx repo.Tx) (err error) {
 			key, err = ops.RevokeKey(tx, name)
@@ -54,8 +55,8 @@ func (c *Commands) RevokeKey(ctx context.Context, r *api.RevokeKeyRequest) (*api
 	})
 }
 
-func keyMessage(key opsmodel.APIKey) *api.ApiKey {
-	return &api.ApiKey{
+func keyMessage(key opsmodel.APIKey) *adminapi.ApiKey {
+	return &adminapi.ApiKey{
 		Name: key.Name, Scopes: key.Scopes,
 		CreatedAt: timestamppb.New(key.CreatedAt), RevokedAt: api.OptionalTime(key.RevokedAt),
 	}

@@ -6,16 +6,17 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
-	"github.com/nexus/nexus/repo/ledger"
+	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/page"
-	"github.com/nexus/nexus/repo/roster"
+	"github.com/nexus/nexus/repo/reports"
 )
 
 // GetItem reads an item, and who holds it now.
-func (c *Commands) GetItem(ctx context.Context, r *api.ItemRequest) (*api.ItemDetails, error) {
-	return read(ctx, c, command{account.GameMaster, "item.show", ""}, func(db *gorm.DB) (*api.ItemDetails, error) {
-		details, err := roster.Item(db, r.Item)
+func (c *Commands) GetItem(ctx context.Context, r *adminapi.ItemRequest) (*adminapi.ItemDetails, error) {
+	return read(ctx, c, command{account.GameMaster, "item.show", ""}, func(db *gorm.DB) (*adminapi.ItemDetails, error) {
+		details, err := reports.Item(db, r.Item)
 		if err == nil {
 			details.Names, err = nameKeys(db, details.Holder)
 		}
@@ -24,17 +25,17 @@ func (c *Commands) GetItem(ctx context.Context, r *api.ItemRequest) (*api.ItemDe
 }
 
 // ListLedger follows the moves of a key or an item, newest first.
-func (c *Commands) ListLedger(ctx context.Context, r *api.ListLedgerRequest) (*api.LedgerPage, error) {
+func (c *Commands) ListLedger(ctx context.Context, r *adminapi.ListLedgerRequest) (*adminapi.LedgerPage, error) {
 	if _, err := c.permit(ctx, command{account.GameMaster, "ledger.list", ""}); err != nil {
 		return nil, err
 	}
-	return fetch(ctx, c.db.Holding(r.Key), func(db *gorm.DB) (*api.LedgerPage, error) {
+	return fetch(ctx, c.db.Holding(r.Key), func(db *gorm.DB) (*adminapi.LedgerPage, error) {
 		if (r.Key == 0) == (r.Item == 0) {
 			return nil, api.Refuse(api.Code_INVALID, "key", "give either a key or an item")
 		}
-		follow, id := ledger.OfKey, r.Key
+		follow, id := history.LedgerOfKey, r.Key
 		if r.Item != 0 {
-			follow, id = ledger.OfItem, r.Item
+			follow, id = history.LedgerOfItem, r.Item
 		}
 		found, err := follow(db, id, page.Request{Cursor: r.Cursor, Limit: int(r.Limit)})
 		if err != nil {
@@ -45,6 +46,6 @@ func (c *Commands) ListLedger(ctx context.Context, r *api.ListLedgerRequest) (*a
 			mentioned = append(mentioned, entry.SourceID, entry.TargetID)
 		}
 		names, err := nameKeys(db, mentioned...)
-		return &api.LedgerPage{Entries: page.Map(found, ledger.Message), Next: found.Next, Names: names}, err
+		return &adminapi.LedgerPage{Entries: page.Map(found, history.LedgerLine), Next: found.Next, Names: names}, err
 	})
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 func TestTheLedgerPagesThroughBothSidesOfAKeyInOrder(t *testing.T) {
@@ -14,7 +14,7 @@ func TestTheLedgerPagesThroughBothSidesOfAKeyInOrder(t *testing.T) {
 	r.sql(`INSERT INTO realm.ledger (at, operation, source_id, target_id, amount, kind, asset, reason)
 		SELECT now(), uuidv7(), 7 + n / 4 % 2, 7 + n / 8 % 2, n, 'currency', 'gold', '' FROM generate_series(0, 19) AS n`)
 	var amounts []int64
-	for request := (&api.ListLedgerRequest{Key: 7, Limit: 3}); ; {
+	for request := (&adminapi.ListLedgerRequest{Key: 7, Limit: 3}); ; {
 		found := must(r.ListLedger(r.ctx, request))(t)
 		for _, entry := range found.Entries {
 			amounts = append(amounts, entry.Amount)

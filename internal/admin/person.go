@@ -8,23 +8,24 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
-	"github.com/nexus/nexus/repo/person"
+	"github.com/nexus/nexus/repo/privacy"
 )
 
 // ErrHalfErased is the failure of an erasure whose first part has committed.
 var ErrHalfErased = errors.New("the account is erased, but not yet its characters: a running node will finish")
 
 // ExportAccount gives all that this realm and its accounts database store about a person.
-func (c *Commands) ExportAccount(ctx context.Context, r *api.AccountRequest) (*api.AccountFile, error) {
-	return change(ctx, c, command{account.Administrator, "account.export", r.Account}, func(a *attempt) (*api.AccountFile, error) {
+func (c *Commands) ExportAccount(ctx context.Context, r *adminapi.AccountRequest) (*adminapi.AccountFile, error) {
+	return change(ctx, c, command{account.Administrator, "account.export", r.Account}, func(a *attempt) (*adminapi.AccountFile, error) {
 		record, err := a.person(ctx)
 		if err != nil {
 			return nil, err
 		}
-		file, err := person.In(c.db, c.store).Export(ctx, record)
+		file, err := privacy.In(c.db, c.store).Export(ctx, record)
 		if err != nil {
 			return nil, err
 		}
@@ -34,17 +35,17 @@ func (c *Commands) ExportAccount(ctx context.Context, r *api.AccountRequest) (*a
 
 // EraseAccount removes a person for good, online or not. For the id of one who
 // was erased before, it does this realm's part again, which a node would also do.
-func (c *Commands) EraseAccount(ctx context.Context, r *api.AccountRequest) (*api.Erasure, error) {
-	return change(ctx, c, command{account.Administrator, "account.erase", r.Account}, func(a *attempt) (*api.Erasure, error) {
+func (c *Commands) EraseAccount(ctx context.Context, r *adminapi.AccountRequest) (*adminapi.Erasure, error) {
+	return change(ctx, c, command{account.Administrator, "account.erase", r.Account}, func(a *attempt) (*adminapi.Erasure, error) {
 		erasure, err := a.erasureOrPerson(ctx)
 		if err != nil {
 			return nil, err
 		}
-		estate, err := fetch(ctx, c.db, func(db *gorm.DB) (person.Estate, error) { return person.EstateOf(db, a.KeyID) })
+		estate, err := fetch(ctx, c.db, func(db *gorm.DB) (privacy.Estate, error) { return privacy.EstateOf(db, a.KeyID) })
 		if err != nil {
 			return nil, err
 		}
-		people, again := person.In(c.db, c.store), erasure.AccountID != 0
+		people, again := privacy.In(c.db, c.store), erasure.AccountID != 0
 		err = a.commit(ctx, func(tx repo.Tx) error {
 			if again {
 				return nil
@@ -65,14 +66,14 @@ func (c *Commands) EraseAccount(ctx context.Context, r *api.AccountRequest) (*ap
 		if err := people.EraseFromRealm(ctx, erasure); err != nil {
 			return nil, fmt.Errorf("%w, or erase %s again: %w", ErrHalfErased, a.Target, err)
 		}
-		return &api.Erasure{Account: a.KeyID, Characters: estate.Characters, Guilds: estate.Guilds, Plots: estate.Plots}, nil
+		return &adminapi.Erasure{Account: a.KeyID, Characters: estate.Characters, Guilds: estate.Guilds, Plots: estate.Plots}, nil
 	})
 }
 
 // erasureOrPerson finds the attempt's target, and returns its erasure if it has one already.
-func (a *attempt) erasureOrPerson(ctx context.Context) (erasure person.Erasure, err error) {
+func (a *attempt) erasureOrPerson(ctx context.Context) (erasure privacy.Erasure, err error) {
 	if id, given := api.ParseReference(a.Target); given {
-		erasure, err = fetch(ctx, a.db, func(db *gorm.DB) (person.Erasure, error) { return person.Recorded(db, id) })
+		erasure, err = fetch(ctx, a.db, func(db *gorm.DB) (privacy.Erasure, error) { return privacy.Recorded(db, id) })
 	}
 	if a.KeyID = erasure.AccountID; err == nil && a.KeyID == 0 {
 		_, err = a.person(ctx)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
@@ -61,10 +62,10 @@ func mint(to int64, currency string, amount int64, reason string) *api.Move {
 	return &api.Move{Move: &api.Move_Mint{Mint: &api.Mint{To: to, Reason: reason, What: &api.Mint_Money{Money: &api.Money{Currency: currency, Amount: amount}}}}}
 }
 
-func (r *realm) live() life {
+func (r *testRealm) live() life {
 	t, l := r.t, life{}
-	must(r.SetSetting(r.ctx, &api.SetSettingRequest{Name: "signon.scheme", Value: "srp6a-1024"}))(t) // it is cheap
-	l.account = must(r.AddAccount(r.ctx, &api.AddAccountRequest{Account: &api.CreateAccountRequest{
+	must(r.SetSetting(r.ctx, &adminapi.SetSettingRequest{Name: "signon.scheme", Value: "srp6a-1024"}))(t) // it is cheap
+	l.account = must(r.AddAccount(r.ctx, &adminapi.AddAccountRequest{Account: &api.CreateAccountRequest{
 		Username: "zqlogin", Email: "zqmail@example.com", Password: "correct horse",
 	}}))(t).Id
 	r.transfer(mint(l.account, "gems", 500, "zqreceipt"),
@@ -75,27 +76,27 @@ func (r *realm) live() life {
 	return l
 }
 
-func (r *realm) liveAsStaff() {
-	t, who := r.t, &api.AccountRequest{Account: "zqlogin"}
-	forever := &api.SuspendAccountRequest_Forever{Forever: true}
+func (r *testRealm) liveAsStaff() {
+	t, who := r.t, &adminapi.AccountRequest{Account: "zqlogin"}
+	forever := &adminapi.SuspendAccountRequest_Forever{Forever: true}
 	require.Equal(t, api.Code_FORBIDDEN, codeOf(r.SignIn(r.ctx, "zqlogin", "correct horse")))
-	require.Equal(t, api.Code_FORBIDDEN, codeOf(r.LockAccount(r.as(account.Regular), &api.AccountRequest{Account: "ZQMAIL@example.com"})))
-	must(r.SuspendAccount(r.ctx, &api.SuspendAccountRequest{Account: who.Account, Reason: "zqoffence", End: forever}))(t)
+	require.Equal(t, api.Code_FORBIDDEN, codeOf(r.LockAccount(r.as(account.Regular), &adminapi.AccountRequest{Account: "ZQMAIL@example.com"})))
+	must(r.SuspendAccount(r.ctx, &adminapi.SuspendAccountRequest{Account: who.Account, Reason: "zqoffence", End: forever}))(t)
 	must(r.UnsuspendAccount(r.ctx, who))(t)
-	must(r.SetRole(r.ctx, &api.SetRoleRequest{Account: who.Account, Role: "GameMaster"}))(t)
+	must(r.SetRole(r.ctx, &adminapi.SetRoleRequest{Account: who.Account, Role: "GameMaster"}))(t)
 	must(r.SignIn(r.ctx, "zqlogin", "correct horse"))(t)
 	atWork := admin.As(r.ctx, admin.Caller{Name: "zqlogin", Channel: admin.Console, Role: account.GameMaster})
-	must(r.SuspendAccount(atWork, &api.SuspendAccountRequest{Account: "alice", Reason: "was rude to zqmail@example.com.", End: forever}))(t)
-	must(r.UnsuspendAccount(r.ctx, &api.AccountRequest{Account: "alice"}))(t)
+	must(r.SuspendAccount(atWork, &adminapi.SuspendAccountRequest{Account: "alice", Reason: "was rude to zqmail@example.com.", End: forever}))(t)
+	must(r.UnsuspendAccount(r.ctx, &adminapi.AccountRequest{Account: "alice"}))(t)
 }
 
-func (r *realm) liveInRealm(l *life) {
+func (r *testRealm) liveInRealm(l *life) {
 	t, id := r.t, r.ids()
 	create := func(name string, data *api.Data) int64 {
 		return must(r.game.CreateCharacter(r.ctx, &api.CreateCharacterRequest{Account: l.account, Name: name, Data: data}))(t).Key
 	}
 	l.retired = create("zqretired", &api.Data{Currencies: gold(5), Items: []*api.Item{{Definition: "ring", Count: 1, Properties: []byte("zqkeepsake")}}})
-	must(r.RemoveCharacter(r.ctx, &api.RemoveCharacterRequest{Character: "zqretired"}))(t)
+	must(r.RemoveCharacter(r.ctx, &adminapi.RemoveCharacterRequest{Character: "zqretired"}))(t)
 	l.main = create("zqformer", &api.Data{
 		Currencies: gold(1000), Components: map[string]*api.Component{"diary": {Json: `"zqdiary"`}},
 		Items: []*api.Item{{Id: id, Definition: "bag", Count: 1}, {Id: id + 1, Parent: id, Definition: "sword", Count: 1, Properties: []byte("zqengraving")}},
@@ -104,9 +105,9 @@ func (r *realm) liveInRealm(l *life) {
 			SkillGroups: map[string]*api.SkillGroup{"zqskill": {}}, AbilityBars: map[string]*api.AbilityBar{"zqbar": {}}, Unlocks: map[string]*api.Bitset{"zqunlock": {}},
 		},
 	})
-	require.Equal(t, api.Code_FORBIDDEN, codeOf(r.GetCharacter(r.as(account.Regular), &api.CharacterRequest{Character: "zqformer"})))
-	must(r.SetCharacterName(r.ctx, &api.SetCharacterNameRequest{Character: "zqformer", Name: "zqmain"}))(t)
-	require.Equal(t, api.Code_NAME_TAKEN, codeOf(r.SetCharacterName(r.ctx, &api.SetCharacterNameRequest{Character: "Hero", Name: "ZQmain"})))
+	require.Equal(t, api.Code_FORBIDDEN, codeOf(r.GetCharacter(r.as(account.Regular), &adminapi.CharacterRequest{Character: "zqformer"})))
+	must(r.SetCharacterName(r.ctx, &adminapi.SetCharacterNameRequest{Character: "zqformer", Name: "zqmain"}))(t)
+	require.Equal(t, api.Code_NAME_TAKEN, codeOf(r.SetCharacterName(r.ctx, &adminapi.SetCharacterNameRequest{Character: "Hero", Name: "ZQmain"})))
 	r.beTurnedAway(l)
 	l.guild = must(r.game.CreateGuild(r.ctx, &api.CreateGuildRequest{Name: "zqguild", Founder: l.main, Rank: "zqrank"}))(t).Key
 	l.plot = must(r.game.CreatePlot(r.ctx, &api.CreatePlotRequest{Address: "zqhome", Owner: l.guild}))(t).Key
@@ -132,19 +133,19 @@ func (r *realm) liveInRealm(l *life) {
 	l.trade = &api.TransferRequest{Operation: operation(), Saves: []*api.SaveRequest{l.save.CloneVT(), friend}, Moves: []*api.Move{give(id+1, l.main, l.main), pay(7, l.main, r.hero)}}
 	must(r.game.Transfer(r.ctx, l.trade))(t)
 	l.save.Base, l.save.Version = 1, 2
-	must(r.KickCharacter(r.ctx, &api.KickCharacterRequest{Character: "zqmain", Reason: "zqkicked"}))(t)
+	must(r.KickCharacter(r.ctx, &adminapi.KickCharacterRequest{Character: "zqmain", Reason: "zqkicked"}))(t)
 }
 
 // beTurnedAway leaves refusals, which are filed under no key of the person's.
-func (r *realm) beTurnedAway(l *life) {
+func (r *testRealm) beTurnedAway(l *life) {
 	t := r.t
-	must(r.SuspendAccount(r.ctx, &api.SuspendAccountRequest{Account: "zqlogin", Reason: "zqcheating", End: &api.SuspendAccountRequest_Forever{Forever: true}}))(t)
+	must(r.SuspendAccount(r.ctx, &adminapi.SuspendAccountRequest{Account: "zqlogin", Reason: "zqcheating", End: &adminapi.SuspendAccountRequest_Forever{Forever: true}}))(t)
 	claim := &api.ClaimRequest{Operation: operation(), Host: r.host, Key: l.main}
 	_, err := r.game.Claim(r.ctx, claim)
 	require.ErrorContains(t, err, "zqcheating")
 	must(r.UnsuspendAccount(r.ctx, thePerson))(t)
 	require.Equal(t, api.Code_ACCOUNT_SUSPENDED, codeOf(r.game.Claim(r.ctx, claim)), "a resend")
 
-	file := &api.CharacterFile{Format: "nexus.character.v1", Id: operation(), Name: "zqtraveller", Data: &api.Data{Currencies: gold(-1)}}
-	require.Equal(t, api.Code_INVALID, codeOf(r.ImportCharacter(r.ctx, &api.ImportCharacterRequest{File: file, Account: "zqlogin"})))
+	file := &adminapi.CharacterFile{Format: "nexus.character.v1", Id: operation(), Name: "zqtraveller", Data: &api.Data{Currencies: gold(-1)}}
+	require.Equal(t, api.Code_INVALID, codeOf(r.ImportCharacter(r.ctx, &adminapi.ImportCharacterRequest{File: file, Account: "zqlogin"})))
 }

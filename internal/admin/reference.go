@@ -5,7 +5,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo/accounts"
-	"github.com/nexus/nexus/repo/roster"
+	"github.com/nexus/nexus/repo/reports"
 )
 
 func findAccount(db *gorm.DB, reference string) (accounts.Record, error) {
@@ -15,9 +15,9 @@ func findAccount(db *gorm.DB, reference string) (accounts.Record, error) {
 	return accounts.Find(db, reference)
 }
 
-func findCharacter(db *gorm.DB, reference string, deleted bool) (roster.Character, error) {
+func findCharacter(db *gorm.DB, reference string, deleted bool) (reports.Character, error) {
 	if id, ok := api.ParseReference(reference); ok {
-		return roster.Get(db, id)
+		return reports.GetCharacter(db, id)
 	}
-	return roster.Find(db, reference, deleted)
+	return reports.FindCharacter(db, reference, deleted)
 }

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/repo/state"
+	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/internal/rules"
+	"github.com/nexus/nexus/repo"
 )
 
 const (
@@ -17,25 +18,24 @@ const (
 
 // RestoreCharacter gives a character back what was destroyed since a point, once its host has let go of it.
 // It never copies what has left the character. A dry run changes nothing, and kicks nobody.
-func (c *Commands) RestoreCharacter(ctx context.Context, r *api.RestoreCharacterRequest) (*api.Restoration, error) {
+func (c *Commands) RestoreCharacter(ctx context.Context, r *adminapi.RestoreCharacterRequest) (*adminapi.Restoration, error) {
 	if r.DryRun {
 		return c.rehearseRestore(ctx, r)
 	}
-	var done *api.Restoration
+	var done *adminapi.Restoration
 	_, err := c.changeCharacter(ctx, restoreAction, r.Character, false, func(a *attempt) error {
 		a.Details["point"], a.Details["reason"] = fmt.Sprint(r.Point), r.Reason
 		if err := requireReason(r.Reason, maxReasonSize); err != nil {
 			return err
 		}
-		return c.takeOver(ctx, a, r.Takeover, "an operator is restoring this character", func(u *state.Unit) (err error) {
-			before := u.Keep(a.KeyID, a.Action)
-			if done, err = restoreIn(u, a.KeyID, r); err != nil {
+		return c.takeOver(ctx, a, r.Takeover, "an operator is restoring this character", a.afterHistoryPoint(func(tx repo.Tx, w *rules.Workspace) (err error) {
+			if done, err = c.restore(tx, w, a.KeyID, r); err != nil {
 				return err
 			}
-			done.UndoPoint, a.Details["undo point"] = before, fmt.Sprint(before)
+			done.UndoPoint, a.Details["undo point"] = a.historyPoint, fmt.Sprint(a.historyPoint)
 			a.Details["returned"], a.Details["withheld"], a.Details["removed"] = listGoods(done.Returned), listGoods(done.Withheld), listGoods(done.Removed)
 			return nil
-		})
+		}))
 	})
 	if err != nil {
 		return nil, err
@@ -43,15 +43,15 @@ func (c *Commands) RestoreCharacter(ctx context.Context, r *api.RestoreCharacter
 	return done, nil
 }
 
-func (c *Commands) rehearseRestore(ctx context.Context, r *api.RestoreCharacterRequest) (*api.Restoration, error) {
+func (c *Commands) rehearseRestore(ctx context.Context, r *adminapi.RestoreCharacterRequest) (*adminapi.Restoration, error) {
 	character, err := c.readCharacter(ctx, restoreAction, r.Character)
 	if err != nil {
 		return nil, err
 	}
-	var rehearsed *api.Restoration
-	err = c.store.Rehearse(ctx, func(u *state.Unit) (err error) {
-		u.Evict(character.ID, "") // as if its host had let go
-		rehearsed, err = restoreIn(u, character.ID, r)
+	var rehearsed *adminapi.Restoration
+	err = c.store.DryRun(ctx, func(tx repo.Tx, w *rules.Workspace) (err error) {
+		w.Evict(character.ID, "") // as if its host had let go
+		rehearsed, err = c.restore(tx, w, character.ID, r)
 		return err
 	})
 	if err != nil {
@@ -61,8 +61,8 @@ func (c *Commands) rehearseRestore(ctx context.Context, r *api.RestoreCharacterR
 	return rehearsed, nil
 }
 
-func restoreIn(u *state.Unit, character int64, r *api.RestoreCharacterRequest) (*api.Restoration, error) {
-	restoration, err := u.Restore(character, r.Point, r.DropGains, r.Reason)
+func (c *Commands) restore(tx repo.Tx, w *rules.Workspace, character int64, r *adminapi.RestoreCharacterRequest) (*adminapi.Restoration, error) {
+	restoration, err := c.store.Restore(tx, w, character, r.Point, r.DropGains, r.Reason)
 	if err != nil {
 		return nil, err
 	}
@@ -70,11 +70,11 @@ func restoreIn(u *state.Unit, character int64, r *api.RestoreCharacterRequest) (
 	for _, goods := range restoration.Withheld {
 		mentioned = append(mentioned, goods.WentTo, goods.HeldBy)
 	}
-	restoration.Names, err = nameKeys(u.Tx.DB, mentioned...)
+	restoration.Names, err = nameKeys(tx.DB, mentioned...)
 	return restoration, err
 }
 
-func listGoods(goods []*api.Goods) string {
+func listGoods(goods []*adminapi.Goods) string {
 	texts := make([]string, len(goods))
 	for i, g := range goods {
 		texts[i] = fmt.Sprint(g.Amount, " ", g.Asset)

@@ -11,20 +11,21 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/config"
-	"github.com/nexus/nexus/internal/server/servertest"
-	"github.com/nexus/nexus/repo/ledger"
+	"github.com/nexus/nexus/internal/testkit/servertest"
+	"github.com/nexus/nexus/repo/history"
 )
 
 // A robbery is a realm in which Hero has a point with some gear, and Thief has 5 potions.
 type robbery struct {
-	*realm
+	*testRealm
 	point, thief                          int64
 	sword, bag, gem, potions, stash, free int64
 }
 
 func newRobbery(t *testing.T, tune ...func(*config.Config)) robbery {
-	r := robbery{realm: newRealm(t, tune...)}
+	r := robbery{testRealm: newRealm(t, tune...)}
 	id := r.ids()
 	r.thief, r.sword, r.bag, r.gem, r.potions, r.stash, r.free = r.stranger("Thief"), id, id+1, id+2, id+3, id+4, id+5
 	r.transfer(&api.Move{Move: &api.Move_Mint{Mint: &api.Mint{
@@ -40,27 +41,27 @@ func newRobbery(t *testing.T, tune ...func(*config.Config)) robbery {
 	return r
 }
 
-func (r robbery) to(point int64) *api.RestoreCharacterRequest {
-	return &api.RestoreCharacterRequest{Character: "hero", Point: point, Reason: "ticket 7"}
+func (r robbery) to(point int64) *adminapi.RestoreCharacterRequest {
+	return &adminapi.RestoreCharacterRequest{Character: "hero", Point: point, Reason: "ticket 7"}
 }
 
-func (r robbery) restore(point int64) *api.Restoration {
+func (r robbery) restore(point int64) *adminapi.Restoration {
 	defer r.verify()
 	return must(r.RestoreCharacter(r.ctx, r.to(point)))(r.t)
 }
 
-func (r robbery) differences(from, to int64) []*api.Difference {
-	return must(r.ComparePoints(r.ctx, &api.ComparePointsRequest{Character: "hero", From: from, To: to}))(r.t).Differences
+func (r robbery) differences(from, to int64) []*adminapi.Difference {
+	return must(r.ComparePoints(r.ctx, &adminapi.ComparePointsRequest{Character: "hero", From: from, To: to}))(r.t).Differences
 }
 
-func lines(goods []*api.Goods) (texts []string) {
+func lines(goods []*adminapi.Goods) (texts []string) {
 	for _, g := range goods {
 		texts = append(texts, fmt.Sprint(g.Amount, " ", g.Asset))
 	}
 	return texts
 }
 
-func withheld(r *api.Restoration) []string {
+func withheld(r *adminapi.Restoration) []string {
 	texts := lines(r.Withheld)
 	for i, g := range r.Withheld {
 		if to := r.Names[g.WentTo]; to != nil {
@@ -126,7 +127,7 @@ func TestWhatAnErasedThiefTookIsNotBlamedOnWhoeverTheyLastGaveTo(t *testing.T) {
 	r := newRobbery(t)
 	r.transfer(pay(30, r.hero, r.thief), pay(30, r.thief, r.stranger("Fence")))
 	r.transfer(give(r.stash, r.thief, r.stranger("Bystander")))
-	must(r.EraseAccount(r.ctx, &api.AccountRequest{Account: "owner-of-Thief"}))(t)
+	must(r.EraseAccount(r.ctx, &adminapi.AccountRequest{Account: "owner-of-Thief"}))(t)
 	require.Equal(t, r.thief, r.restore(r.point).Withheld[0].WentTo)
 }
 
@@ -183,7 +184,7 @@ func TestAnOwnerThatWasOnlineCannotOverwriteARestore(t *testing.T) {
 	r := newRobbery(t)
 	r.play(nil, r.sword)
 	stale, request := r.claim(), r.to(r.point)
-	stale.Removed, request.Takeover = &api.Removed{Items: []int64{r.sword}}, &api.Takeover{Wait: durationpb.New(0)}
+	stale.Removed, request.Takeover = &api.Removed{Items: []int64{r.sword}}, &adminapi.Takeover{Wait: durationpb.New(0)}
 	require.Equal(t, api.Code_CLAIMED, codeOf(r.RestoreCharacter(r.ctx, request)))
 	require.Zero(t, r.wealth(r.hero)["sword"])
 	require.ElementsMatch(t, []string{"point", "reason", "refusal"}, slices.Collect(maps.Keys(r.audit()[0].Details)), "nothing was returned")
@@ -220,7 +221,7 @@ func TestADryRunLeavesAnOnlineCharacterAlone(t *testing.T) {
 
 func TestARestoreNeedsAReasonAndAPointOfThatCharacter(t *testing.T) {
 	r := newRobbery(t)
-	require.Equal(t, api.Code_INVALID, codeOf(r.RestoreCharacter(r.ctx, &api.RestoreCharacterRequest{Character: "hero", Point: r.point})))
+	require.Equal(t, api.Code_INVALID, codeOf(r.RestoreCharacter(r.ctx, &adminapi.RestoreCharacterRequest{Character: "hero", Point: r.point})))
 	theft := r.to(r.point)
 	theft.Character = "thief"
 	require.Equal(t, api.Code_NOT_FOUND, codeOf(r.RestoreCharacter(r.ctx, theft)))
@@ -237,6 +238,6 @@ func TestAPointBeforeAPrunedStretchIsRefusedWhateverTheRetentionIsNow(t *testing
 	r := newRobbery(t, servertest.Alone(t))
 	r.transfer(pay(100, r.hero, r.thief))
 	require.True(t, r.points()[0].Restorable)
-	require.Equal(t, 2, must(ledger.Prune(r.ctx, r.db, time.Nanosecond, 10))(t))
+	require.Equal(t, 2, must(history.PruneLedger(r.ctx, r.db, time.Nanosecond, 10))(t))
 	require.Equal(t, api.Code_EXPIRED, codeOf(r.RestoreCharacter(r.ctx, r.to(r.point))))
 }

@@ -9,10 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 // populate gives the realm this many accounts, characters and audit entries, and a suspension for one in a hundred.
-func (r *realm) populate(size int) {
+func (r *testRealm) populate(size int) {
 	for _, statement := range []string{
 		`INSERT INTO account.accounts (username, email, scheme, salt, verifier, role, created_at)
 			SELECT 'player' || n, 'player' || n || '@example.com', 'argon2id', decode(md5(n::text), 'hex'), sha256(int4send(n)),
@@ -31,31 +32,31 @@ func (r *realm) populate(size int) {
 	require.NoError(r.t, r.db.Gorm(r.ctx).Exec(`VACUUM ANALYZE`).Error)
 }
 
-type read func(*realm) (any, error)
+type read func(*testRealm) (any, error)
 
 func directory(login string) read {
-	return func(r *realm) (any, error) {
+	return func(r *testRealm) (any, error) {
 		return r.signOn.GetCredential(r.ctx, &api.GetCredentialRequest{Login: login})
 	}
 }
 
-func accounts(page *api.PageRequest) read {
-	return func(r *realm) (any, error) { return r.ListAccounts(r.ctx, page) }
+func accounts(page *adminapi.PageRequest) read {
+	return func(r *testRealm) (any, error) { return r.ListAccounts(r.ctx, page) }
 }
 
-func characters(request *api.SearchCharactersRequest) read {
-	return func(r *realm) (any, error) { return r.SearchCharacters(r.ctx, request) }
+func characters(request *adminapi.SearchCharactersRequest) read {
+	return func(r *testRealm) (any, error) { return r.SearchCharacters(r.ctx, request) }
 }
 
-func audit(request *api.ListAuditRequest) read {
-	return func(r *realm) (any, error) { return r.ListAudit(r.ctx, request) }
+func audit(request *adminapi.ListAuditRequest) read {
+	return func(r *testRealm) (any, error) { return r.ListAudit(r.ctx, request) }
 }
 
 // A contender is one side of a comparison.
 type contender struct {
-	name  string
-	realm *realm
-	read  read
+	name      string
+	testRealm *testRealm
+	read      read
 }
 
 // compare reports each contender's median. They take turns, so that noise falls on all alike.
@@ -64,7 +65,7 @@ func compare(b *testing.B, contenders ...contender) {
 	for b.Loop() {
 		for i, c := range contenders {
 			start := time.Now()
-			_, err := c.read(c.realm)
+			_, err := c.read(c.testRealm)
 			times[i] = append(times[i], time.Since(start))
 			require.NoError(b, err)
 		}
@@ -87,15 +88,15 @@ func BenchmarkReads(b *testing.B) {
 	})
 	reads := map[string]read{
 		"directory":          directory("player5000"),
-		"accounts/page":      accounts(&api.PageRequest{Cursor: "5000"}),
-		"accounts/prefix":    accounts(&api.PageRequest{Prefix: "PLAYER5"}),
-		"characters/page":    characters(&api.SearchCharactersRequest{Page: &api.PageRequest{Cursor: "0:Hero5"}}),
-		"characters/prefix":  characters(&api.SearchCharactersRequest{Page: &api.PageRequest{Prefix: "hero5"}}),
-		"characters/deleted": characters(&api.SearchCharactersRequest{Deleted: true}),
-		"characters/account": characters(&api.SearchCharactersRequest{Account: "player5000"}),
-		"audit/page":         audit(&api.ListAuditRequest{Page: &api.PageRequest{Cursor: "5000"}}),
-		"audit/actor":        audit(&api.ListAuditRequest{Actor: "gm7"}),
-		"audit/prefix":       audit(&api.ListAuditRequest{Page: &api.PageRequest{Prefix: "player5"}}),
+		"accounts/page":      accounts(&adminapi.PageRequest{Cursor: "5000"}),
+		"accounts/prefix":    accounts(&adminapi.PageRequest{Prefix: "PLAYER5"}),
+		"characters/page":    characters(&adminapi.SearchCharactersRequest{Page: &adminapi.PageRequest{Cursor: "0:Hero5"}}),
+		"characters/prefix":  characters(&adminapi.SearchCharactersRequest{Page: &adminapi.PageRequest{Prefix: "hero5"}}),
+		"characters/deleted": characters(&adminapi.SearchCharactersRequest{Deleted: true}),
+		"characters/account": characters(&adminapi.SearchCharactersRequest{Account: "player5000"}),
+		"audit/page":         audit(&adminapi.ListAuditRequest{Page: &adminapi.PageRequest{Cursor: "5000"}}),
+		"audit/actor":        audit(&adminapi.ListAuditRequest{Actor: "gm7"}),
+		"audit/prefix":       audit(&adminapi.ListAuditRequest{Page: &adminapi.PageRequest{Prefix: "player5"}}),
 	}
 	for _, name := range slices.Sorted(maps.Keys(reads)) {
 		b.Run(name, func(b *testing.B) {

@@ -14,8 +14,9 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/auth"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 )
 
 // methods returns every call of the API, so that a new one is tested without being listed.
@@ -41,7 +42,7 @@ func allowed(method protoreflect.MethodDescriptor) []auth.Scope {
 	switch service := method.Parent().FullName(); {
 	case service == api.AccountServiceName:
 		return []auth.Scope{auth.SignOn}
-	case service != api.AdminServiceName:
+	case service != adminapi.AdminServiceName:
 		return []auth.Scope{auth.Game}
 	case slices.Contains(administratorsOnly, method.Name()):
 		return []auth.Scope{auth.Admin}
@@ -66,8 +67,8 @@ func callEmpty(ctx context.Context, client *connect.Client, method protoreflect.
 	return stream.Receive(new(emptypb.Empty))
 }
 
-func (r *realm) key(scope auth.Scope) *connect.Client {
-	key := must(r.CreateKey(r.ctx, &api.CreateKeyRequest{Name: string(scope), Scopes: []string{string(scope)}}))(r.t)
+func (r *testRealm) key(scope auth.Scope) *connect.Client {
+	key := must(r.CreateKey(r.ctx, &adminapi.CreateKeyRequest{Name: string(scope), Scopes: []string{string(scope)}}))(r.t)
 	return servertest.Dial(r.t, r.node.Addr, key.Secret)
 }
 
@@ -92,12 +93,12 @@ func TestEveryCallNeedsAKeyWithItsScope(t *testing.T) {
 				continue
 			}
 			assert.Equal(t, connect.CodePermissionDenied, connect.CodeOf(err), "%s with %s", method.FullName(), scope)
-			if method.Parent().FullName() == api.AdminServiceName {
+			if method.Parent().FullName() == adminapi.AdminServiceName {
 				deniedCommands++
 			}
 		}
 	}
-	require.Len(t, slices.DeleteFunc(r.audit(), func(e *api.AuditEntry) bool { return e.Outcome != "denied" }), deniedCommands)
+	require.Len(t, slices.DeleteFunc(r.audit(), func(e *adminapi.AuditEntry) bool { return e.Outcome != "denied" }), deniedCommands)
 }
 
 func TestRevokingAKeyEndsItsIdleStream(t *testing.T) {
@@ -109,7 +110,7 @@ func TestRevokingAKeyEndsItsIdleStream(t *testing.T) {
 	require.NoError(t, stream.Send(&api.Requests{Requests: []*api.Request{{Ticket: 1, Request: &api.Request_Load{Load: load}}}}))
 	require.Equal(t, r.hero, must(stream.Receive())(t).Answers[0].Snapshot.Key)
 
-	must(r.RevokeKey(r.ctx, &api.RevokeKeyRequest{Name: "game"}))(t)
+	must(r.RevokeKey(r.ctx, &adminapi.RevokeKeyRequest{Name: "game"}))(t)
 	_, err := stream.Receive()
 	require.Equal(t, connect.CodeUnauthenticated, connect.CodeOf(err))
 	_, err = game.Load(r.ctx, load)

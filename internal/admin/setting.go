@@ -7,7 +7,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/settings"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
@@ -16,8 +16,8 @@ import (
 )
 
 // GetSetting reads a live setting.
-func (c *Commands) GetSetting(ctx context.Context, r *api.GetSettingRequest) (*api.Setting, error) {
-	return read(ctx, c, command{account.GameMaster, "settings.get", r.Name}, func(db *gorm.DB) (*api.Setting, error) {
+func (c *Commands) GetSetting(ctx context.Context, r *adminapi.GetSettingRequest) (*adminapi.Setting, error) {
+	return read(ctx, c, command{account.GameMaster, "settings.get", r.Name}, func(db *gorm.DB) (*adminapi.Setting, error) {
 		setting, err := settings.Named(r.Name)
 		if err != nil {
 			return nil, err
@@ -28,8 +28,8 @@ func (c *Commands) GetSetting(ctx context.Context, r *api.GetSettingRequest) (*a
 }
 
 // SetSetting changes a live setting, on every node at once.
-func (c *Commands) SetSetting(ctx context.Context, r *api.SetSettingRequest) (*api.Setting, error) {
-	return change(ctx, c, command{account.Administrator, "settings.set", r.Name}, func(a *attempt) (*api.Setting, error) {
+func (c *Commands) SetSetting(ctx context.Context, r *adminapi.SetSettingRequest) (*adminapi.Setting, error) {
+	return change(ctx, c, command{account.Administrator, "settings.set", r.Name}, func(a *attempt) (*adminapi.Setting, error) {
 		setting, err := settings.Named(r.Name)
 		if err != nil {
 			return nil, err
@@ -46,24 +46,24 @@ func (c *Commands) SetSetting(ctx context.Context, r *api.SetSettingRequest) (*a
 }
 
 // ListSettings lists the live settings by name.
-func (c *Commands) ListSettings(ctx context.Context, r *api.PageRequest) (*api.SettingPage, error) {
-	return read(ctx, c, command{account.GameMaster, "settings.list", ""}, func(db *gorm.DB) (*api.SettingPage, error) {
+func (c *Commands) ListSettings(ctx context.Context, r *adminapi.PageRequest) (*adminapi.SettingPage, error) {
+	return read(ctx, c, command{account.GameMaster, "settings.list", ""}, func(db *gorm.DB) (*adminapi.SettingPage, error) {
 		request := page.From(r)
 		if err := request.Check(); err != nil {
 			return nil, err
 		}
 		values, err := settings.Read(db)
-		var rows []*api.Setting
+		var rows []*adminapi.Setting
 		for _, setting := range settings.All() {
 			if setting.Name > request.Cursor && strings.HasPrefix(setting.Name, strings.ToLower(request.Prefix)) {
 				rows = append(rows, settingMessage(setting, values.Of(setting)))
 			}
 		}
-		found := page.Cut(request, rows, (*api.Setting).GetName)
-		return &api.SettingPage{Settings: found.Rows, Next: found.Next}, err
+		found := page.Cut(request, rows, (*adminapi.Setting).GetName)
+		return &adminapi.SettingPage{Settings: found.Rows, Next: found.Next}, err
 	})
 }
 
-func settingMessage(s settings.Setting, value string) *api.Setting {
-	return &api.Setting{Name: s.Name, Value: value, DefaultValue: s.Default, Description: s.Description}
+func settingMessage(s settings.Setting, value string) *adminapi.Setting {
+	return &adminapi.Setting{Name: s.Name, Value: value, DefaultValue: s.Default, Description: s.Description}
 }

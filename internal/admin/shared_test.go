@@ -7,13 +7,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/signon"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
-	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/repo/realm"
 )
 
 func TestASessionFollowsItsAccountInASharedDatabase(t *testing.T) {
@@ -23,9 +24,9 @@ func TestASessionFollowsItsAccountInASharedDatabase(t *testing.T) {
 	db, err := repo.OpenRealm(t.Context(), c.Persistence, 0)
 	require.NoError(t, err)
 	defer db.Close()
-	commands := admin.New(db, state.NewOccasional(db, c), signon.New(db), nil)
+	commands := admin.New(db, realm.NewForCommand(db, c), signon.New(db), nil)
 	ctx := admin.As(t.Context(), admin.Caller{Name: "root", Channel: admin.CLI, Role: account.Administrator})
-	_, err = commands.AddAccount(ctx, &api.AddAccountRequest{Role: "GameMaster", Account: &api.CreateAccountRequest{Username: "ada", Password: "correct horse"}})
+	_, err = commands.AddAccount(ctx, &adminapi.AddAccountRequest{Role: "GameMaster", Account: &api.CreateAccountRequest{Username: "ada", Password: "correct horse"}})
 	require.NoError(t, err)
 	token, err := commands.SignIn(ctx, "ada", "correct horse")
 	require.NoError(t, err)
@@ -33,7 +34,7 @@ func TestASessionFollowsItsAccountInASharedDatabase(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "ada", sessions[admin.SessionOf(token)].Name)
 
-	_, err = commands.LockAccount(ctx, &api.AccountRequest{Account: "ada"})
+	_, err = commands.LockAccount(ctx, &adminapi.AccountRequest{Account: "ada"})
 	require.NoError(t, err)
 	sessions, err = commands.Sessions(ctx, nil)
 	require.NoError(t, err)

@@ -9,18 +9,19 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ops"
 	"github.com/nexus/nexus/repo/page"
-	"github.com/nexus/nexus/repo/roster"
+	"github.com/nexus/nexus/repo/reports"
 )
 
 // statusTimeout keeps a database that hangs from hiding the backlog.
 const statusTimeout = 3 * time.Second
 
 // GetStatus describes the realm. While the database is down it still has this node's own report.
-func (c *Commands) GetStatus(ctx context.Context, r *api.PageRequest) (*api.RealmStatus, error) {
+func (c *Commands) GetStatus(ctx context.Context, r *adminapi.PageRequest) (*adminapi.RealmStatus, error) {
 	if _, err := c.permit(ctx, command{account.GameMaster, "status", ""}); err != nil {
 		return nil, err
 	}
@@ -29,7 +30,7 @@ func (c *Commands) GetStatus(ctx context.Context, r *api.PageRequest) (*api.Real
 		return nil, refusal
 	}
 	if err != nil {
-		status = &api.RealmStatus{DatabaseError: err.Error()}
+		status = &adminapi.RealmStatus{DatabaseError: err.Error()}
 	}
 	if err == nil || c.db.CommitsStuck() {
 		status.Standby = standbyOf(ctx, c.db)
@@ -38,11 +39,11 @@ func (c *Commands) GetStatus(ctx context.Context, r *api.PageRequest) (*api.Real
 		status.AccountsStandby = standbyOf(ctx, c.db.Accounts())
 	}
 	status.Nodes = c.withOwnReport(status.Nodes)
-	slices.SortStableFunc(status.Nodes, func(a, b *api.NodeReport) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(status.Nodes, func(a, b *adminapi.NodeReport) int { return strings.Compare(a.Name, b.Name) })
 	return status, nil
 }
 
-func (c *Commands) storedStatus(ctx context.Context, r page.Request) (*api.RealmStatus, error) {
+func (c *Commands) storedStatus(ctx context.Context, r page.Request) (*adminapi.RealmStatus, error) {
 	if err := c.db.Reachable(); err != nil {
 		return nil, err
 	}
@@ -53,14 +54,14 @@ func (c *Commands) storedStatus(ctx context.Context, r page.Request) (*api.Realm
 			return nil, err
 		}
 	}
-	status := new(api.RealmStatus)
+	status := new(adminapi.RealmStatus)
 	return status, c.db.Read(ctx, func(db *gorm.DB) error {
-		hosts, err := roster.Hosts(db, r)
+		hosts, err := reports.Hosts(db, r)
 		if err != nil {
 			return err
 		}
-		status.Hosts, status.Next = page.Map(hosts, roster.Host.Message), hosts.Next
-		if status.PlayersOnline, status.LiveHosts, err = roster.Count(db); err != nil {
+		status.Hosts, status.Next = page.Map(hosts, reports.Host.Message), hosts.Next
+		if status.PlayersOnline, status.LiveHosts, err = reports.CountOnline(db); err != nil {
 			return err
 		}
 		status.Nodes, err = ops.Reports(db)
@@ -69,7 +70,7 @@ func (c *Commands) storedStatus(ctx context.Context, r page.Request) (*api.Realm
 }
 
 // standbyOf is nil for a database that does not answer. One whose commits are stuck does, and this may say why.
-func standbyOf(ctx context.Context, db *repo.DB) (standby *api.StandbyStatus) {
+func standbyOf(ctx context.Context, db *repo.DB) (standby *adminapi.StandbyStatus) {
 	if db.Reachable() != nil && !db.CommitsStuck() {
 		return nil
 	}
@@ -83,8 +84,8 @@ func standbyOf(ctx context.Context, db *repo.DB) (standby *api.StandbyStatus) {
 }
 
 // Reports returns what each node last said of itself. While the database is down there is only this one.
-func (c *Commands) Reports(ctx context.Context) []*api.NodeReport {
-	var stored []*api.NodeReport
+func (c *Commands) Reports(ctx context.Context) []*adminapi.NodeReport {
+	var stored []*adminapi.NodeReport
 	if c.db.Reachable() == nil {
 		_ = c.db.Read(ctx, func(db *gorm.DB) (err error) {
 			stored, err = ops.Reports(db)
@@ -95,10 +96,10 @@ func (c *Commands) Reports(ctx context.Context) []*api.NodeReport {
 }
 
 // withOwnReport puts what this node says now in place of what it stored.
-func (c *Commands) withOwnReport(stored []*api.NodeReport) []*api.NodeReport {
+func (c *Commands) withOwnReport(stored []*adminapi.NodeReport) []*adminapi.NodeReport {
 	if c.report == nil {
 		return stored
 	}
 	own := c.report()
-	return append(slices.DeleteFunc(stored, func(n *api.NodeReport) bool { return n.Id == own.Id }), own)
+	return append(slices.DeleteFunc(stored, func(n *adminapi.NodeReport) bool { return n.Id == own.Id }), own)
 }

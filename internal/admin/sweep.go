@@ -9,7 +9,8 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
-	"github.com/nexus/nexus/repo/roster"
+	"github.com/nexus/nexus/repo/realm"
+	"github.com/nexus/nexus/repo/reports"
 )
 
 // newlyBarred outlasts any transaction that could race a bar.
@@ -30,7 +31,7 @@ func (c *Commands) KickNewlyBarred(ctx context.Context) error {
 func (c *Commands) BarredSweep() func(ctx context.Context, limit int) (checked int, err error) {
 	var after int64
 	return func(ctx context.Context, limit int) (int, error) {
-		players, err := c.kickBarred(ctx, func(db *gorm.DB) ([]roster.Player, error) { return roster.Players(db, after, limit) })
+		players, err := c.kickBarred(ctx, func(db *gorm.DB) ([]reports.Player, error) { return reports.Players(db, after, limit) })
 		if after = 0; len(players) == limit {
 			after = players[limit-1].ID
 		}
@@ -39,12 +40,12 @@ func (c *Commands) BarredSweep() func(ctx context.Context, limit int) (checked i
 }
 
 func (c *Commands) kickAccounts(ctx context.Context, ids ...int64) error {
-	_, err := c.kickBarred(ctx, func(db *gorm.DB) ([]roster.Player, error) { return roster.PlayersOf(db, ids...) })
+	_, err := c.kickBarred(ctx, func(db *gorm.DB) ([]reports.Player, error) { return reports.PlayersOf(db, ids...) })
 	return err
 }
 
 // kickBarred finds some players, kicks those whose accounts are barred, and returns them all.
-func (c *Commands) kickBarred(ctx context.Context, find func(*gorm.DB) ([]roster.Player, error)) (players []roster.Player, err error) {
+func (c *Commands) kickBarred(ctx context.Context, find func(*gorm.DB) ([]reports.Player, error)) (players []reports.Player, err error) {
 	if players, err = fetch(ctx, c.db, find); err != nil || len(players) == 0 {
 		return nil, err
 	}
@@ -56,11 +57,11 @@ func (c *Commands) kickBarred(ctx context.Context, find func(*gorm.DB) ([]roster
 	if err != nil || len(barred) == 0 {
 		return players, err
 	}
-	var kicks []roster.Kick
+	var kicks []realm.Kick
 	for _, player := range players {
 		if why := barred[player.AccountID]; why != nil {
-			kicks = append(kicks, roster.Kick{Character: player.ID, Reason: why.Message})
+			kicks = append(kicks, realm.Kick{Character: player.ID, Reason: why.Message})
 		}
 	}
-	return players, c.db.Transact(ctx, func(tx repo.Tx) error { return roster.KickAll(tx, kicks) })
+	return players, c.db.Transact(ctx, func(tx repo.Tx) error { return realm.KickAll(tx, kicks) })
 }

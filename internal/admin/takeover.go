@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/internal/rules"
 	"github.com/nexus/nexus/models/realm"
-	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/repo"
 )
 
 const (
@@ -24,7 +26,7 @@ const (
 var errHeld = errors.New("a host holds the character")
 
 // KickCharacter tells a character's host to log it out. With a takeover it also waits for that.
-func (c *Commands) KickCharacter(ctx context.Context, r *api.KickCharacterRequest) (*api.CharacterSummary, error) {
+func (c *Commands) KickCharacter(ctx context.Context, r *adminapi.KickCharacterRequest) (*adminapi.CharacterSummary, error) {
 	return c.changeCharacter(ctx, kickAction, r.Character, false, func(a *attempt) error {
 		reason := cmp.Or(r.Reason, "kicked by an operator")
 		if refusal := api.CheckText("reason", reason, api.MaxTextSize); refusal != nil {
@@ -33,14 +35,14 @@ func (c *Commands) KickCharacter(ctx context.Context, r *api.KickCharacterReques
 		if r.Takeover == nil {
 			return c.kick(ctx, a, reason)
 		}
-		return c.takeOver(ctx, a, r.Takeover, reason, func(*state.Unit) error { return nil })
+		return c.takeOver(ctx, a, r.Takeover, reason, func(repo.Tx, *rules.Workspace) error { return nil })
 	})
 }
 
 func (c *Commands) kick(ctx context.Context, a *attempt, reason string) error {
 	a.Details["reason"] = reason
-	return c.commitUnit(ctx, a, func(u *state.Unit) error {
-		u.Kick(a.KeyID, reason)
+	return c.commitDecision(ctx, a, func(_ repo.Tx, w *rules.Workspace) error {
+		w.Kick(a.KeyID, reason)
 		return nil
 	})
 }
@@ -48,7 +50,7 @@ func (c *Commands) kick(ctx context.Context, a *attempt, reason string) error {
 // takeOver commits work on a character that no host holds. One that is held is kicked, so that
 // its host saves it and lets go. Before each kick the whole of work is run and rolled back,
 // so nobody is kicked for a change that would then be refused.
-func (c *Commands) takeOver(ctx context.Context, a *attempt, how *api.Takeover, reason string, work func(*state.Unit) error) error {
+func (c *Commands) takeOver(ctx context.Context, a *attempt, how *adminapi.Takeover, reason string, work decision) error {
 	wait := DefaultWait
 	if how.GetWait() != nil {
 		wait = how.Wait.AsDuration()
@@ -60,20 +62,20 @@ func (c *Commands) takeOver(ctx context.Context, a *attempt, how *api.Takeover, 
 	asked := maps.Clone(a.Details)
 	for deadline := time.Now().Add(wait); ; {
 		late := !time.Now().Before(deadline)
-		err := c.commitUnit(ctx, a, func(u *state.Unit) error {
-			refusal := u.FindFree(a.KeyID, realm.KindCharacter)
+		err := c.commitDecision(ctx, a, func(tx repo.Tx, w *rules.Workspace) error {
+			refusal := w.FindFree(a.KeyID, realm.KindCharacter)
 			if refusal == nil {
-				return work(u)
+				return work(tx, w)
 			}
 			if refusal.Code != api.Code_CLAIMED {
 				return refusal.In("character")
 			}
 			forced := late && how.GetForce()
-			if epoch = u.Key(a.KeyID).Epoch; epoch == kicked && !forced {
+			if epoch = w.Key(a.KeyID).Epoch; epoch == kicked && !forced {
 				return errHeld // at once, since the host's last save needs this lock
 			}
-			u.Evict(a.KeyID, reason)
-			if err := work(u); err != nil || !forced {
+			w.Evict(a.KeyID, reason)
+			if err := work(tx, w); err != nil || !forced {
 				return cmp.Or(err, errHeld)
 			}
 			a.Details["forced"] = "true"

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 // A Scope is a part of the API that a key may use.
@@ -31,7 +32,7 @@ var needs = map[string]Scope{
 	api.ContentServiceName: Game,
 	api.AccountServiceName: SignOn,
 	// Each command checks the role that the scopes stand for, and audits a denial.
-	api.AdminServiceName: anyScope,
+	adminapi.AdminServiceName: anyScope,
 
 	"grpc.reflection.v1.ServerReflection":      anyScope,
 	"grpc.reflection.v1alpha.ServerReflection": anyScope,

@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 )
 
 // An actor speaks the raw protocol for one character. It has an offline alt to deal with, who leads a guild.

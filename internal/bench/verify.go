@@ -9,7 +9,7 @@ import (
 	"github.com/nexus/nexus/client"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/repo/realm"
 )
 
 // A tally is what a key should hold. The workloads keep it by their own arithmetic, and never from
@@ -49,13 +49,13 @@ func verify(ctx context.Context, database string, holders []*holder) (verified i
 		return 0, err
 	}
 	defer db.Close()
-	store, err := state.New(ctx, db, config.Default())
+	store, err := realm.NewStore(ctx, db, config.Default())
 	if err != nil {
 		return 0, err
 	}
 	for verified < len(holders) {
 		chunk := holders[verified:min(verified+100, len(holders))]
-		loads := make([]state.Work, len(chunk))
+		loads := make([]realm.Work, len(chunk))
 		for i, h := range chunk {
 			loads[i].Request = &api.Request{Request: &api.Request_Load{Load: &api.LoadRequest{Key: h.key}}}
 		}

@@ -6,10 +6,11 @@ import (
 	"strconv"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
 )
 
-func (c *Console) accounts(v *visit) (*api.AccountPage, error) {
+func (c *Console) accounts(v *visit) (*adminapi.AccountPage, error) {
 	return c.commands.ListAccounts(v.ctx, v.page())
 }
 
@@ -17,28 +18,28 @@ type accountPage struct {
 	*api.Account
 	Actions    []action
 	Wallet     *api.Snapshot
-	Characters []*api.CharacterSummary
+	Characters []*adminapi.CharacterSummary
 	More       bool // than are listed
 }
 
 func (c *Console) account(v *visit) (p accountPage, err error) {
-	if p.Account, err = c.commands.GetAccount(v.ctx, &api.AccountRequest{Account: v.reference()}); err != nil {
+	if p.Account, err = c.commands.GetAccount(v.ctx, &adminapi.AccountRequest{Account: v.reference()}); err != nil {
 		return p, err
 	}
 	for _, deleted := range []bool{false, true} {
-		found, err := c.commands.SearchCharacters(v.ctx, &api.SearchCharactersRequest{Account: v.reference(), Deleted: deleted})
+		found, err := c.commands.SearchCharacters(v.ctx, &adminapi.SearchCharactersRequest{Account: v.reference(), Deleted: deleted})
 		if err != nil {
 			return p, err
 		}
 		p.Characters, p.More = append(p.Characters, found.Characters...), p.More || found.Next != ""
 	}
-	wallet, err := c.commands.GetHolder(v.ctx, &api.HolderRequest{Key: p.Id})
+	wallet, err := c.commands.GetHolder(v.ctx, &adminapi.HolderRequest{Key: p.Id})
 	p.Wallet, p.Actions = wallet.GetSnapshot(), c.accountActions(v, p.Account)
 	return p, err
 }
 
 func (c *Console) changeAccount(v *visit) error {
-	a, err := c.commands.GetAccount(v.ctx, &api.AccountRequest{Account: v.reference()})
+	a, err := c.commands.GetAccount(v.ctx, &adminapi.AccountRequest{Account: v.reference()})
 	if err != nil {
 		return err
 	}
@@ -58,7 +59,7 @@ func (c *Console) newAccount(v *visit) error {
 		},
 	}}
 	f.run = func(form url.Values) error {
-		made, err := c.commands.AddAccount(v.ctx, &api.AddAccountRequest{Role: form.Get("role"), Account: &api.CreateAccountRequest{
+		made, err := c.commands.AddAccount(v.ctx, &adminapi.AddAccountRequest{Role: form.Get("role"), Account: &api.CreateAccountRequest{
 			Username: form.Get("username"), Email: form.Get("email"), Password: form.Get("password"),
 		}})
 		if err == nil {

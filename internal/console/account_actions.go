@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
 )
 
@@ -15,7 +16,7 @@ var suspensionLengths = []choice{
 }
 
 func (c *Console) accountActions(v *visit, a *api.Account) []action {
-	target := &api.AccountRequest{Account: v.reference()}
+	target := &adminapi.AccountRequest{Account: v.reference()}
 	mayBar := v.Administrator() || a.Role == string(account.Regular)
 	return []action{{
 		Name: "suspend", Label: "Suspend", Grave: true, Offered: mayBar, done: "The account is suspended.",
@@ -25,11 +26,11 @@ func (c *Console) accountActions(v *visit, a *api.Account) []action {
 			{Name: "reason", Label: "Reason", Hint: "The player is told this."},
 		},
 		run: func(form url.Values) error {
-			request := &api.SuspendAccountRequest{Account: target.Account, Reason: form.Get("reason")}
+			request := &adminapi.SuspendAccountRequest{Account: target.Account, Reason: form.Get("reason")}
 			if length, err := time.ParseDuration(form.Get("length")); err == nil {
-				request.End = &api.SuspendAccountRequest_Duration{Duration: durationpb.New(length)}
+				request.End = &adminapi.SuspendAccountRequest_Duration{Duration: durationpb.New(length)}
 			} else {
-				request.End = &api.SuspendAccountRequest_Forever{Forever: form.Get("length") == "forever"}
+				request.End = &adminapi.SuspendAccountRequest_Forever{Forever: form.Get("length") == "forever"}
 			}
 			return errorOf(c.commands.SuspendAccount(v.ctx, request))
 		},
@@ -50,14 +51,14 @@ func (c *Console) accountActions(v *visit, a *api.Account) []action {
 		About:  "A GameMaster or an Administrator can sign in to this console. The change holds at once.",
 		Fields: []field{{Name: "role", Label: "Role", Value: a.Role, Choices: choicesOf(account.Roles())}},
 		run: func(form url.Values) error {
-			return errorOf(c.commands.SetRole(v.ctx, &api.SetRoleRequest{Account: target.Account, Role: form.Get("role")}))
+			return errorOf(c.commands.SetRole(v.ctx, &adminapi.SetRoleRequest{Account: target.Account, Role: form.Get("role")}))
 		},
 	}, {
 		Name: "password", Label: "Reset password", Offered: v.Administrator(), done: "The password is reset.",
 		About:  "The old one stops working, and the account's console sessions end.",
 		Fields: []field{{Name: "password", Label: "New password", Type: "password"}},
 		run: func(form url.Values) error {
-			return errorOf(c.commands.SetPassword(v.ctx, &api.SetPasswordRequest{Account: target.Account, Password: form.Get("password")}))
+			return errorOf(c.commands.SetPassword(v.ctx, &adminapi.SetPasswordRequest{Account: target.Account, Password: form.Get("password")}))
 		},
 	}, c.exportAccount(v), c.eraseAccount(v, a)}
 }

@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 )
@@ -110,6 +110,8 @@ var forceField = field{
 	Hint: "An online character is kicked, and its host has " + formatDuration(admin.DefaultWait) + " to save it. Forcing loses what is then unsaved.",
 }
 
-func takeover(form url.Values) *api.Takeover { return &api.Takeover{Force: form.Has(forceField.Name)} }
+func takeover(form url.Values) *adminapi.Takeover {
+	return &adminapi.Takeover{Force: form.Has(forceField.Name)}
+}
 
 func errorOf[T any](_ T, err error) error { return err }

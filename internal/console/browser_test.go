@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/repo/verify"
+	"github.com/nexus/nexus/repo/recovery"
 )
 
 // The scenarios take turns, since they share the browser's cookies and its keyboard.
@@ -122,7 +122,7 @@ func robbery(browser context.Context, t *testing.T) {
 	b.photograph("restored")
 	assert.Equal(t, map[string]int64{"gold": 2000, "satchel": 1, "potion": 12}, holdings(r.hero))
 	assert.Equal(t, map[string]int64{"gold": 3000, "sword": 1, "potion": 8}, holdings(r.thief))
-	assert.Empty(t, must(verify.Run(r.ctx, r.node.DB))(t), "what nexus verify finds")
+	assert.Empty(t, must(recovery.Verify(r.ctx, r.node.DB))(t), "what nexus verify finds")
 	entry := r.latestAudit()
 	assert.Equal(t, []string{"gm", "character.restore", "ticket 7"}, []string{entry.Actor, entry.Action, entry.Details["reason"]})
 

@@ -6,16 +6,17 @@ import (
 	"strconv"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
-func (c *Console) characterActions(v *visit, character *api.CharacterSummary) []action {
+func (c *Console) characterActions(v *visit, character *adminapi.CharacterSummary) []action {
 	target, living, at := v.reference(), character.DeletedAt == nil, character.Position
 	return []action{{
 		Name: "kick", Label: "Kick", Offered: character.Online, done: "Its host has been told to log it out.",
 		About:  "Its host saves it and logs it out. The player can come straight back.",
 		Fields: []field{{Name: "reason", Label: "Reason", Optional: true}, forceField},
 		run: func(form url.Values) error {
-			request := &api.KickCharacterRequest{Character: target, Reason: form.Get("reason")}
+			request := &adminapi.KickCharacterRequest{Character: target, Reason: form.Get("reason")}
 			if how := takeover(form); how.Force {
 				request.Takeover = how
 			}
@@ -26,7 +27,7 @@ func (c *Console) characterActions(v *visit, character *api.CharacterSummary) []
 		About:  "The new name holds at once, online or not.",
 		Fields: []field{{Name: "name", Label: "Name", Value: character.Name}},
 		run: func(form url.Values) error {
-			return errorOf(c.commands.SetCharacterName(v.ctx, &api.SetCharacterNameRequest{Character: target, Name: form.Get("name")}))
+			return errorOf(c.commands.SetCharacterName(v.ctx, &adminapi.SetCharacterNameRequest{Character: target, Name: form.Get("name")}))
 		},
 	}, {
 		Name: "relocate", Label: "Relocate", Offered: living, done: "The character has been moved.",
@@ -44,21 +45,21 @@ func (c *Console) characterActions(v *visit, character *api.CharacterSummary) []
 			if err != nil {
 				return err
 			}
-			return errorOf(c.commands.RelocateCharacter(v.ctx, &api.RelocateCharacterRequest{Character: target, Position: to, Takeover: takeover(form)}))
+			return errorOf(c.commands.RelocateCharacter(v.ctx, &adminapi.RelocateCharacterRequest{Character: target, Position: to, Takeover: takeover(form)}))
 		},
 	}, c.exportCharacter(v, living), {
 		Name: "delete", Label: "Delete", Grave: true, Offered: living, done: "The character is deleted.",
 		About:  "Its name and slot are freed, and it leaves its guild. Its data is kept, so it can be undeleted.",
 		Fields: []field{forceField},
 		run: func(form url.Values) error {
-			return errorOf(c.commands.RemoveCharacter(v.ctx, &api.RemoveCharacterRequest{Character: target, Takeover: takeover(form)}))
+			return errorOf(c.commands.RemoveCharacter(v.ctx, &adminapi.RemoveCharacterRequest{Character: target, Takeover: takeover(form)}))
 		},
 	}, {
 		Name: "undelete", Label: "Undelete", Offered: !living, done: "The character is back.",
 		About:  "It comes back in a free slot, without its guild or parcels.",
 		Fields: []field{{Name: "name", Label: "New name", Hint: "For when its own has been taken.", Optional: true}},
 		run: func(form url.Values) error {
-			return errorOf(c.commands.UndeleteCharacter(v.ctx, &api.UndeleteCharacterRequest{Character: target, Name: form.Get("name")}))
+			return errorOf(c.commands.UndeleteCharacter(v.ctx, &adminapi.UndeleteCharacterRequest{Character: target, Name: form.Get("name")}))
 		},
 	}}
 }

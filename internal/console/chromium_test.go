@@ -47,7 +47,7 @@ type tab struct {
 }
 
 // openTab fails the test if any page breaks its security policy or throws an exception.
-func openTab(browser context.Context, t *testing.T, r *realm) *tab {
+func openTab(browser context.Context, t *testing.T, r *testRealm) *tab {
 	ctx, closeTab := chromedp.NewContext(browser)
 	ctx, cancel := context.WithTimeout(ctx, 2*patience)
 	messages, done := chromedp.Console(ctx), make(chan struct{})

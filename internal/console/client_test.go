@@ -28,11 +28,11 @@ type reply struct {
 	header     http.Header
 }
 
-func (r *realm) stranger() *client {
+func (r *testRealm) stranger() *client {
 	return &client{Client: http.Client{Jar: must(cookiejar.New(nil))(r.t)}, t: r.t, addr: r.node.Addr, header: http.Header{}}
 }
 
-func (r *realm) signIn(login string) *client {
+func (r *testRealm) signIn(login string) *client {
 	c := r.stranger()
 	require.Equal(r.t, console.Root, c.post("signin", "login", login, "password", password).path)
 	return c

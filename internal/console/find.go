@@ -4,13 +4,13 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 type findings struct {
-	Characters *api.CharacterPage
-	Accounts   *api.AccountPage
-	Guilds     *api.GuildPage
+	Characters *adminapi.CharacterPage
+	Accounts   *adminapi.AccountPage
+	Guilds     *adminapi.GuildPage
 }
 
 // find goes to the key or item that has an id, or else searches names.
@@ -26,8 +26,8 @@ func (c *Console) find(v *visit) error {
 	const few = 10
 	var found findings
 	var err error
-	first := &api.PageRequest{Prefix: v.filter("q"), Limit: few}
-	if found.Characters, err = c.commands.SearchCharacters(v.ctx, &api.SearchCharactersRequest{Page: first}); err != nil {
+	first := &adminapi.PageRequest{Prefix: v.filter("q"), Limit: few}
+	if found.Characters, err = c.commands.SearchCharacters(v.ctx, &adminapi.SearchCharactersRequest{Page: first}); err != nil {
 		return err
 	}
 	if found.Accounts, err = c.commands.ListAccounts(v.ctx, first); err != nil {
@@ -41,7 +41,7 @@ func (c *Console) find(v *visit) error {
 
 // pathOf needs no hint, since keys and items share one range of numbers.
 func (c *Console) pathOf(v *visit, id int64) (string, error) {
-	holder, err := c.commands.GetHolder(v.ctx, &api.HolderRequest{Key: id})
+	holder, err := c.commands.GetHolder(v.ctx, &adminapi.HolderRequest{Key: id})
 	if !notFound(err) {
 		return newKeyLink(holder.GetNames(), id).Path, err
 	}

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 	"github.com/nexus/nexus/models/realm"
@@ -64,7 +64,7 @@ var sections = map[realm.Kind]string{
 	realm.KindGuild: "guilds", realm.KindParcel: "parcels", realm.KindPlot: "keys", realm.KindWorld: "keys",
 }
 
-func newKeyLink(names map[int64]*api.KeyName, id int64) keyLink {
+func newKeyLink(names map[int64]*adminapi.KeyName, id int64) keyLink {
 	name, number := names[id], strconv.FormatInt(id, 10)
 	if name == nil {
 		return keyLink{id, "gone", number, "keys/" + number + "/ledger"}

@@ -5,14 +5,15 @@ import (
 	"net/http"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 // recentPoints is how much of its history a character's own page shows.
 const recentPoints = 5
 
 type historyPage struct {
-	*api.PointPage
-	Character *api.CharacterSummary
+	*adminapi.PointPage
+	Character *adminapi.CharacterSummary
 }
 
 func (c *Console) history(v *visit) (historyPage, error) {
@@ -20,11 +21,11 @@ func (c *Console) history(v *visit) (historyPage, error) {
 	if err != nil {
 		return historyPage{}, err
 	}
-	points, err := c.commands.ListPoints(v.ctx, &api.ListPointsRequest{Character: v.reference(), Page: v.page()})
+	points, err := c.commands.ListPoints(v.ctx, &adminapi.ListPointsRequest{Character: v.reference(), Page: v.page()})
 	return historyPage{points, details.Summary}, err
 }
 
-func (c *Console) compare(v *visit) (*api.Comparison, error) {
+func (c *Console) compare(v *visit) (*adminapi.Comparison, error) {
 	from, err := v.point("from")
 	if err != nil {
 		return nil, err
@@ -33,7 +34,7 @@ func (c *Console) compare(v *visit) (*api.Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.commands.ComparePoints(v.ctx, &api.ComparePointsRequest{Character: v.reference(), From: from, To: to})
+	return c.commands.ComparePoints(v.ctx, &adminapi.ComparePointsRequest{Character: v.reference(), From: from, To: to})
 }
 
 // point reads a point's id from the query. Left out, it is 0: the last save.
@@ -46,7 +47,7 @@ func (v *visit) point(name string) (int64, error) {
 }
 
 type restorePage struct {
-	*api.Restoration
+	*adminapi.Restoration
 	Name   string // the character's now
 	Fields []field
 }
@@ -62,7 +63,7 @@ func (c *Console) restore(v *visit) error {
 	if err != nil {
 		return err
 	}
-	request := &api.RestoreCharacterRequest{
+	request := &adminapi.RestoreCharacterRequest{
 		Character: v.reference(), Point: point, DropGains: v.Query.Has("drop-gains"), Reason: v.Form.Get("reason"), Takeover: takeover(v.Form),
 	}
 	p, status := restorePage{Name: character.Summary.Name, Fields: []field{

@@ -9,12 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 // logOut ends a claim with its save, and returns the point that is kept of that.
-func (r *realm) logOut(save *api.SaveRequest) int64 {
-	points := func() []*api.Point {
-		return must(r.admin.ListPoints(r.ctx, &api.ListPointsRequest{Character: fmt.Sprint("id:", save.Key)}))(r.t).Points
+func (r *testRealm) logOut(save *api.SaveRequest) int64 {
+	points := func() []*adminapi.Point {
+		return must(r.admin.ListPoints(r.ctx, &adminapi.ListPointsRequest{Character: fmt.Sprint("id:", save.Key)}))(r.t).Points
 	}
 	before := len(points())
 	must(r.game.Release(r.ctx, &api.ReleaseRequest{Operation: operation(), Save: save}))(r.t)

@@ -6,21 +6,22 @@ import (
 	"strings"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
-func (c *Console) guilds(v *visit) (*api.GuildPage, error) {
+func (c *Console) guilds(v *visit) (*adminapi.GuildPage, error) {
 	return c.commands.SearchGuilds(v.ctx, v.page())
 }
 
-func (c *Console) parcels(v *visit) (*api.ParcelPage, error) {
-	return c.commands.SearchParcels(v.ctx, &api.SearchParcelsRequest{Character: v.filter("q"), Cursor: v.page().Cursor})
+func (c *Console) parcels(v *visit) (*adminapi.ParcelPage, error) {
+	return c.commands.SearchParcels(v.ctx, &adminapi.SearchParcelsRequest{Character: v.filter("q"), Cursor: v.page().Cursor})
 }
 
 // A holderPage is of a guild, parcel, plot or world key.
 type holderPage struct {
-	*api.HolderDetails
+	*adminapi.HolderDetails
 	Link    keyLink
-	Ledger  *api.LedgerPage
+	Ledger  *adminapi.LedgerPage
 	Members []keyLink // one page of a guild's
 	Next    string
 }
@@ -43,7 +44,7 @@ func (p *holderPage) listMembers(cursor string) {
 
 // key serves any key, at the path of its kind.
 func (c *Console) key(v *visit) error {
-	details, err := c.commands.GetHolder(v.ctx, &api.HolderRequest{Key: v.id()})
+	details, err := c.commands.GetHolder(v.ctx, &adminapi.HolderRequest{Key: v.id()})
 	if err != nil {
 		return err
 	}
@@ -53,26 +54,26 @@ func (c *Console) key(v *visit) error {
 		return nil
 	}
 	p.listMembers(v.page().Cursor)
-	if p.Ledger, err = c.commands.ListLedger(v.ctx, &api.ListLedgerRequest{Key: v.id(), Limit: recentMoves}); err == nil {
+	if p.Ledger, err = c.commands.ListLedger(v.ctx, &adminapi.ListLedgerRequest{Key: v.id(), Limit: recentMoves}); err == nil {
 		v.render(http.StatusOK, "holder", p)
 	}
 	return err
 }
 
 type ledgerPage struct {
-	*api.LedgerPage
+	*adminapi.LedgerPage
 	Link keyLink
 }
 
 func (c *Console) ledger(v *visit) (ledgerPage, error) {
-	found, err := c.commands.ListLedger(v.ctx, &api.ListLedgerRequest{Key: v.id(), Cursor: v.page().Cursor})
+	found, err := c.commands.ListLedger(v.ctx, &adminapi.ListLedgerRequest{Key: v.id(), Cursor: v.page().Cursor})
 	return ledgerPage{found, newKeyLink(found.GetNames(), v.id())}, err
 }
 
 type itemPage struct {
 	ID  int64
-	Now *api.ItemDetails // nil once it has been destroyed or merged
-	*api.LedgerPage
+	Now *adminapi.ItemDetails // nil once it has been destroyed or merged
+	*adminapi.LedgerPage
 }
 
 func (c *Console) item(v *visit) (itemPage, error) { return c.itemWithID(v, v.id()) }
@@ -81,10 +82,10 @@ func (c *Console) itemWithID(v *visit, id int64) (p itemPage, err error) {
 	if p.ID = id; id == 0 {
 		return p, errNoPage
 	}
-	if p.LedgerPage, err = c.commands.ListLedger(v.ctx, &api.ListLedgerRequest{Item: p.ID, Cursor: v.page().Cursor}); err != nil {
+	if p.LedgerPage, err = c.commands.ListLedger(v.ctx, &adminapi.ListLedgerRequest{Item: p.ID, Cursor: v.page().Cursor}); err != nil {
 		return p, err
 	}
-	if p.Now, err = c.commands.GetItem(v.ctx, &api.ItemRequest{Item: p.ID}); notFound(err) && len(p.Entries) > 0 {
+	if p.Now, err = c.commands.GetItem(v.ctx, &adminapi.ItemRequest{Item: p.ID}); notFound(err) && len(p.Entries) > 0 {
 		return p, nil
 	}
 	return p, err

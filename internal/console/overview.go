@@ -9,14 +9,14 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 // slowSave is the age at which unsaved work is worth an operator's attention.
 const slowSave = 5 * time.Second
 
 type overview struct {
-	*api.RealmStatus
+	*adminapi.RealmStatus
 	Health  health
 	Backlog int64
 	Oldest  string
@@ -35,7 +35,7 @@ type refusalCount struct {
 }
 
 func (c *Console) overview(v *visit) (o overview, err error) {
-	if o.RealmStatus, err = c.commands.GetStatus(v.ctx, &api.PageRequest{Limit: 1}); err != nil {
+	if o.RealmStatus, err = c.commands.GetStatus(v.ctx, &adminapi.PageRequest{Limit: 1}); err != nil {
 		return o, err
 	}
 	var oldest time.Duration
@@ -67,7 +67,7 @@ func (c *Console) overview(v *visit) (o overview, err error) {
 }
 
 func (o overview) judge(oldest time.Duration, accountsAway error) health {
-	if standby := o.standbyIn(api.StandbyStatus_MISSING); standby != nil {
+	if standby := o.standbyIn(adminapi.StandbyStatus_MISSING); standby != nil {
 		return health{"bad", "A standby is missing", standby.Summary, ""}
 	}
 	if o.DatabaseError != "" {
@@ -90,15 +90,15 @@ func (o overview) judge(oldest time.Duration, accountsAway error) health {
 	case oldest > slowSave:
 		return health{"warn", "Saves are falling behind", "The database is up, but work is waiting longer than it should.", ""}
 	}
-	if standby := o.standbyIn(api.StandbyStatus_BYPASSED); standby != nil {
+	if standby := o.standbyIn(adminapi.StandbyStatus_BYPASSED); standby != nil {
 		return health{"warn", "A failover could lose confirmed work", standby.Summary, ""}
 	}
 	return health{"good", "Saves are landing", "The database is up, and nothing is stuck.", ""}
 }
 
 // standbyIn returns the standby status of a database that is in this state, or nil.
-func (o overview) standbyIn(state api.StandbyStatus_State) *api.StandbyStatus {
-	for _, standby := range []*api.StandbyStatus{o.Standby, o.AccountsStandby} {
+func (o overview) standbyIn(state adminapi.StandbyStatus_State) *adminapi.StandbyStatus {
+	for _, standby := range []*adminapi.StandbyStatus{o.Standby, o.AccountsStandby} {
 		if standby.GetState() == state {
 			return standby
 		}

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 func (c *Console) exportCharacter(v *visit, living bool) action {
@@ -16,7 +17,7 @@ func (c *Console) exportCharacter(v *visit, living bool) action {
 		Name: "export", Label: "Export", Offered: living,
 		About: "This downloads a copy of it as last saved, which an Administrator can import once into each realm. The character stays.",
 		download: func() (string, proto.Message, error) {
-			file, err := c.commands.ExportCharacter(v.ctx, &api.CharacterRequest{Character: v.reference()})
+			file, err := c.commands.ExportCharacter(v.ctx, &adminapi.CharacterRequest{Character: v.reference()})
 			return fmt.Sprint("character-", v.id()), file, err
 		},
 	}
@@ -27,7 +28,7 @@ func (c *Console) exportAccount(v *visit) action {
 		Name: "export", Label: "Export", Offered: v.Administrator(),
 		About: "This downloads all that this realm stores about the person. It names staff and quotes their reasons, so read it before you pass it on.",
 		download: func() (string, proto.Message, error) {
-			file, err := c.commands.ExportAccount(v.ctx, &api.AccountRequest{Account: v.reference()})
+			file, err := c.commands.ExportAccount(v.ctx, &adminapi.AccountRequest{Account: v.reference()})
 			return fmt.Sprint("account-", v.id()), file, err
 		},
 	}
@@ -42,7 +43,7 @@ func (c *Console) eraseAccount(v *visit, a *api.Account) action {
 			if !strings.EqualFold(strings.TrimSpace(form.Get("login")), cmp.Or(a.Username, a.Email)) {
 				return api.Refuse(api.Code_INVALID, "login", "must be this account's, as shown above")
 			}
-			return errorOf(c.commands.EraseAccount(v.ctx, &api.AccountRequest{Account: v.reference()}))
+			return errorOf(c.commands.EraseAccount(v.ctx, &adminapi.AccountRequest{Account: v.reference()}))
 		},
 	}
 }

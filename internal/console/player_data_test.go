@@ -9,14 +9,14 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/console"
 )
 
 func TestExportsDownloadAsFiles(t *testing.T) {
 	t.Parallel()
 	r := newRealm(t)
-	gm, character, account := r.signIn("gm"), &api.CharacterFile{}, &api.AccountFile{}
+	gm, character, account := r.signIn("gm"), &adminapi.CharacterFile{}, &adminapi.AccountFile{}
 	page := gm.post(at("characters", r.hero, "export"))
 	assert.Equal(t, fmt.Sprintf("attachment; filename=character-%d.json", r.hero), page.header.Get("Content-Disposition"))
 	require.NoError(t, protojson.Unmarshal([]byte(page.html), character))

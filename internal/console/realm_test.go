@@ -11,11 +11,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/postgres"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/internal/server/servertest"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -27,12 +28,12 @@ const (
 	hostile = `<img src=x onerror="document.title='hacked'">`
 )
 
-// A realm is a node with one host, the staff root and gm, and Alice's Hero and Bob's Thief.
-type realm struct {
+// A testRealm is a node with one host, the staff root and gm, and Alice's Hero and Bob's Thief.
+type testRealm struct {
 	t     testing.TB
 	ctx   context.Context
 	node  *servertest.Node
-	admin api.AdminServiceClient
+	admin adminapi.AdminServiceClient
 	game  api.StateServiceClient
 
 	host, nextID         int64
@@ -41,14 +42,14 @@ type realm struct {
 	sword, bag, potions  int64 // Hero's; the potions are in the bag
 }
 
-func newRealm(t testing.TB, tune ...func(*config.Config)) *realm {
+func newRealm(t testing.TB, tune ...func(*config.Config)) *testRealm {
 	node := servertest.Start(t, append(tune, func(c *config.Config) { c.Hosts.Lease = time.Hour })...)
 	conn := node.Client(t)
-	r := &realm{t: t, ctx: t.Context(), node: node, admin: api.NewAdminServiceClient(conn), game: api.NewStateServiceClient(conn)}
+	r := &testRealm{t: t, ctx: t.Context(), node: node, admin: adminapi.NewAdminServiceClient(conn), game: api.NewStateServiceClient(conn)}
 	host := must(api.NewHostServiceClient(conn).RegisterHost(r.ctx, &api.RegisterHostRequest{Name: "zone-7", Address: "10.0.4.7:9000"}))(t)
 	r.host, r.nextID = host.Host, host.Ids.First
 	// This scheme is cheap to compute.
-	must(r.admin.SetSetting(r.ctx, &api.SetSettingRequest{Name: "signon.scheme", Value: "srp6a-1024"}))(t)
+	must(r.admin.SetSetting(r.ctx, &adminapi.SetSettingRequest{Name: "signon.scheme", Value: "srp6a-1024"}))(t)
 	r.root, r.gm = r.account("root", "Administrator"), r.account("gm", "GameMaster")
 	r.alice, r.bob = r.account("alice", "Regular"), r.account("bob", "Regular")
 	r.sword, r.bag, r.potions = r.id(), r.id(), r.id()
@@ -66,7 +67,7 @@ func newRealm(t testing.TB, tune ...func(*config.Config)) *realm {
 }
 
 // newFragileRealm has a PostgreSQL of its own, to crash.
-func newFragileRealm(t testing.TB) (*realm, *postgres.Server) {
+func newFragileRealm(t testing.TB) (*testRealm, *postgres.Server) {
 	server := pgtest.Private(t)
 	require.NoError(t, repotest.Migrate(server.ConnectionString("postgres")))
 	return newRealm(t, func(c *config.Config) { c.Persistence.ConnectionString = server.ConnectionString("postgres") }), server
@@ -80,32 +81,32 @@ func must[T any](value T, err error) func(testing.TB) T {
 	}
 }
 
-func (r *realm) id() int64 {
+func (r *testRealm) id() int64 {
 	r.nextID++
 	return r.nextID - 1
 }
 
-func (r *realm) sql(statement string, args ...any) {
+func (r *testRealm) sql(statement string, args ...any) {
 	require.NoError(r.t, r.node.DB.Gorm(r.ctx).Exec(statement, args...).Error)
 }
 
-func (r *realm) account(login, role string) int64 {
-	return must(r.admin.AddAccount(r.ctx, &api.AddAccountRequest{
+func (r *testRealm) account(login, role string) int64 {
+	return must(r.admin.AddAccount(r.ctx, &adminapi.AddAccountRequest{
 		Role: role, Account: &api.CreateAccountRequest{Username: login, Email: login + "@example.com", Password: password},
 	}))(r.t).Id
 }
 
-func (r *realm) character(account int64, name string, data *api.Data) int64 {
+func (r *testRealm) character(account int64, name string, data *api.Data) int64 {
 	return must(r.game.CreateCharacter(r.ctx, &api.CreateCharacterRequest{Account: account, Name: name, Data: data}))(r.t).Key
 }
 
 // claim brings a character online, and returns the save that its owner would make next.
-func (r *realm) claim(key int64) *api.SaveRequest {
+func (r *testRealm) claim(key int64) *api.SaveRequest {
 	epoch := must(r.game.Claim(r.ctx, &api.ClaimRequest{Host: r.host, Key: key}))(r.t).Epoch
 	return &api.SaveRequest{Key: key, Host: r.host, Epoch: epoch, Version: 1}
 }
 
-func (r *realm) transfer(moves ...*api.Move) {
+func (r *testRealm) transfer(moves ...*api.Move) {
 	must(r.game.Transfer(r.ctx, &api.TransferRequest{Operation: operation(), Moves: moves}))(r.t)
 }
 
@@ -120,8 +121,8 @@ func pay(from, to, gold int64) *api.Move {
 }
 
 // latestAudit returns the newest entry.
-func (r *realm) latestAudit() *api.AuditEntry {
-	return must(r.admin.ListAudit(r.ctx, &api.ListAuditRequest{}))(r.t).Entries[0]
+func (r *testRealm) latestAudit() *adminapi.AuditEntry {
+	return must(r.admin.ListAudit(r.ctx, &adminapi.ListAuditRequest{}))(r.t).Entries[0]
 }
 
 func at(section string, id int64, more ...string) string {

@@ -30,7 +30,7 @@ const (
 
 // populate fills every table that a page reads. A tenth of the characters are deleted and a fiftieth online. The first
 // guild has a hundredth of them and the older half of the ledger, and one operator has the older half of the audit.
-func (r *realm) populate(size int) {
+func (r *testRealm) populate(size int) {
 	const key = `INSERT INTO realm.keys (id, account_id, host_id, epoch, version, transfer_version, reserved_for, item_count, kind)`
 	const move = `INSERT INTO realm.ledger (at, operation, source_id, target_id, item_id, amount, kind, asset, reason)`
 	given := fmt.Sprintf(`WITH each (size, accounts, characters, guilds, parcels, items, n) AS (

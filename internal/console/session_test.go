@@ -11,12 +11,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/config"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 func TestOnlyStaffWithTheirPasswordSignIn(t *testing.T) {
@@ -36,7 +36,7 @@ func TestOnlyStaffWithTheirPasswordSignIn(t *testing.T) {
 	assert.Equal(t, "denied", r.latestAudit().Outcome)
 	assert.False(t, c.signedIn())
 
-	must(r.admin.SetSetting(r.ctx, &api.SetSettingRequest{Name: "signon.closed", Value: "true"}))(t)
+	must(r.admin.SetSetting(r.ctx, &adminapi.SetSettingRequest{Name: "signon.closed", Value: "true"}))(t)
 	assert.True(t, r.signIn("GM@example.com").signedIn(), "maintenance does not shut staff out")
 	entry := r.latestAudit()
 	assert.Equal(t, []string{"gm", "console", "console.signin"}, []string{entry.Actor, entry.Channel, entry.Action})
@@ -55,15 +55,15 @@ func TestAChangeToTheAccountHoldsOnALiveSession(t *testing.T) {
 	t.Parallel()
 	r := newRealm(t)
 	for login, change := range map[string]func(login string){
-		"locked": func(login string) { must(r.admin.LockAccount(r.ctx, &api.AccountRequest{Account: login}))(t) },
+		"locked": func(login string) { must(r.admin.LockAccount(r.ctx, &adminapi.AccountRequest{Account: login}))(t) },
 		"suspended": func(login string) {
-			must(r.admin.SuspendAccount(r.ctx, &api.SuspendAccountRequest{Account: login, Reason: "why", End: &api.SuspendAccountRequest_Forever{Forever: true}}))(t)
+			must(r.admin.SuspendAccount(r.ctx, &adminapi.SuspendAccountRequest{Account: login, Reason: "why", End: &adminapi.SuspendAccountRequest_Forever{Forever: true}}))(t)
 		},
 		"demoted": func(login string) {
-			must(r.admin.SetRole(r.ctx, &api.SetRoleRequest{Account: login, Role: "Regular"}))(t)
+			must(r.admin.SetRole(r.ctx, &adminapi.SetRoleRequest{Account: login, Role: "Regular"}))(t)
 		},
 		"reset": func(login string) {
-			must(r.admin.SetPassword(r.ctx, &api.SetPasswordRequest{Account: login, Password: "another password"}))(t)
+			must(r.admin.SetPassword(r.ctx, &adminapi.SetPasswordRequest{Account: login, Password: "another password"}))(t)
 		},
 		"postdated": func(string) { r.sql(`UPDATE ops.sessions SET expires_at = now() + '1 year'`) },
 		"expired":   func(string) { r.sql(`UPDATE ops.sessions SET expires_at = now()`) },
@@ -72,13 +72,13 @@ func TestAChangeToTheAccountHoldsOnALiveSession(t *testing.T) {
 		c := r.signIn(login)
 		change(login)
 		assert.False(t, c.signedIn(), login)
-		must(r.admin.UnlockAccount(r.ctx, &api.AccountRequest{Account: login}))(t)
+		must(r.admin.UnlockAccount(r.ctx, &adminapi.AccountRequest{Account: login}))(t)
 		assert.False(t, c.signedIn(), "%s, the session does not come back", login)
 	}
 
 	c := r.signIn("root")
 	require.Equal(t, http.StatusOK, c.get("audit").status)
-	must(r.admin.SetRole(r.ctx, &api.SetRoleRequest{Account: "root", Role: "GameMaster"}))(t)
+	must(r.admin.SetRole(r.ctx, &adminapi.SetRoleRequest{Account: "root", Role: "GameMaster"}))(t)
 	assert.Equal(t, http.StatusForbidden, c.get("audit").status)
 }
 
@@ -161,5 +161,5 @@ func TestAnotherSiteCannotPostAForm(t *testing.T) {
 	c.header = http.Header{}
 	c.get(at("accounts", r.alice, "lock"))
 	assert.Contains(t, c.post(at("accounts", r.alice, "lock"), "padding", strings.Repeat("x", 1<<16)).html, "or over 32768 bytes")
-	assert.False(t, must(r.admin.GetAccount(r.ctx, &api.AccountRequest{Account: "alice"}))(t).Locked)
+	assert.False(t, must(r.admin.GetAccount(r.ctx, &adminapi.AccountRequest{Account: "alice"}))(t).Locked)
 }

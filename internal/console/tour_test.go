@@ -4,13 +4,14 @@ import (
 	"fmt"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 // A stop is a page, and something that it must say.
 type stop struct{ name, path, says string }
 
 // tour fills the realm so that every page has something on it, hostile wherever a player could write, and lists the pages.
-func (r *realm) tour() []stop {
+func (r *testRealm) tour() []stop {
 	t, parcel, ring, half := r.t, r.id(), r.id(), r.id()
 	point := r.logOut(r.claim(r.hero))
 	guild := must(r.game.CreateGuild(r.ctx, &api.CreateGuildRequest{Name: "Night Watch", Founder: r.hero, Rank: "Captain"}))(t).Key
@@ -32,9 +33,9 @@ func (r *realm) tour() []stop {
 	must(scenes.EnqueueScene(r.ctx, &api.EnqueueSceneRequest{World: "main", Name: "harbour", Type: "zone"}))(t)
 	must(scenes.DequeueScene(r.ctx, &api.DequeueSceneRequest{World: "main", Host: r.host}))(t)
 	must(scenes.EnqueueScene(r.ctx, &api.EnqueueSceneRequest{World: "main", Name: "crypt", Type: "dungeon", Character: r.hero}))(t)
-	must(r.admin.SuspendAccount(r.ctx, &api.SuspendAccountRequest{Account: "bob", Reason: hostile, End: &api.SuspendAccountRequest_Forever{Forever: true}}))(t)
+	must(r.admin.SuspendAccount(r.ctx, &adminapi.SuspendAccountRequest{Account: "bob", Reason: hostile, End: &adminapi.SuspendAccountRequest_Forever{Forever: true}}))(t)
 	deleted := r.character(r.alice, "Old Hero", nil)
-	must(r.admin.RemoveCharacter(r.ctx, &api.RemoveCharacterRequest{Character: "Old Hero"}))(t)
+	must(r.admin.RemoveCharacter(r.ctx, &adminapi.RemoveCharacterRequest{Character: "Old Hero"}))(t)
 	_, _ = r.game.Transfer(r.ctx, &api.TransferRequest{Operation: operation(), Moves: []*api.Move{pay(r.thief, r.hero, 1)}}) // for the overview's refusals
 	save := r.claim(r.hero)
 	save.Removed = &api.Removed{Items: []int64{r.sword}}

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 const (
@@ -43,12 +43,12 @@ type trend struct {
 
 // progress is a node's last report, and its pace since the one before.
 type progress struct {
-	report *api.NodeReport
+	report *adminapi.NodeReport
 	pace
 	heardAt time.Time // by this node's clock, which may differ from that one's
 }
 
-func (t *trend) add(now time.Time, reports []*api.NodeReport) {
+func (t *trend) add(now time.Time, reports []*adminapi.NodeReport) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	s, nodes := sample{at: now}, make(map[string]progress, len(reports))
@@ -65,7 +65,7 @@ func (t *trend) add(now time.Time, reports []*api.NodeReport) {
 }
 
 // after keeps the pace if the node has said nothing new, since its ticks and ours are not in step.
-func (p progress) after(report *api.NodeReport, now time.Time) progress {
+func (p progress) after(report *adminapi.NodeReport, now time.Time) progress {
 	if p.report == nil {
 		return progress{report: report, heardAt: now}
 	}

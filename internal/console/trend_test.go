@@ -8,23 +8,23 @@ import (
 	"github.com/stretchr/testify/assert"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 func TestTheTrendSumsTheNodesThatAreHeardFrom(t *testing.T) {
 	start := time.Now()
 	second := func(n int) time.Time { return start.Add(time.Duration(n) * time.Second) }
 	// Each node has been up for long, and does 100 saves a second in 10 commits of 2 ms.
-	report := func(id string, n int) *api.NodeReport {
-		return &api.NodeReport{
-			Id: id, ReportedAt: timestamppb.New(second(n)), Backlog: &api.Backlog{Sets: 3},
-			Totals: &api.Totals{Saves: int64(1e6 + 100*n), Commits: int64(10 * n), CommitSeconds: 0.02 * float64(n)},
+	report := func(id string, n int) *adminapi.NodeReport {
+		return &adminapi.NodeReport{
+			Id: id, ReportedAt: timestamppb.New(second(n)), Backlog: &adminapi.Backlog{Sets: 3},
+			Totals: &adminapi.Totals{Saves: int64(1e6 + 100*n), Commits: int64(10 * n), CommitSeconds: 0.02 * float64(n)},
 		}
 	}
 	var trend trend
 	var saves []float64
 	for n := range 8 {
-		trend.add(second(n), []*api.NodeReport{report("steady", n), report("falls silent", min(n, 2))})
+		trend.add(second(n), []*adminapi.NodeReport{report("steady", n), report("falls silent", min(n, 2))})
 		saves = append(saves, trend.recent()[n].saves)
 	}
 	assert.Equal(t, []float64{0, 200, 200, 200, 200, 200, 200, 100}, saves)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/models/account"
 )
@@ -76,8 +77,8 @@ func idIn(text string) int64 {
 // reference names the path's account or character to a command.
 func (v *visit) reference() string { return api.Reference(v.id()) }
 
-func (v *visit) page() *api.PageRequest {
-	return &api.PageRequest{Prefix: v.filter("q"), Cursor: v.Query.Get("cursor")}
+func (v *visit) page() *adminapi.PageRequest {
+	return &adminapi.PageRequest{Prefix: v.filter("q"), Cursor: v.Query.Get("cursor")}
 }
 
 func (v *visit) filter(name string) string { return strings.TrimSpace(v.Query.Get(name)) }

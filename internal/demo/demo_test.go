@@ -11,11 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/config"
-	"github.com/nexus/nexus/internal/clienttest"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/clienttest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/models/realm"
-	"github.com/nexus/nexus/repo/verify"
+	"github.com/nexus/nexus/repo/recovery"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -50,7 +50,7 @@ func TestPlayersDoEverythingWithoutARefusalAndComeBackAfterARestart(t *testing.T
 		require.LessOrEqual(t, characters, int64(population))
 		require.Zero(t, claimed)
 	}
-	faults, err := verify.Run(t.Context(), node.DB)
+	faults, err := recovery.Verify(t.Context(), node.DB)
 	require.NoError(t, err)
 	require.Empty(t, faults)
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/output"
 )
 
@@ -19,7 +19,7 @@ func TestStoredTextCannotSteerATerminal(t *testing.T) {
 }
 
 func TestJSONIsPrintableAndLosesNothing(t *testing.T) {
-	for _, value := range []any{&api.Setting{Name: hostile}, map[string]string{"name": hostile}} {
+	for _, value := range []any{&adminapi.Setting{Name: hostile}, map[string]string{"name": hostile}} {
 		var printed strings.Builder
 		require.NoError(t, output.JSON(&printed, value))
 		require.Regexp(t, `^[ -~\n]+$`, printed.String())

@@ -10,7 +10,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 )
 
 func shortLease(c *config.Config) { c.Hosts.Lease = 300 * time.Millisecond }

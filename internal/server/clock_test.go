@@ -10,11 +10,11 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/repo/clock"
 	"github.com/nexus/nexus/repo/history"
+	"github.com/nexus/nexus/repo/realm"
 	"github.com/nexus/nexus/repo/scenes"
-	"github.com/nexus/nexus/repo/state"
 )
 
 // yearPasses leaves the realm as it would look if the clock had jumped a year ahead.
@@ -35,7 +35,7 @@ func TestAClockThatJumpsAheadReturnsNoParcelAndEndsNoHistoryOrScene(t *testing.T
 	require.NoError(t, clock.NewKeeper(db, time.Minute).Note(ctx))
 	sweep := func() []int {
 		return []int{
-			must(state.NewOccasional(db, r.node.Config).ExpireParcels(ctx, 10))(t),
+			must(realm.NewForCommand(db, r.node.Config).ExpireParcels(ctx, 10))(t),
 			must(history.Prune(ctx, db, time.Hour, 10))(t),
 			must(scenes.New(db, time.Minute).SweepUnready(ctx, time.Minute, 10))(t),
 		}

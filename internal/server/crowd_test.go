@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/repo/realm"
 )
 
 func TestABatchLoadsBoundedItemsAndTheRestFollow(t *testing.T) {
@@ -21,9 +21,9 @@ func TestABatchLoadsBoundedItemsAndTheRestFollow(t *testing.T) {
 	}
 	defer r.exec(`UPDATE realm.keys SET item_count = 0 WHERE NOT bystander(id)`)
 
-	store := must(state.New(t.Context(), r.node.DB, r.node.Config))(t)
+	store := must(realm.NewStore(t.Context(), r.node.DB, r.node.Config))(t)
 	for _, requests := range [][]*api.Request{loads, claims} {
-		var batch []state.Work
+		var batch []realm.Work
 		for _, request := range requests {
 			work, refusal := store.Prepare(request)
 			require.Nil(t, refusal)

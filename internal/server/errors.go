@@ -10,6 +10,7 @@ import (
 	"connectrpc.com/connect/v2/connectproto"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/scenes"
 )
@@ -101,7 +102,7 @@ var lineAndColumn = regexp.MustCompile(`\(line \d+:\d+\)`)
 
 func holdsPassword(message any) bool {
 	switch message.(type) {
-	case interface{ GetPassword() string }, *api.AddAccountRequest:
+	case interface{ GetPassword() string }, *adminapi.AddAccountRequest:
 		return true
 	}
 	return false

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 // failWrites has PostgreSQL answer with a SQLSTATE for the rows of a table that meet a condition.
@@ -37,7 +37,7 @@ func TestFailingWritesAreAnOutageToEverySignalUntilTheyWorkAgain(t *testing.T) {
 			assert.Zero(t, r.metric("database_up"))
 			assert.Contains(t, r.health(""), "NOT_SERVING")
 			assert.Equal(t, connect.CodeUnavailable, connect.CodeOf(r.tryClaim(bob)))
-			status := must(api.NewAdminServiceClient(r.conn).GetStatus(t.Context(), &api.PageRequest{}))(t)
+			status := must(adminapi.NewAdminServiceClient(r.conn).GetStatus(t.Context(), &adminapi.PageRequest{}))(t)
 			assert.Contains(t, status.DatabaseError, state)
 
 			mend()

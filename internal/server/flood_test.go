@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 )
 
 // BenchmarkSaveDuringSignOns times one save after another, while callers sign on without a pause.

@@ -12,13 +12,14 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 // A call that fails for its input, and is not refused, is one that clients retry for ever.
 func FuzzEveryCallOutsideTheQueueIsAnsweredOrRefused(f *testing.F) {
 	methods := []protoreflect.MethodDescriptor{api.File_nexus_v1_state_proto.Services().Get(0).Methods().ByName("Purchase")}
 	for _, file := range []protoreflect.FileDescriptor{
-		api.File_nexus_v1_account_proto, api.File_nexus_v1_admin_proto, api.File_nexus_v1_content_proto,
+		api.File_nexus_v1_account_proto, adminapi.File_nexus_v1_admin_proto, api.File_nexus_v1_content_proto,
 		api.File_nexus_v1_host_proto, api.File_nexus_v1_scene_proto,
 	} {
 		all := file.Services().Get(0).Methods()

@@ -13,8 +13,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/server/servertest"
-	"github.com/nexus/nexus/repo/verify"
+	"github.com/nexus/nexus/internal/testkit/servertest"
+	"github.com/nexus/nexus/repo/recovery"
 )
 
 // sensibleRequests are in JSON, with a letter after $ for each id.
@@ -79,7 +79,7 @@ func fuzzNode(f *testing.F, round func(*testing.T, *rig, *rand.Rand)) {
 	node := servertest.Start(f)
 	f.Fuzz(func(t *testing.T, seed uint64) {
 		round(t, join(t, node), rand.New(rand.NewPCG(seed, 0)))
-		require.Empty(t, must(verify.Run(t.Context(), node.DB))(t))
+		require.Empty(t, must(recovery.Verify(t.Context(), node.DB))(t))
 	})
 }
 

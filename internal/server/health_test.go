@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/server/servertest"
+	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 )
 
 func (r *rig) health(service string) string {
@@ -51,6 +52,6 @@ func TestEveryCounterIsThereFromTheStart(t *testing.T) {
 	} {
 		assert.Contains(t, metrics, "\nnexus_"+series+" 0\n")
 	}
-	status := must(api.NewAdminServiceClient(r.node.Client(t)).GetStatus(t.Context(), &api.PageRequest{}))(t)
+	status := must(adminapi.NewAdminServiceClient(r.node.Client(t)).GetStatus(t.Context(), &adminapi.PageRequest{}))(t)
 	assert.Empty(t, status.Nodes[0].Totals.Refusals, "the console lists only those that have happened")
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/console"
 	"github.com/nexus/nexus/repo/content"
 )
@@ -39,7 +40,7 @@ func (s *Server) routes() http.Handler {
 	api.RegisterHostServiceHandler(calls, hostService{s})
 	api.RegisterSceneServiceHandler(calls, s.scenes)
 	api.RegisterAccountServiceHandler(calls, s.signOn)
-	api.RegisterAdminServiceHandler(calls, s.commands)
+	adminapi.RegisterAdminServiceHandler(calls, s.commands)
 	api.RegisterContentServiceHandler(calls, content.NewCatalog(s.db))
 	grpcreflect.Register(calls)
 

@@ -9,10 +9,9 @@ import (
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/clock"
 	"github.com/nexus/nexus/repo/history"
-	"github.com/nexus/nexus/repo/ledger"
-	"github.com/nexus/nexus/repo/person"
+	"github.com/nexus/nexus/repo/privacy"
+	"github.com/nexus/nexus/repo/realm"
 	"github.com/nexus/nexus/repo/receipts"
-	"github.com/nexus/nexus/repo/state"
 )
 
 // A sweep is periodic upkeep. Each run is one short transaction over at most limit rows,
@@ -32,13 +31,13 @@ func (s *Server) sweeps() []sweep {
 			_, err := checkPlayers(ctx, limit) // one step a time, or a round would cost as much as the players' saves
 			return 0, cmp.Or(s.commands.KickNewlyBarred(ctx), err)
 		}},
-		{"finish erasures", 2 * time.Second, 100, person.In(s.db, s.state).Sweep()},
+		{"finish erasures", 2 * time.Second, 100, privacy.In(s.db, s.state).Sweep()},
 		{"forget hosts", time.Minute, 4, s.hosts.Forget},
 		{"reap scenes of lapsed hosts", s.config.Hosts.Lease / 3, 1000, s.scenes.SweepLapsed},
 		{"reap unready scenes", time.Second, 1000, func(ctx context.Context, limit int) (int, error) {
 			return s.scenes.SweepUnready(ctx, s.config.Scenes.LoadTimeout, limit)
 		}},
-		{"keep points", 250 * time.Millisecond, state.PointsAtOnce, s.state.KeepPoints},
+		{"keep points", 250 * time.Millisecond, realm.PointsAtOnce, s.state.KeepPoints},
 		{"prune history", time.Minute, 1000, func(ctx context.Context, limit int) (int, error) {
 			return history.Prune(ctx, s.db, s.config.Persistence.HistoryRetention, limit)
 		}},
@@ -63,7 +62,7 @@ func (s *Server) databaseSweeps(db *repo.DB) []sweep {
 			return receipts.Prune(ctx, db, persistence.ReceiptRetention, limit)
 		}},
 		{"prune the ledger", time.Minute, 10_000, func(ctx context.Context, limit int) (int, error) {
-			return ledger.Prune(ctx, db, persistence.LedgerRetention, limit)
+			return history.PruneLedger(ctx, db, persistence.LedgerRetention, limit)
 		}},
 	}
 }
@@ -87,7 +86,7 @@ func (s *Server) keepLastPoints(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, farewellTime)
 	defer cancel()
 	for s.db.Reachable() == nil {
-		if kept, err := s.state.KeepPoints(ctx, state.PointsAtOnce); kept == 0 || err != nil {
+		if kept, err := s.state.KeepPoints(ctx, realm.PointsAtOnce); kept == 0 || err != nil {
 			return
 		}
 	}

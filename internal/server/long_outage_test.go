@@ -11,8 +11,8 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 )
 
 // One host sends them all, and sends each though the one before is unanswered: the hardest case.

@@ -7,6 +7,7 @@ import (
 	dto "github.com/prometheus/client_model/go"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/writebehind"
 )
@@ -85,9 +86,9 @@ func (m *metrics) observe(batch writebehind.Batch) {
 }
 
 // totals repeats a few of the metrics for the node's report.
-func (m *metrics) totals() *api.Totals {
+func (m *metrics) totals() *adminapi.Totals {
 	commits := valueOf(m.batchSeconds.WithLabelValues("save").(prometheus.Metric)).Histogram
-	totals := &api.Totals{
+	totals := &adminapi.Totals{
 		Saves:   int64(valueOf(m.done[writebehind.Save]).Counter.GetValue() + valueOf(m.done[writebehind.Transfer]).Counter.GetValue()),
 		Commits: int64(commits.GetSampleCount()), CommitSeconds: commits.GetSampleSum(), Refusals: map[string]int64{},
 	}

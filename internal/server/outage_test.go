@@ -16,9 +16,9 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/internal/server/servertest"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 )
 
 // http calls the node as curl would. With a body it is a POST of JSON.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/repo/realm"
 	"github.com/nexus/nexus/writebehind"
 )
 
@@ -18,8 +18,8 @@ type outcomes = []writebehind.Outcome[*api.Answer]
 var errUnreachable = errors.New("the database is unreachable or takes no writes, so nothing can be claimed")
 
 // submit queues work. Its error is no answer: the caller is to send the work again.
-func (s *Server) submit(work state.Work, keys []int64, done func(*api.Answer)) (writebehind.Ticket, error) {
-	set := writebehind.Set[state.Work, *api.Answer]{Kind: kindOf(work), Keys: keys, Bytes: footprint(work), Work: work, Done: done}
+func (s *Server) submit(work realm.Work, keys []int64, done func(*api.Answer)) (writebehind.Ticket, error) {
+	set := writebehind.Set[realm.Work, *api.Answer]{Kind: kindOf(work), Keys: keys, Bytes: footprint(work), Work: work, Done: done}
 	if saves := work.Saves(); len(saves) > 0 {
 		set.Host = saves[0].Host
 	} else if claim := work.GetClaim(); claim != nil {
@@ -39,7 +39,7 @@ func (s *Server) turnsAway(claim *api.ClaimRequest) bool {
 	return claim != nil && (s.db.Reachable() != nil || claim.World == "" && s.db.Accounts().Reachable() != nil)
 }
 
-func kindOf(work state.Work) writebehind.Kind {
+func kindOf(work realm.Work) writebehind.Kind {
 	switch {
 	case work.GetSave() != nil:
 		return writebehind.Save
@@ -52,7 +52,7 @@ func kindOf(work state.Work) writebehind.Kind {
 }
 
 // footprint estimates the memory that work holds. Small messages take far more than their size on the wire.
-func footprint(work state.Work) int {
+func footprint(work realm.Work) int {
 	const perMessage = 128
 	messages := 4 + 2*len(work.GetTransfer().GetMoves()) + len(work.GetCreateCharacter().GetData().GetItems())
 	for _, save := range work.Saves() {
@@ -66,33 +66,33 @@ func footprint(work state.Work) int {
 // queueStore presents the state repository to the queue.
 type queueStore struct{ *Server }
 
-func (q queueStore) Commit(ctx context.Context, batch []state.Work) (_ outcomes, err error) {
+func (q queueStore) Commit(ctx context.Context, batch []realm.Work) (_ outcomes, err error) {
 	defer q.explain(&err)
 	decided, err := q.state.Commit(ctx, batch)
 	return q.report(batch, decided, err)
 }
 
-func (q queueStore) Abandon(ctx context.Context, batch []state.Work, stuck []int64) (_ outcomes, err error) {
+func (q queueStore) Abandon(ctx context.Context, batch []realm.Work, stuck []int64) (_ outcomes, err error) {
 	defer q.explain(&err)
 	decided, err := q.state.Abandon(ctx, batch, stuck)
 	return q.report(batch, decided, err)
 }
 
-func (q queueStore) Load(ctx context.Context, batch []state.Work) (_ outcomes, err error) {
+func (q queueStore) Load(ctx context.Context, batch []realm.Work) (_ outcomes, err error) {
 	defer q.explain(&err)
 	decided, err := q.state.Load(ctx, batch)
 	return q.report(batch, decided, err)
 }
 
-func (queueStore) Merge(waiting, arriving state.Work) (state.Work, int, bool) {
-	merged, ok := state.Merge(waiting, arriving)
+func (queueStore) Merge(waiting, arriving realm.Work) (realm.Work, int, bool) {
+	merged, ok := realm.Merge(waiting, arriving)
 	if !ok {
 		return merged, 0, false
 	}
 	return merged, footprint(merged), true
 }
 
-func (q queueStore) report(batch []state.Work, decided []state.Outcome, err error) (outcomes, error) {
+func (q queueStore) report(batch []realm.Work, decided []realm.Outcome, err error) (outcomes, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ func (q queueStore) report(batch []state.Work, decided []state.Outcome, err erro
 		case outcome.Behind:
 			results[i].Retry = writebehind.ErrBehind
 		default:
-			results[i].Retry, results[i].Stuck = cmp.Or(outcome.Cause, state.ErrLocked), outcome.Stuck
+			results[i].Retry, results[i].Stuck = cmp.Or(outcome.Cause, realm.ErrLocked), outcome.Stuck
 		}
 	}
 	return results, nil

@@ -16,9 +16,9 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
-	"github.com/nexus/nexus/internal/server/servertest"
-	"github.com/nexus/nexus/repo/verify"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
+	"github.com/nexus/nexus/repo/recovery"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -39,7 +39,7 @@ func newRig(t *testing.T, tune ...func(*config.Config)) *rig {
 	t.Parallel()
 	r := join(t, servertest.Start(t, tune...))
 	t.Cleanup(func() {
-		faults, err := verify.Run(lasting(t), r.node.DB)
+		faults, err := recovery.Verify(lasting(t), r.node.DB)
 		assert.NoError(t, err)
 		assert.Empty(t, faults)
 	})

@@ -9,7 +9,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 )
 
 func (r *rig) scenes() api.SceneServiceClient { return api.NewSceneServiceClient(r.conn) }

@@ -20,16 +20,14 @@ import (
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/auth"
-	"github.com/nexus/nexus/internal/beacon"
 	"github.com/nexus/nexus/internal/console"
+	"github.com/nexus/nexus/internal/nodestatus"
 	"github.com/nexus/nexus/internal/signon"
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/hosts"
-	"github.com/nexus/nexus/repo/purchases"
+	"github.com/nexus/nexus/repo/realm"
 	"github.com/nexus/nexus/repo/recovery"
 	"github.com/nexus/nexus/repo/scenes"
-	"github.com/nexus/nexus/repo/state"
 	"github.com/nexus/nexus/writebehind"
 )
 
@@ -43,22 +41,22 @@ const heapFloor = 32 << 20
 // A Server is a node that is ready to listen.
 type Server struct {
 	// Reports is where it leaves its status for this machine's `nexus status`, if anywhere. Set it before Serve.
-	Reports beacon.Folder
+	Reports nodestatus.Folder
 	// ConsoleToken, if set before Serve, signs one browser in to the console as an Administrator.
 	ConsoleToken string
 
 	config  config.Config
 	log     *slog.Logger
 	db      *repo.DB
-	state   *state.Store
-	shop    *purchases.Shop
-	hosts   *hosts.Hosts
+	state   *realm.Store
+	shop    *realm.Shop
+	hosts   *realm.Hosts
 	scenes  *scenes.Directory
 	guard   *auth.Guard
 	metrics *metrics
 	tls     *tls.Config
 
-	queue    *writebehind.Queue[state.Work, *api.Answer]
+	queue    *writebehind.Queue[realm.Work, *api.Answer]
 	signOn   *signon.Service
 	commands *admin.Commands
 	console  *console.Console
@@ -80,7 +78,7 @@ func New(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logger) (*
 }
 
 func assemble(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logger) (*Server, error) {
-	s := &Server{config: c, log: log, db: db, hosts: hosts.New(db, c.Hosts.Lease), drained: make(chan struct{})}
+	s := &Server{config: c, log: log, db: db, hosts: realm.NewHosts(db, c.Hosts.Lease), drained: make(chan struct{})}
 	s.scenes = scenes.New(db, c.Hosts.Lease)
 	s.warnings.Interval = time.Second
 	if c.TLS.CertFile != "" {
@@ -94,10 +92,10 @@ func assemble(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logge
 	if err != nil {
 		return nil, err
 	}
-	if s.state, err = state.New(ctx, db, c); err != nil {
+	if s.state, err = realm.NewStore(ctx, db, c); err != nil {
 		return nil, err
 	}
-	s.shop = purchases.New(db, s.state)
+	s.shop = realm.NewShop(db, s.state)
 	if s.guard, err = auth.New(ctx, db, log); err != nil {
 		return nil, err
 	}
@@ -117,7 +115,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		SaveWorkers: s.config.Persistence.SaveWorkers, LoadWorkers: s.config.Persistence.LoadWorkers, Observe: s.observe,
 	})
 
-	status := beacon.New(s.db, listener.Addr().String(), s.queue.Backlog, s.metrics.totals)
+	status := nodestatus.New(s.db, listener.Addr().String(), s.queue.Backlog, s.metrics.totals)
 	s.signOn = signon.New(s.db)
 	s.commands = admin.New(s.db, s.state, s.signOn, status.Report)
 	s.console = console.New(s.db, s.commands, s.log, s.ConsoleToken)

@@ -7,11 +7,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 func TestAGatewaysPasswordChangesAreAudited(t *testing.T) {
 	r := newRig(t)
-	gateway, operator := api.NewAccountServiceClient(r.conn), api.NewAdminServiceClient(r.conn)
+	gateway, operator := api.NewAccountServiceClient(r.conn), adminapi.NewAdminServiceClient(r.conn)
 	alice := must(gateway.CreateAccount(t.Context(), &api.CreateAccountRequest{Username: "Alice"}))(t)
 	reset := &api.SetCredentialRequest{Login: "alice", Password: "correct horse"}
 	must(gateway.SetCredential(t.Context(), reset))(t)
@@ -20,7 +21,7 @@ func TestAGatewaysPasswordChangesAreAudited(t *testing.T) {
 	refused(t, api.Code_FORBIDDEN, errOf(gateway.SetCredential(t.Context(), reset)))
 
 	var got []string
-	for _, entry := range must(operator.ListAudit(t.Context(), &api.ListAuditRequest{Key: alice.Id}))(t).Entries {
+	for _, entry := range must(operator.ListAudit(t.Context(), &adminapi.ListAuditRequest{Key: alice.Id}))(t).Entries {
 		require.Regexp(t, "^key:test-", entry.Actor)
 		require.NotContains(t, entry.String(), "horse")
 		got = append(got, strings.Join([]string{entry.Channel, entry.Action, entry.Target, entry.Outcome}, " "))

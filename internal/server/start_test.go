@@ -8,7 +8,7 @@ import (
 
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/server"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 )
 
 func TestAStartThatTheDatabaseNeverAnswersEndsAndSaysWhy(t *testing.T) {

@@ -7,14 +7,14 @@ import (
 	"connectrpc.com/connect/v2"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/repo/realm"
 	"github.com/nexus/nexus/writebehind"
 )
 
 // stateService sends each plain call down the same path as a request of the stream.
 type stateService struct{ *Server }
 
-func (s *Server) prepare(request *api.Request) (state.Work, *api.Refusal) {
+func (s *Server) prepare(request *api.Request) (realm.Work, *api.Refusal) {
 	work, refusal := s.state.Prepare(request)
 	if refusal != nil {
 		s.metrics.answered(kindOf(work), refusal)

@@ -14,7 +14,7 @@ import (
 	"github.com/nexus/nexus/internal/definitions"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/content"
-	"github.com/nexus/nexus/repo/state"
+	"github.com/nexus/nexus/repo/realm"
 )
 
 const warriorTemplate = `
@@ -72,8 +72,8 @@ func TestARequestsOwnDataWinsOverItsTemplate(t *testing.T) {
 func TestCreatesFromATemplateShareOneTransactionAndNoItem(t *testing.T) {
 	r := newRig(t, func(c *config.Config) { c.Persistence.IDBlockSize = 3 }) // new blocks are taken in mid-batch
 	r.loadTemplates(warriorTemplate)
-	store := must(state.New(t.Context(), r.node.DB, r.node.Config))(t)
-	var batch []state.Work
+	store := must(realm.NewStore(t.Context(), r.node.DB, r.node.Config))(t)
+	var batch []realm.Work
 	for _, name := range []string{"Alice", "Bob", "Carol"} {
 		work, refusal := store.Prepare(&api.Request{Request: &api.Request_CreateCharacter{CreateCharacter: r.newWarrior(name, nil)}})
 		require.Nil(t, refusal)

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/server/servertest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/models/realm"
-	"github.com/nexus/nexus/repo/ledger"
+	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/page"
 )
 
@@ -36,16 +36,16 @@ func TestTradeMovesABagWithItsContentsOnceAndIsInTheLedger(t *testing.T) {
 	assert.True(t, gem.EqualVT(r.items(bob.key)[gem.Id]))
 	assert.Empty(t, r.items(alice.key))
 
-	path := must(ledger.OfItem(r.sql(), gem.Id, page.Request{}))(t).Rows
+	path := must(history.LedgerOfItem(r.sql(), gem.Id, page.Request{}))(t).Rows
 	require.Len(t, path, 1)
 	assert.Equal(t, []int64{alice.key, bob.key}, []int64{path[0].SourceID, path[0].TargetID})
-	newest := must(ledger.OfKey(r.sql(), bob.key, page.Request{Limit: 1}))(t)
+	newest := must(history.LedgerOfKey(r.sql(), bob.key, page.Request{Limit: 1}))(t)
 	assert.Equal(t, realm.LedgerCurrency, newest.Rows[0].Kind)
-	assert.Len(t, must(ledger.OfKey(r.sql(), bob.key, page.Request{Cursor: newest.Next}))(t).Rows, 3)
+	assert.Len(t, must(history.LedgerOfKey(r.sql(), bob.key, page.Request{Cursor: newest.Next}))(t).Rows, 3)
 
 	assert.ErrorContains(t, r.sql().Exec(`UPDATE realm.ledger SET amount = 0`).Error, "append-only")
-	assert.Zero(t, must(ledger.Prune(t.Context(), r.node.DB, 0, 10))(t)+must(ledger.Prune(t.Context(), r.node.DB, time.Hour, 10))(t))
-	assert.Equal(t, 4, must(ledger.Prune(t.Context(), r.node.DB, time.Nanosecond, 10))(t))
+	assert.Zero(t, must(history.PruneLedger(t.Context(), r.node.DB, 0, 10))(t)+must(history.PruneLedger(t.Context(), r.node.DB, time.Hour, 10))(t))
+	assert.Equal(t, 4, must(history.PruneLedger(t.Context(), r.node.DB, time.Nanosecond, 10))(t))
 }
 
 func TestNoSnapshotFromBeforeATradeLandsAfterIt(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/server/servertest"
-	"github.com/nexus/nexus/repo/verify"
+	"github.com/nexus/nexus/internal/testkit/servertest"
+	"github.com/nexus/nexus/repo/recovery"
 )
 
 func TestVerifyNamesEachKindOfDamage(t *testing.T) {
@@ -20,7 +20,7 @@ func TestVerifyNamesEachKindOfDamage(t *testing.T) {
 		"two items in one slot":               `ALTER TABLE realm.items DROP CONSTRAINT items_holder_id_parent_id_slot_key; UPDATE realm.items SET parent_id = 0, slot = 'a' WHERE NOT bystander(id)`,
 		"empty stack":                         `ALTER TABLE realm.items DROP CONSTRAINT items_count_check; UPDATE realm.items SET count = 0 WHERE NOT bystander(id)`,
 		"wrong item count":                    `DELETE FROM realm.items WHERE definition = 'gem'`,
-		"wrong size": `UPDATE realm.items SET properties = 'flawless' WHERE definition = 'gem'`,
+		"wrong size":                          `UPDATE realm.items SET properties = 'flawless' WHERE definition = 'gem'`,
 		"negative balance":                    `ALTER TABLE realm.keys DROP CONSTRAINT keys_amounts_check; UPDATE realm.keys SET amounts[1] = -1 WHERE kind = 'character' AND NOT bystander(id)`,
 		"stranded parcel":                     `UPDATE realm.parcels SET recipient_id = 1 WHERE NOT bystander(id)`,
 		"stranded plot":                       `UPDATE realm.keys SET kind = 'deleted character' WHERE kind = 'character' AND NOT bystander(id)`,
@@ -34,11 +34,11 @@ func TestVerifyNamesEachKindOfDamage(t *testing.T) {
 			r.guild(alice)
 			r.plot(alice)
 			r.post(&api.SendParcel{Recipient: alice})
-			assert.Empty(t, must(verify.Run(t.Context(), r.node.DB))(t))
+			assert.Empty(t, must(recovery.Verify(t.Context(), r.node.DB))(t))
 
 			r.exec(damage)
 			var found []string
-			for _, fault := range must(verify.Run(t.Context(), r.node.DB))(t) {
+			for _, fault := range must(recovery.Verify(t.Context(), r.node.DB))(t) {
 				found = append(found, fault.Check)
 			}
 			assert.Contains(t, found, check)

@@ -9,7 +9,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/signon"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 )
 
 func TestAResentRegistrationIsNotToldThatItsOwnNameIsTaken(t *testing.T) {

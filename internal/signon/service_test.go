@@ -10,11 +10,11 @@ import (
 	"github.com/nexus/nexus/internal/credential"
 	"github.com/nexus/nexus/internal/settings"
 	"github.com/nexus/nexus/internal/signon"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/ops"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 const password = "correct horse"

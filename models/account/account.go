@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/lib/pq"
+	"github.com/nexus/nexus/models"
 	"gorm.io/gorm/schema"
 )
 
@@ -70,10 +70,10 @@ func (Suspension) TableName() string { return "account.suspensions" }
 
 // A Wallet is what an account owns. Every account has one, and it is the account's key row.
 type Wallet struct {
-	AccountID    int64          `gorm:"primaryKey;autoIncrement:false"`
-	Currencies   pq.StringArray `gorm:"type:text[]"`
-	Amounts      pq.Int64Array  `gorm:"type:bigint[]"`
-	Entitlements pq.StringArray `gorm:"type:text[]"`
+	AccountID    int64                `gorm:"primaryKey;autoIncrement:false"`
+	Currencies   models.Array[string] `gorm:"type:text[]"`
+	Amounts      models.Array[int64]  `gorm:"type:bigint[]"`
+	Entitlements models.Array[string] `gorm:"type:text[]"`
 }
 
 func (Wallet) TableName() string { return "account.wallets" }

@@ -4,7 +4,7 @@ package ops
 import (
 	"time"
 
-	"github.com/lib/pq"
+	"github.com/nexus/nexus/models"
 	"gorm.io/gorm/schema"
 )
 
@@ -19,7 +19,7 @@ type APIKey struct {
 	ID        int64
 	Name      string
 	Hash      []byte
-	Scopes    pq.StringArray `gorm:"type:text[]"`
+	Scopes    models.Array[string] `gorm:"type:text[]"`
 	CreatedAt time.Time
 	RevokedAt *time.Time
 }

@@ -3,7 +3,7 @@ package realm
 import (
 	"time"
 
-	"github.com/lib/pq"
+	"github.com/nexus/nexus/models"
 )
 
 // A Character is who it is, which no save changes, and its parts, which saves write one by one.
@@ -43,16 +43,16 @@ type Position struct {
 
 // Stats is a map, as two lists in step.
 type Stats struct {
-	StatNames  pq.StringArray  `gorm:"type:text[]"`
-	StatValues pq.Float64Array `gorm:"type:double precision[]"`
+	StatNames  models.Array[string]  `gorm:"type:text[]"`
+	StatValues models.Array[float64] `gorm:"type:double precision[]"`
 }
 
 // Look is what was chosen in the character creator.
 type Look struct {
-	LookChoices pq.StringArray  `gorm:"type:text[]"`
-	LookValues  pq.Int64Array   `gorm:"type:bigint[]"`
-	BoneNames   pq.StringArray  `gorm:"type:text[]"`
-	BoneValues  pq.Float64Array `gorm:"type:double precision[]"`
+	LookChoices models.Array[string]  `gorm:"type:text[]"`
+	LookValues  models.Array[int64]   `gorm:"type:bigint[]"`
+	BoneNames   models.Array[string]  `gorm:"type:text[]"`
+	BoneValues  models.Array[float64] `gorm:"type:double precision[]"`
 }
 
 // Body is what a character is.
@@ -79,15 +79,15 @@ type Class struct {
 // Navigation holds two optional points, each as x, y, z and facing.
 type Navigation struct {
 	WaypointZone  string
-	Waypoint      pq.Float64Array `gorm:"type:double precision[]"`
+	Waypoint      models.Array[float64] `gorm:"type:double precision[]"`
 	MapMarkerZone string
-	MapMarker     pq.Float64Array `gorm:"type:double precision[]"`
+	MapMarker     models.Array[float64] `gorm:"type:double precision[]"`
 }
 
 // Ethos is a map, as two lists in step.
 type Ethos struct {
-	EthosAxes   pq.StringArray  `gorm:"type:text[]"`
-	EthosValues pq.Float64Array `gorm:"type:double precision[]"`
+	EthosAxes   models.Array[string]  `gorm:"type:text[]"`
+	EthosValues models.Array[float64] `gorm:"type:double precision[]"`
 }
 
 // Backstory is a character's background.

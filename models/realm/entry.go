@@ -1,6 +1,6 @@
 package realm
 
-import "github.com/lib/pq"
+import "github.com/nexus/nexus/models"
 
 // An Entry identifies a row in one of a key's maps.
 type Entry struct {
@@ -27,7 +27,7 @@ type SkillGroup struct {
 	XP              int64
 	EarnedPoints    uint32
 	AvailablePoints uint32
-	Skills          pq.StringArray `gorm:"type:text[]"`
+	Skills          models.Array[string] `gorm:"type:text[]"`
 }
 
 func (SkillGroup) TableName() string { return "realm.skill_groups" }
@@ -46,7 +46,7 @@ func (Pet) TableName() string { return "realm.pets" }
 // An AbilityBar is a row of a character's abilities.
 type AbilityBar struct {
 	Entry
-	Abilities pq.StringArray `gorm:"type:text[]"`
+	Abilities models.Array[string] `gorm:"type:text[]"`
 }
 
 func (AbilityBar) TableName() string { return "realm.ability_bars" }

@@ -1,6 +1,6 @@
 package realm
 
-import "github.com/lib/pq"
+import "github.com/nexus/nexus/models"
 
 // An Item has one holder, however deep it lies.
 type Item struct {
@@ -12,7 +12,7 @@ type Item struct {
 	Slot       string `gorm:"default:null"`
 	Definition string
 	Properties []byte
-	Placement  pq.Float32Array `gorm:"type:real[]"` // x, y, z, yaw, pitch, roll, scale
+	Placement  models.Array[float32] `gorm:"type:real[]"` // x, y, z, yaw, pitch, roll, scale
 }
 
 func (Item) TableName() string { return "realm.items" }

@@ -1,10 +1,11 @@
 package realm
 
 import (
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/lib/pq"
+	"github.com/nexus/nexus/models"
 )
 
 // A Kind says what a key stands for.
@@ -19,6 +20,16 @@ const (
 	KindParcel    Kind = "parcel"
 	KindWorld     Kind = "world"
 	KindAccount   Kind = "account"
+)
+
+// What each kind of key can do. TestEveryKindOfKeyCanBeLoaded holds the repository to Kinds.
+var (
+	// Claimable keys can be claimed by a host.
+	Claimable = []Kind{KindCharacter, KindPlot, KindGuild, KindWorld}
+	// Parties can give and take in a transfer.
+	Parties = append(slices.Clip(Claimable), KindAccount)
+	// Kinds lists them all.
+	Kinds = append(slices.Clip(Parties), KindParcel, KindDeleted)
 )
 
 // A Key is the row that every write to a key locks. Balances are kept here because most saves
@@ -36,8 +47,8 @@ type Key struct {
 	ItemCount       int32
 	PropertyBytes   int64 // of all its items together
 	Kind            Kind
-	Currencies      pq.StringArray `gorm:"type:text[]"`
-	Amounts         pq.Int64Array  `gorm:"type:bigint[]"`
+	Currencies      models.Array[string] `gorm:"type:text[]"`
+	Amounts         models.Array[int64]  `gorm:"type:bigint[]"`
 }
 
 func (Key) TableName() string { return "realm.keys" }

@@ -7,11 +7,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/page"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 func create(t *testing.T, db *repo.DB, username, email string) error {

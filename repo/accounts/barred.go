@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/lib/pq"
+	"github.com/nexus/nexus/models"
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
@@ -32,7 +32,7 @@ func (r Record) Barred() *api.Refusal {
 // OFFSET 0 keeps the planner from reading every suspension there is.
 func Barred(db *gorm.DB, ids []int64) (map[int64]*api.Refusal, error) {
 	var suspects []Record
-	err := records(db).Where("a.id = ANY(?)", pq.Int64Array(ids)).
+	err := records(db).Where("a.id = ANY(?)", models.Array[int64](ids)).
 		Where("a.locked_at IS NOT NULL OR EXISTS (SELECT FROM account.suspensions WHERE account_id = a.id OFFSET 0)").Scan(&suspects).Error
 	barred := make(map[int64]*api.Refusal)
 	for _, record := range suspects {

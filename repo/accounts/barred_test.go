@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 func TestOnlyALockOrASuspensionInForceBarsAnAccount(t *testing.T) {

@@ -1,7 +1,7 @@
 package accounts
 
 import (
-	"github.com/lib/pq"
+	"github.com/nexus/nexus/models"
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
@@ -61,7 +61,7 @@ func Lookup(db *gorm.DB, login string) (Entry, error) {
 // Logins returns the logins of those of these accounts that exist.
 func Logins(db *gorm.DB, ids []int64) (map[int64]string, error) {
 	var found []account.Account
-	err := db.Select("id", "username", "email").Where("id = ANY(?)", pq.Int64Array(ids)).Find(&found).Error
+	err := db.Select("id", "username", "email").Where("id = ANY(?)", models.Array[int64](ids)).Find(&found).Error
 	logins := make(map[int64]string, len(found))
 	for _, a := range found {
 		logins[a.ID] = a.Login()

@@ -7,12 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/clock"
-	"github.com/nexus/nexus/repo/ledger"
+	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/receipts"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -63,7 +63,7 @@ func (r realm) record(days ...int) {
 }
 
 func (r realm) pruneLedger() int {
-	pruned, err := ledger.Prune(r.t.Context(), r.db, 90*day, 3)
+	pruned, err := history.PruneLedger(r.t.Context(), r.db, 90*day, 3)
 	require.NoError(r.t, err)
 	return pruned
 }

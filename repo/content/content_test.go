@@ -13,11 +13,11 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/definitions"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	model "github.com/nexus/nexus/models/content"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/content"
-	"github.com/nexus/nexus/repo/repotest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/nexus/nexus/models/content"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/bulk"
+	"github.com/nexus/nexus/repo/internal/bulk"
 )
 
 // chunkSize is how many definitions one statement writes, and so how often progress is heard of.

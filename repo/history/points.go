@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/clock"
@@ -23,8 +24,8 @@ type Point struct {
 }
 
 // Message converts the point, without its data.
-func (p Point) Message() *api.Point {
-	return &api.Point{
+func (p Point) Message() *adminapi.Point {
+	return &adminapi.Point{
 		Id: p.ID, Character: p.CharacterID, At: timestamppb.New(p.At), Cause: p.Cause,
 		Name: p.Name, Level: p.Level, Items: p.Items, Restorable: p.Restorable,
 	}

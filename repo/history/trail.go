@@ -1,10 +1,11 @@
 package history
 
 import (
-	"github.com/lib/pq"
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/models"
 	"github.com/nexus/nexus/models/realm"
 )
 
@@ -27,7 +28,7 @@ func MovesSince(db *gorm.DB, point Point) (moves []realm.LedgerEntry, err error)
 
 // Holders returns who holds each of these items that exists.
 func Holders(db *gorm.DB, items []*api.Item) (map[int64]int64, error) {
-	ids := make(pq.Int64Array, len(items))
+	ids := make(models.Array[int64], len(items))
 	for i, item := range items {
 		ids[i] = item.Id
 	}
@@ -41,8 +42,8 @@ func Holders(db *gorm.DB, items []*api.Item) (map[int64]int64, error) {
 }
 
 // Trace completes what a plan knows of where goods went: it follows stacks and parcels.
-func Trace(db *gorm.DB, goods []*api.Goods) error {
-	stacks, keys := make(pq.Int64Array, len(goods)), make(pq.Int64Array, len(goods))
+func Trace(db *gorm.DB, goods []*adminapi.Goods) error {
+	stacks, keys := make(models.Array[int64], len(goods)), make(models.Array[int64], len(goods))
 	for i, g := range goods {
 		stacks[i], keys[i] = g.Stack, g.WentTo
 	}

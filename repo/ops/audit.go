@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/page"
@@ -73,8 +74,8 @@ func ListAudit(db *gorm.DB, filter AuditFilter, r page.Request) (page.Of[ops.Aud
 }
 
 // AuditMessage converts an entry.
-func AuditMessage(e ops.AuditEntry) *api.AuditEntry {
-	return &api.AuditEntry{
+func AuditMessage(e ops.AuditEntry) *adminapi.AuditEntry {
+	return &adminapi.AuditEntry{
 		Id: e.ID, At: timestamppb.New(e.At), Actor: e.Actor, Channel: e.Channel, Action: e.Action,
 		Target: e.Target, Key: e.KeyID, Outcome: string(e.Outcome), Details: e.Details,
 	}

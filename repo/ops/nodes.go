@@ -3,9 +3,10 @@ package ops
 import (
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"gorm.io/gorm"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/repo"
 )
@@ -14,8 +15,8 @@ import (
 const ReportLife = time.Minute
 
 // Report stores what a node says of itself, and drops the reports that have outlived their nodes.
-func Report(tx repo.Tx, report *api.NodeReport) error {
-	wire, err := report.MarshalVT()
+func Report(tx repo.Tx, report *adminapi.NodeReport) error {
+	wire, err := proto.Marshal(report)
 	if err != nil {
 		return err
 	}
@@ -33,16 +34,16 @@ func Report(tx repo.Tx, report *api.NodeReport) error {
 func Withdraw(tx repo.Tx, id string) error { return tx.Delete(&ops.Node{}, "id = ?", id).Error }
 
 // Reports returns the latest report of each node.
-func Reports(db *gorm.DB) ([]*api.NodeReport, error) {
+func Reports(db *gorm.DB) ([]*adminapi.NodeReport, error) {
 	var nodes []ops.Node
 	err := db.Where("abs(extract(epoch FROM now() - reported_at)) <= ?", ReportLife.Seconds()).Order("id").Find(&nodes).Error
 	if err != nil {
 		return nil, err
 	}
-	reports := make([]*api.NodeReport, len(nodes))
+	reports := make([]*adminapi.NodeReport, len(nodes))
 	for i, node := range nodes {
-		reports[i] = new(api.NodeReport)
-		if err := reports[i].UnmarshalVT(node.Report); err != nil {
+		reports[i] = new(adminapi.NodeReport)
+		if err := proto.Unmarshal(node.Report, reports[i]); err != nil {
 			return nil, err
 		}
 	}

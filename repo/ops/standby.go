@@ -9,7 +9,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 // A follower is connected for replication. Only a physical standby can take the primary's place.
@@ -23,7 +23,7 @@ type follower struct {
 // PostgreSQL hides a follower's sync_state from an ordinary role, so this works it out from what
 // any role sees: the setting, each follower's name, and whether it is connected to one database,
 // as only a logical subscriber is.
-func Standby(db *gorm.DB) (*api.StandbyStatus, error) {
+func Standby(db *gorm.DB) (*adminapi.StandbyStatus, error) {
 	var setting string
 	if err := db.Raw(`SELECT current_setting('synchronous_standby_names')`).Scan(&setting).Error; err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func Standby(db *gorm.DB) (*api.StandbyStatus, error) {
 	return judgeStandbys(setting, followers), nil
 }
 
-func judgeStandbys(setting string, followers []follower) *api.StandbyStatus {
+func judgeStandbys(setting string, followers []follower) *adminapi.StandbyStatus {
 	needed, names := parseStandbyNames(setting)
 	var standbys, others []string
 	for _, f := range followers {
@@ -51,20 +51,20 @@ func judgeStandbys(setting string, followers []follower) *api.StandbyStatus {
 			others = append(others, f.Name)
 		}
 	}
-	status := func(state api.StandbyStatus_State, format string, args ...any) *api.StandbyStatus {
-		return &api.StandbyStatus{State: state, Summary: fmt.Sprintf(format, args...)}
+	status := func(state adminapi.StandbyStatus_State, format string, args ...any) *adminapi.StandbyStatus {
+		return &adminapi.StandbyStatus{State: state, Summary: fmt.Sprintf(format, args...)}
 	}
 	switch connected := len(standbys) + len(others); {
 	case len(names) == 0:
-		return status(api.StandbyStatus_NONE, "Commits wait for no standby.")
+		return status(adminapi.StandbyStatus_NONE, "Commits wait for no standby.")
 	case len(others) >= needed:
-		return status(api.StandbyStatus_BYPASSED, "Commits can be confirmed by what is no physical standby: %s. "+
+		return status(adminapi.StandbyStatus_BYPASSED, "Commits can be confirmed by what is no physical standby: %s. "+
 			"Name only the standbys in synchronous_standby_names.", strings.Join(others, ", "))
 	case connected < needed:
-		return status(api.StandbyStatus_MISSING, "Commits are held up: synchronous_standby_names is '%s', and %d of the %d needed are connected.",
+		return status(adminapi.StandbyStatus_MISSING, "Commits are held up: synchronous_standby_names is '%s', and %d of the %d needed are connected.",
 			setting, connected, needed)
 	}
-	return status(api.StandbyStatus_SYNCHRONOUS, "Commits wait for a physical standby: %s.", strings.Join(standbys, ", "))
+	return status(adminapi.StandbyStatus_SYNCHRONOUS, "Commits wait for a physical standby: %s.", strings.Join(standbys, ", "))
 }
 
 var (

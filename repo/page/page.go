@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 )
 
 const maxTextSize = 1024 // of a prefix or a cursor
@@ -24,7 +25,7 @@ type Request struct {
 }
 
 // From reads a request from the API.
-func From(r *api.PageRequest) Request {
+func From(r *adminapi.PageRequest) Request {
 	return Request{Prefix: r.GetPrefix(), Cursor: r.GetCursor(), Limit: int(r.GetLimit())}
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
-	"github.com/nexus/nexus/repo/bulk"
+	"github.com/nexus/nexus/repo/internal/bulk"
 )
 
 var table = bulk.Of[realm.Receipt]()

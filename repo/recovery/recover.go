@@ -12,7 +12,6 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/sequences"
 )
 
 // A Report says what Run did.
@@ -48,7 +47,7 @@ func Run(ctx context.Context, db *repo.DB) (report Report, err error) {
 		return Report{}, err
 	}
 	err = db.Gorm(ctx).Transaction(func(tx *gorm.DB) error {
-		all, err := sequences.All(tx)
+		all, err := allSequences(tx)
 		exec := func(statement string, args ...any) int64 {
 			if err != nil {
 				return 0
@@ -66,7 +65,7 @@ func Run(ctx context.Context, db *repo.DB) (report Report, err error) {
 		for _, sequence := range all {
 			report.Sequences += exec(advanceSequence, sequence.Name, sequence.Stored)
 		}
-		exec(`UPDATE realm.counters SET value = greatest(value, `+sequences.LastRealmID+` + 1) WHERE name = ?`, realm.NextID)
+		exec(`UPDATE realm.counters SET value = greatest(value, `+lastRealmID+` + 1) WHERE name = ?`, realm.NextID)
 		exec(`UPDATE realm.counters SET value = value + least(? - value, `+mostLeft+`) * `+share+` WHERE name = ?`, int64(api.FirstWorldKey), realm.NextID)
 		exec(`UPDATE realm.counters SET value = greatest(value + 1, extract(epoch FROM now()) * 1000) WHERE name = ?`, realm.RecoveredAt)
 		// These bring back a horizon that a wrong clock has left in the future.

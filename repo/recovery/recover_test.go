@@ -8,12 +8,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/migrations"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/recovery"
-	"github.com/nexus/nexus/repo/repotest"
-	"github.com/nexus/nexus/repo/verify"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -64,7 +63,7 @@ func TestIDsAreAdvancedPastThoseThatAreStored(t *testing.T) {
 		INSERT INTO account.erasures VALUES (5e9, now());
 		INSERT INTO realm.ledger OVERRIDING SYSTEM VALUE VALUES (3e15, now(), uuidv7(), 0, 1, 4e15, NULL, 1, 'item', 'sword', '')`)
 	behind := func() (ids []int64) {
-		faults, err := verify.Run(t.Context(), db)
+		faults, err := recovery.Verify(t.Context(), db)
 		require.NoError(t, err)
 		for _, fault := range faults {
 			ids = append(ids, fault.ID)

@@ -11,7 +11,7 @@ import (
 )
 
 // crowded returns a realm with ten ready instances of each dungeon, each with a party of its own.
-func crowded(b *testing.B, scenes int) *realm {
+func crowded(b *testing.B, scenes int) *testRealm {
 	r := openRealm(b)
 	r.fill("", scenes)
 	r.exec(`UPDATE realm.scenes SET name = 'dungeon ' || id % ?, character_id = id, party_id = id`, scenes/10)
@@ -22,22 +22,22 @@ func crowded(b *testing.B, scenes int) *realm {
 
 // BenchmarkLookup alternates between 1,000 scenes and 100,000, so that noise falls on both alike.
 func BenchmarkLookup(b *testing.B) {
-	realms := []*realm{crowded(b, 1000), crowded(b, 100_000)}
+	realms := []*testRealm{crowded(b, 1000), crowded(b, 100_000)}
 	for _, lookup := range []struct {
 		name string
 		want int
-		run  func(r *realm, n int64) int
+		run  func(r *testRealm, n int64) int
 	}{
-		{"one", 1, func(r *realm, n int64) int { return int(r.get(n).Id / n) }},
-		{"world", 100, func(r *realm, n int64) int {
+		{"one", 1, func(r *testRealm, n int64) int { return int(r.get(n).Id / n) }},
+		{"world", 100, func(r *testRealm, n int64) int {
 			return len(r.ids(r.ListScenes(r.ctx, &api.ListScenesRequest{World: world, After: n, Limit: 100})))
 		}},
-		{"available", 10, func(r *realm, n int64) int { return len(r.available(fmt.Sprint("dungeon ", n))) }},
-		{"joinable", 10, func(r *realm, n int64) int { return len(r.joinable(fmt.Sprint("dungeon ", n), 0)) }},
-		{"character", 1, func(r *realm, n int64) int {
+		{"available", 10, func(r *testRealm, n int64) int { return len(r.available(fmt.Sprint("dungeon ", n))) }},
+		{"joinable", 10, func(r *testRealm, n int64) int { return len(r.joinable(fmt.Sprint("dungeon ", n), 0)) }},
+		{"character", 1, func(r *testRealm, n int64) int {
 			return int(r.ok(r.characterInstance(fmt.Sprint("dungeon ", n), n)).Id / n)
 		}},
-		{"party", 3, func(r *realm, n int64) int { return len(r.partyInstances(n, n+1, n+2)) }},
+		{"party", 3, func(r *testRealm, n int64) int { return len(r.partyInstances(n, n+1, n+2)) }},
 	} {
 		b.Run(lookup.name, func(b *testing.B) {
 			var spent [2]time.Duration

@@ -10,24 +10,24 @@ import (
 	"github.com/nexus/nexus/repo/scenes"
 )
 
-func (r *realm) partyInstances(party int64, members ...int64) []int64 {
+func (r *testRealm) partyInstances(party int64, members ...int64) []int64 {
 	return r.ids(r.ListPartyInstances(r.ctx, &api.ListPartyInstancesRequest{World: world, Type: group, Party: party, Members: members}))
 }
 
-func (r *realm) characterInstance(name string, character int64) (*api.Scene, error) {
+func (r *testRealm) characterInstance(name string, character int64) (*api.Scene, error) {
 	return r.GetCharacterInstance(r.ctx, &api.GetCharacterInstanceRequest{World: world, Name: name, Type: group, Character: character})
 }
 
-func (r *realm) available(name string) []int64 {
+func (r *testRealm) available(name string) []int64 {
 	return r.ids(r.ListAvailableScenes(r.ctx, &api.ListAvailableScenesRequest{World: world, Name: name, Capacity: 5}))
 }
 
-func (r *realm) joinable(name string, limit int32) []int64 {
+func (r *testRealm) joinable(name string, limit int32) []int64 {
 	return r.ids(r.ListJoinableInstances(r.ctx, &api.ListJoinableInstancesRequest{World: world, Name: name, Type: group, Capacity: 5, Limit: limit}))
 }
 
 // oneOfEach makes a pending, a loading, a ready and a failed scene.
-func (r *realm) oneOfEach(name string, character int64) (ids []int64) {
+func (r *testRealm) oneOfEach(name string, character int64) (ids []int64) {
 	for _, status := range statuses {
 		ids = append(ids, r.force(r.enqueue(name, character), status))
 	}

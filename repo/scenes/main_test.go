@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/postgres/pgtest"
+	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/hosts"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/repo/realm"
 	"github.com/nexus/nexus/repo/scenes"
 )
 
@@ -23,64 +23,64 @@ const (
 	group = "group"
 )
 
-// A realm is a directory with one live host. Its helpers fail the test on any error.
-type realm struct {
+// A testRealm is a directory with one live host. Its helpers fail the test on any error.
+type testRealm struct {
 	*scenes.Directory
 	t        testing.TB
 	ctx      context.Context
 	database string
 	db       *repo.DB
-	hosts    *hosts.Hosts
+	hosts    *realm.Hosts
 	host     int64
 }
 
-func newRealm(t *testing.T) *realm {
+func newRealm(t *testing.T) *testRealm {
 	t.Helper()
 	t.Parallel()
 	return openRealm(t)
 }
 
-func openRealm(t testing.TB) *realm {
-	r := &realm{t: t, ctx: t.Context(), database: repotest.Migrated(t)}
+func openRealm(t testing.TB) *testRealm {
+	r := &testRealm{t: t, ctx: t.Context(), database: repotest.Migrated(t)}
 	r.db = repotest.Open(t, r.database)
-	r.Directory, r.hosts = scenes.New(r.db, time.Nanosecond), hosts.New(r.db, time.Hour)
+	r.Directory, r.hosts = scenes.New(r.db, time.Nanosecond), realm.NewHosts(r.db, time.Hour)
 	r.host = r.register("zone-1:7777")
 	return r
 }
 
 // steady gives the node the contact that it needs before it believes a lapse.
-func (r *realm) steady() {
+func (r *testRealm) steady() {
 	go r.db.Watch(r.ctx, func(error) {})
 	require.Eventually(r.t, func() bool { return r.db.SteadyFor(time.Nanosecond) }, time.Minute, 5*time.Millisecond)
 }
 
-func (r *realm) exec(sql string, args ...any) {
+func (r *testRealm) exec(sql string, args ...any) {
 	r.t.Helper()
 	require.NoError(r.t, r.db.Gorm(r.ctx).Exec(sql, args...).Error)
 }
 
-func (r *realm) register(address string) int64 {
+func (r *testRealm) register(address string) int64 {
 	host, err := r.hosts.Register(r.ctx, "zone", address)
 	require.NoError(r.t, err)
 	return host
 }
 
-func (r *realm) lapse(host int64) {
+func (r *testRealm) lapse(host int64) {
 	r.exec(`UPDATE realm.hosts SET lapses_at = now() - interval '1 minute' WHERE id = ?`, host)
 }
 
-func (r *realm) revive(host int64) {
+func (r *testRealm) revive(host int64) {
 	_, err := r.hosts.Pulse(r.ctx, &api.PulseRequest{Host: host})
 	require.NoError(r.t, err)
 }
 
-func (r *realm) ok(scene *api.Scene, err error) *api.Scene {
+func (r *testRealm) ok(scene *api.Scene, err error) *api.Scene {
 	r.t.Helper()
 	require.NoError(r.t, err)
 	return scene
 }
 
-func (r *realm) ids(page *api.Scenes, err error) (ids []int64) {
+func (r *testRealm) ids(page *api.Scenes, err error) (ids []int64) {
 	r.t.Helper()
 	require.NoError(r.t, err)
 	for _, scene := range page.Scenes {
@@ -89,38 +89,38 @@ func (r *realm) ids(page *api.Scenes, err error) (ids []int64) {
 	return ids
 }
 
-func (r *realm) count(deleted *api.DeletedScenes, err error) int {
+func (r *testRealm) count(deleted *api.DeletedScenes, err error) int {
 	r.t.Helper()
 	require.NoError(r.t, err)
 	return int(deleted.Count)
 }
 
-func (r *realm) all() []int64 {
+func (r *testRealm) all() []int64 {
 	return r.ids(r.ListScenes(r.ctx, &api.ListScenesRequest{Limit: api.MaxPageSize}))
 }
 
-func (r *realm) get(id int64) *api.Scene {
+func (r *testRealm) get(id int64) *api.Scene {
 	return r.ok(r.GetScene(r.ctx, &api.GetSceneRequest{Scene: id}))
 }
 
-func (r *realm) enqueue(name string, character int64) int64 {
+func (r *testRealm) enqueue(name string, character int64) int64 {
 	return r.ok(r.EnqueueScene(r.ctx, &api.EnqueueSceneRequest{World: world, Name: name, Type: group, Character: character})).Id
 }
 
-func (r *realm) enqueueElsewhere(name string, character int64) int64 {
+func (r *testRealm) enqueueElsewhere(name string, character int64) int64 {
 	return r.ok(r.EnqueueScene(r.ctx, &api.EnqueueSceneRequest{World: "elsewhere", Name: name, Type: group, Character: character})).Id
 }
 
-func (r *realm) dequeue() *api.Scene {
+func (r *testRealm) dequeue() *api.Scene {
 	return r.ok(r.DequeueScene(r.ctx, &api.DequeueSceneRequest{Host: r.host}))
 }
 
-func (r *realm) setReady(scene *api.Scene) (*api.Scene, error) {
+func (r *testRealm) setReady(scene *api.Scene) (*api.Scene, error) {
 	return r.SetSceneReady(r.ctx, &api.SetSceneReadyRequest{Scene: scene.Id, Host: scene.Host, World: scene.World, Name: scene.Name, Handle: scene.Handle})
 }
 
 // force puts a scene in a status, on the realm's host, by a path that is not under test.
-func (r *realm) force(id int64, status api.SceneStatus) int64 {
+func (r *testRealm) force(id int64, status api.SceneStatus) int64 {
 	host := r.host
 	if status == pending {
 		host = 0
@@ -130,7 +130,7 @@ func (r *realm) force(id int64, status api.SceneStatus) int64 {
 }
 
 // fill adds ready copies of a scene, and returns the ids of all scenes so far.
-func (r *realm) fill(name string, count int) (ids []int64) {
+func (r *testRealm) fill(name string, count int) (ids []int64) {
 	r.exec(`INSERT INTO realm.scenes (world, name, type, status, host_id, character_id, party_id, handle, difficulty, population, private)
 		SELECT ?, ?, ?, 'READY', ?, 0, 0, 0, 0, 0, false FROM generate_series(1, ?)`, world, name, group, r.host, count)
 	require.NoError(r.t, r.db.Gorm(r.ctx).Table("realm.scenes").Order("id").Pluck("id", &ids).Error)

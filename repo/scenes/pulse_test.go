@@ -36,7 +36,7 @@ func pulses(ids []int64) (pulses []*api.ScenePulse) {
 }
 
 // countUpdates returns a function that says how many UPDATE statements ran since its last call.
-func (r *realm) countUpdates() func() int {
+func (r *testRealm) countUpdates() func() int {
 	r.exec(`CREATE TABLE updates ();
 		CREATE FUNCTION tally() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN INSERT INTO updates DEFAULT VALUES; RETURN NULL; END';
 		CREATE TRIGGER tally AFTER UPDATE ON realm.scenes EXECUTE FUNCTION tally()`)

@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/repo/repotest"
+	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo/scenes"
 )
 
 // race runs fifty callers at once on two nodes, and counts their verdicts.
 // Writes are slowed, so that any gap between a check and its write is hit.
-func (r *realm) race(call func(node *scenes.Directory, racer int64) string) map[string]int {
+func (r *testRealm) race(call func(node *scenes.Directory, racer int64) string) map[string]int {
 	r.exec(`CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.05); RETURN NEW; END';
 		CREATE TRIGGER dawdle BEFORE INSERT OR UPDATE ON realm.scenes FOR EACH ROW EXECUTE FUNCTION dawdle()`)
 	nodes := []*scenes.Directory{r.Directory, scenes.New(repotest.Open(r.t, r.database), time.Hour)}

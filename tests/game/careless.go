@@ -11,8 +11,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/server/servertest"
-	"github.com/nexus/nexus/tests/history"
+	"github.com/nexus/nexus/internal/testkit/servertest"
+	"github.com/nexus/nexus/tests/checker"
 )
 
 // careless is a game server that speaks the raw protocol, to any node, and saves during its transfers.
@@ -64,11 +64,11 @@ func call[Service, Request, Answer any](c *careless, service func(*connect.Clien
 
 // ask makes a call of the state service, and records its refusal or else the given record.
 func ask[Request any](c *careless, method func(api.StateServiceClient, context.Context, Request) (*api.Answer, error),
-	request Request, success func(*api.Answer) history.Record, transfer int64,
+	request Request, success func(*api.Answer) checker.Record, transfer int64,
 ) *api.Answer {
 	answer, refusal := call(c, api.NewStateServiceClient, method, request)
 	if refusal != nil {
-		c.record(history.Record{Kind: history.Refused, Transfer: transfer, Code: "careless " + refusal.Code.String()})
+		c.record(checker.Record{Kind: checker.Refused, Transfer: transfer, Code: "careless " + refusal.Code.String()})
 		return nil
 	}
 	c.record(success(answer))
@@ -86,8 +86,8 @@ type visit struct {
 func (c *careless) visit(dice *rand.Rand) {
 	v := &visit{careless: c, key: pick(dice, c.Characters), tenure: c.next()}
 	claimed := ask(c, api.StateServiceClient.Claim, &api.ClaimRequest{Operation: operation(), Host: c.host, Key: v.key},
-		func(a *api.Answer) history.Record {
-			return history.Record{Kind: history.Claimed, Key: v.key, Tenure: v.tenure, State: stateOf(a.Snapshot.Data)}
+		func(a *api.Answer) checker.Record {
+			return checker.Record{Kind: checker.Claimed, Key: v.key, Tenure: v.tenure, State: stateOf(a.Snapshot.Data)}
 		}, 0)
 	if claimed == nil {
 		return
@@ -95,16 +95,16 @@ func (c *careless) visit(dice *rand.Rand) {
 	v.epoch, v.gold = claimed.Epoch, claimed.Snapshot.GetData().GetCurrencies()[Gold]
 	for range 1 + dice.IntN(3) {
 		v.payWhileSaving(pick(dice, c.Banks), time.Duration(dice.IntN(3))*time.Millisecond)
-		ask(c, api.StateServiceClient.Load, &api.LoadRequest{Key: v.key}, func(a *api.Answer) history.Record {
-			return history.Record{Kind: history.Loaded, Key: v.key, State: stateOf(a.Snapshot.Data)}
+		ask(c, api.StateServiceClient.Load, &api.LoadRequest{Key: v.key}, func(a *api.Answer) checker.Record {
+			return checker.Record{Kind: checker.Loaded, Key: v.key, State: stateOf(a.Snapshot.Data)}
 		}, 0)
 	}
-	ask(c, api.StateServiceClient.Release, &api.ReleaseRequest{Operation: operation(), Save: v.loot()}, v.saved(history.Released), 0)
+	ask(c, api.StateServiceClient.Release, &api.ReleaseRequest{Operation: operation(), Save: v.loot()}, v.saved(checker.Released), 0)
 }
 
 // loot takes a step, and returns a snapshot.
 func (v *visit) loot() *api.SaveRequest {
-	v.record(history.Record{Kind: history.Played, Tenure: v.tenure, Goods: history.Goods{history.Gold: 5}})
+	v.record(checker.Record{Kind: checker.Played, Tenure: v.tenure, Goods: checker.Goods{checker.Gold: 5}})
 	v.version, v.step, v.gold = v.version+1, v.step+1, v.gold+5
 	return &api.SaveRequest{Key: v.key, Host: v.host, Epoch: v.epoch, Version: v.version, Base: v.base, Data: &api.Data{
 		State:      &api.State{Position: &api.Position{Zone: text(v.tenure)}, Progress: &api.Progress{Xp: v.step}},
@@ -112,17 +112,17 @@ func (v *visit) loot() *api.SaveRequest {
 	}}
 }
 
-func (v *visit) saved(kind history.Kind) func(*api.Answer) history.Record {
-	return func(*api.Answer) history.Record { return history.Record{Kind: kind, Tenure: v.tenure, Step: v.step} }
+func (v *visit) saved(kind checker.Kind) func(*api.Answer) checker.Record {
+	return func(*api.Answer) checker.Record { return checker.Record{Kind: kind, Tenure: v.tenure, Step: v.step} }
 }
 
 // payWhileSaving races a payment with a later snapshot that still has the gold. At most one may commit.
 func (v *visit) payWhileSaving(bank int64, headStart time.Duration) {
 	const amount = 3
 	id, carried := v.next(), v.loot()
-	v.record(history.Record{Kind: history.Offered, Transfer: id, Shares: []history.Share{
-		{Key: v.key, Tenure: v.tenure, Step: v.step, Goods: history.Goods{history.Gold: -amount, history.Stamps: 1}},
-		{Key: bank, Goods: history.Goods{history.Gold: amount}},
+	v.record(checker.Record{Kind: checker.Offered, Transfer: id, Shares: []checker.Share{
+		{Key: v.key, Tenure: v.tenure, Step: v.step, Goods: checker.Goods{checker.Gold: -amount, checker.Stamps: 1}},
+		{Key: bank, Goods: checker.Goods{checker.Gold: amount}},
 	}})
 	transfer := &api.TransferRequest{Operation: operation(), Saves: []*api.SaveRequest{carried}, Moves: []*api.Move{
 		{Move: &api.Move_Pay{Pay: &api.Pay{From: v.key, To: bank, Currency: Gold, Amount: amount}}},
@@ -130,12 +130,12 @@ func (v *visit) payWhileSaving(bank int64, headStart time.Duration) {
 	}}
 	paid := make(chan *api.Answer)
 	go func() {
-		paid <- ask(v.careless, api.StateServiceClient.Transfer, transfer, func(*api.Answer) history.Record {
-			return history.Record{Kind: history.Transferred, Transfer: id}
+		paid <- ask(v.careless, api.StateServiceClient.Transfer, transfer, func(*api.Answer) checker.Record {
+			return checker.Record{Kind: checker.Transferred, Transfer: id}
 		}, id)
 	}()
 	time.Sleep(headStart)
-	if ask(v.careless, api.StateServiceClient.Save, v.loot(), v.saved(history.Saved), 0) != nil {
+	if ask(v.careless, api.StateServiceClient.Save, v.loot(), v.saved(checker.Saved), 0) != nil {
 		v.base = v.version
 	}
 	if <-paid != nil {

@@ -5,30 +5,30 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/tests/history"
+	"github.com/nexus/nexus/tests/checker"
 )
 
 // A deal is a transfer in the making: its moves, and what the game expects of them.
 type deal struct {
 	moves   []client.Move
-	changes map[int64]history.Goods
+	changes map[int64]checker.Goods
 }
 
-func (d *deal) add(move client.Move, from, to int64, goods history.Goods) {
+func (d *deal) add(move client.Move, from, to int64, goods checker.Goods) {
 	d.moves = append(d.moves, move)
 	d.expect(from, goods.Negated())
 	d.expect(to, goods)
 }
 
-func (d *deal) expect(key int64, change history.Goods) {
+func (d *deal) expect(key int64, change checker.Goods) {
 	if d.changes == nil {
-		d.changes = map[int64]history.Goods{}
+		d.changes = map[int64]checker.Goods{}
 	}
-	d.changes[key] = history.Goods{}.Add(d.changes[key]).Add(change)
+	d.changes[key] = checker.Goods{}.Add(d.changes[key]).Add(change)
 }
 
 func (d *deal) pay(from, to, amount int64) {
-	d.add(client.Pay(client.Key(from), client.Key(to), Gold, amount), from, to, history.Goods{history.Gold: amount})
+	d.add(client.Pay(client.Key(from), client.Key(to), Gold, amount), from, to, checker.Goods{checker.Gold: amount})
 }
 
 // handOver gives some gold, which the player may turn out not to have, and an item if there is one.
@@ -36,7 +36,7 @@ func (z *zone) handOver(d *deal, p *player, to int64) {
 	d.pay(p.Key(), to, 1+z.dice.Int64N(30))
 	if items := slices.Collect(p.Items.All()); len(items) > 0 {
 		item := pick(z.dice, items)
-		d.add(client.Give(item, client.Key(to)), p.Key(), to, history.Goods{item.ID(): item.Count})
+		d.add(client.Give(item, client.Key(to)), p.Key(), to, checker.Goods{item.ID(): item.Count})
 	}
 }
 
@@ -46,22 +46,22 @@ func (z *zone) send(d *deal, asker *player, parties ...*player) {
 	reason := text(id)
 	stamp := func(key int64, party client.Party) {
 		d.moves = append(d.moves, client.Mint(party, Stamps, 1, reason))
-		d.expect(key, history.Goods{history.Stamps: 1})
+		d.expect(key, checker.Goods{checker.Stamps: 1})
 		reason = "stamp"
 	}
 	if len(parties) == 0 {
 		stamp(z.Banks[0], client.Key(z.Banks[0]))
 	}
-	var shares []history.Share
+	var shares []checker.Share
 	for _, p := range parties {
 		stamp(p.Key(), p.Claim)
-		shares = append(shares, history.Share{Key: p.Key(), Tenure: p.tenure, Step: p.step(), Goods: d.changes[p.Key()]})
+		shares = append(shares, checker.Share{Key: p.Key(), Tenure: p.tenure, Step: p.step(), Goods: d.changes[p.Key()]})
 		delete(d.changes, p.Key())
 	}
 	for key, goods := range d.changes {
-		shares = append(shares, history.Share{Key: key, Goods: goods})
+		shares = append(shares, checker.Share{Key: key, Goods: goods})
 	}
-	z.record(history.Record{Kind: history.Offered, Transfer: id, Shares: shares})
+	z.record(checker.Record{Kind: checker.Offered, Transfer: id, Shares: shares})
 	z.ask(z.host.Transfer(d.moves...), request{player: asker, transfer: id})
 }
 
@@ -85,7 +85,7 @@ func (z *zone) mail(p *player, to int64) {
 
 func (z *zone) collect(p *player) {
 	z.ask(z.host.ListParcels(&api.ListParcelsRequest{Recipient: p.Key(), Limit: 5}), request{player: p, then: func(event client.Event) {
-		z.record(history.Record{Kind: history.Listed})
+		z.record(checker.Record{Kind: checker.Listed})
 		d := &deal{}
 		for _, parcel := range event.(client.Listed).List {
 			d.add(client.Collect(client.Key(parcel.Key), p.Claim, nil, nil), parcel.Key, p.Key(), goodsOf(parcel.Data))
@@ -105,11 +105,11 @@ func (z *zone) deposit(p *player, bank int64) {
 // withdraw takes what it saw in the bank, which others may be taking too.
 func (z *zone) withdraw(p *player, bank int64) {
 	z.ask(z.host.Load(bank), request{player: p, then: func(event client.Event) {
-		z.record(history.Record{Kind: history.Listed})
+		z.record(checker.Record{Kind: checker.Listed})
 		d, items := &deal{}, event.(client.Loaded).Snapshot.GetData().GetItems()
 		d.pay(bank, p.Key(), 1+z.dice.Int64N(20))
 		for _, item := range items[:min(len(items), 3)] {
-			d.add(client.GiveExactly(client.ItemOf(client.Key(bank), item.Id), item.Count, p.Claim), bank, p.Key(), history.Goods{item.Id: item.Count})
+			d.add(client.GiveExactly(client.ItemOf(client.Key(bank), item.Id), item.Count, p.Claim), bank, p.Key(), checker.Goods{item.Id: item.Count})
 		}
 		if !p.leaving {
 			z.send(d, p, p)

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/tests/history"
+	"github.com/nexus/nexus/tests/checker"
 )
 
 // planVariable holds the plan of a process that is to be a game server.
@@ -50,7 +50,7 @@ func MainIfPlanned() {
 	}
 	s := &server{}
 	check(json.Unmarshal([]byte(text), &s.Plan))
-	s.file = must(history.Open[history.Record](s.History))
+	s.file = must(checker.Open[checker.Record](s.History))
 	open, stop := context.WithCancel(context.Background())
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin)
@@ -62,7 +62,7 @@ func MainIfPlanned() {
 	} else {
 		playWithClient(open, s)
 	}
-	s.record(history.Record{Kind: history.Finished})
+	s.record(checker.Record{Kind: checker.Finished})
 	os.Exit(0)
 }
 
@@ -70,11 +70,11 @@ func MainIfPlanned() {
 type server struct {
 	Plan
 	mu     sync.Mutex
-	file   *history.File[history.Record]
+	file   *checker.File[checker.Record]
 	serial int64
 }
 
-func (s *server) record(r history.Record) {
+func (s *server) record(r checker.Record) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	check(s.file.Append(r))
@@ -98,8 +98,8 @@ const (
 	Stamps = "stamps"
 )
 
-func goodsOf(data *api.Data) history.Goods {
-	goods := history.Goods{}.Add(history.Goods{history.Gold: data.GetCurrencies()[Gold], history.Stamps: data.GetCurrencies()[Stamps]})
+func goodsOf(data *api.Data) checker.Goods {
+	goods := checker.Goods{}.Add(checker.Goods{checker.Gold: data.GetCurrencies()[Gold], checker.Stamps: data.GetCurrencies()[Stamps]})
 	for _, item := range data.GetItems() {
 		goods[item.Id] += item.Count
 	}
@@ -107,9 +107,9 @@ func goodsOf(data *api.Data) history.Goods {
 }
 
 // stateOf reads a character, whose zone is its tenure and whose experience is its step.
-func stateOf(data *api.Data) *history.State {
+func stateOf(data *api.Data) *checker.State {
 	tenure, _ := strconv.ParseInt(data.GetState().GetPosition().GetZone(), 10, 64) // it has none at first
-	return &history.State{Tenure: tenure, Step: data.GetState().GetProgress().GetXp(), Goods: goodsOf(data)}
+	return &checker.State{Tenure: tenure, Step: data.GetState().GetProgress().GetXp(), Goods: goodsOf(data)}
 }
 
 func text(number int64) string { return fmt.Sprint(number) }

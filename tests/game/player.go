@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/tests/history"
+	"github.com/nexus/nexus/tests/checker"
 )
 
 // maxItems keeps a long run's characters from growing.
@@ -48,10 +48,10 @@ func (z *zone) act(p *player) {
 }
 
 // play records a step. The client takes no snapshot before the zone next calls it.
-func (z *zone) play(p *player, change history.Goods) {
-	z.record(history.Record{Kind: history.Played, Tenure: p.tenure, Goods: change})
+func (z *zone) play(p *player, change checker.Goods) {
+	z.record(checker.Record{Kind: checker.Played, Tenure: p.tenure, Goods: change})
 	p.State.Progress.Xp++
-	p.Currencies[Gold] += change[history.Gold]
+	p.Currencies[Gold] += change[checker.Gold]
 }
 
 // roam loots gold, buys a stack, or sells some of one.
@@ -61,14 +61,14 @@ func (z *zone) roam(p *player) {
 	case roll == 0 && len(items) < maxItems && p.Currencies[Gold] >= price:
 		item := p.Items.Create("ore", "bag-"+text(z.dice.Int64N(maxItems)))
 		item.Count = 1 + z.dice.Int64N(3)
-		z.play(p, history.Goods{history.Gold: -price, item.ID(): item.Count})
+		z.play(p, checker.Goods{checker.Gold: -price, item.ID(): item.Count})
 	case roll == 1 && len(items) > 0:
 		item := pick(z.dice, items)
 		sold := 1 + z.dice.Int64N(item.Count)
 		item.Count -= sold
-		z.play(p, history.Goods{history.Gold: price, item.ID(): -sold})
+		z.play(p, checker.Goods{checker.Gold: price, item.ID(): -sold})
 	default:
-		z.play(p, history.Goods{history.Gold: price})
+		z.play(p, checker.Goods{checker.Gold: price})
 	}
 }
 
@@ -76,7 +76,7 @@ func (z *zone) inspect(p *player) {
 	saved := p.saved
 	z.ask(z.host.Load(p.Key()), request{player: p, then: func(event client.Event) {
 		state := stateOf(event.(client.Loaded).Snapshot.Data)
-		z.record(history.Record{Kind: history.Loaded, Key: p.Key(), Tenure: p.tenure, Step: saved, State: state})
+		z.record(checker.Record{Kind: checker.Loaded, Key: p.Key(), Tenure: p.tenure, Step: saved, State: state})
 	}})
 }
 

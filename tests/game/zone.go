@@ -11,7 +11,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/tests/history"
+	"github.com/nexus/nexus/tests/checker"
 )
 
 const tick = 10 * time.Millisecond
@@ -21,7 +21,7 @@ type zone struct {
 	*server
 	dice    *rand.Rand
 	host    *client.Host
-	board   *history.File[notice]
+	board   *checker.File[notice]
 	peers   []int64 // the hosts that announced themselves last
 	players []*player
 	asked   map[client.Ticket]request
@@ -45,7 +45,7 @@ func playWithClient(open context.Context, s *server) {
 		Addrs: s.Addrs, Key: s.Key, Name: "zone-" + text(s.Number), Timeout: timeout,
 		SaveInterval: 300 * time.Millisecond, Log: slog.New(slog.DiscardHandler),
 	}))
-	z := &zone{server: s, dice: s.dice(0), host: host, board: must(history.Open[notice](s.Board)), asked: map[client.Ticket]request{}}
+	z := &zone{server: s, dice: s.dice(0), host: host, board: must(checker.Open[notice](s.Board)), asked: map[client.Ticket]request{}}
 	check(z.board.Append(notice{Host: host.ID()}))
 	for ticks := time.Tick(tick); open.Err() == nil; <-ticks {
 		z.poll()
@@ -101,17 +101,17 @@ func (z *zone) poll() {
 			z.answered(e.Ticket, e)
 			z.welcome(e.Claim)
 		case client.Saved:
-			z.saved(history.Saved, z.answered(e.Ticket, e), e.Claim)
+			z.saved(checker.Saved, z.answered(e.Ticket, e), e.Claim)
 		case client.Released:
-			z.saved(history.Released, z.answered(e.Ticket, e), e.Claim)
+			z.saved(checker.Released, z.answered(e.Ticket, e), e.Claim)
 		case client.Transferred:
-			z.record(history.Record{Kind: history.Transferred, Transfer: z.answered(e.Ticket, e).transfer})
+			z.record(checker.Record{Kind: checker.Transferred, Transfer: z.answered(e.Ticket, e).transfer})
 		case client.Loaded:
 			z.answered(e.Ticket, e)
 		case client.Listed:
 			z.answered(e.Ticket, e)
 		case client.Refused:
-			z.record(history.Record{Kind: history.Refused, Transfer: z.answered(e.Ticket, e).transfer, Code: e.Refusal.Code.String()})
+			z.record(checker.Record{Kind: checker.Refused, Transfer: z.answered(e.Ticket, e).transfer, Code: e.Refusal.Code.String()})
 		case client.Registered:
 			check(z.board.Append(notice{Host: e.Host}))
 		}
@@ -134,11 +134,11 @@ func (z *zone) answered(ticket client.Ticket, event client.Event) request {
 }
 
 // saved records a save. That of an autosave, or of Close, has no known step.
-func (z *zone) saved(kind history.Kind, r request, c *client.Claim) {
+func (z *zone) saved(kind checker.Kind, r request, c *client.Claim) {
 	if r.player != nil {
 		r.player.saved = max(r.player.saved, r.step)
 	}
-	z.record(history.Record{Kind: kind, Tenure: stateOf(&api.Data{State: c.State}).Tenure, Step: r.step})
+	z.record(checker.Record{Kind: kind, Tenure: stateOf(&api.Data{State: c.State}).Tenure, Step: r.step})
 }
 
 func (z *zone) welcome(c *client.Claim) {
@@ -147,7 +147,7 @@ func (z *zone) welcome(c *client.Claim) {
 		loaded.Items = append(loaded.Items, &api.Item{Id: item.ID(), Count: item.Count})
 	}
 	p := &player{Claim: c, tenure: z.next()}
-	z.record(history.Record{Kind: history.Claimed, Key: c.Key(), Tenure: p.tenure, State: stateOf(loaded)})
+	z.record(checker.Record{Kind: checker.Claimed, Key: c.Key(), Tenure: p.tenure, State: stateOf(loaded)})
 	c.State.Position.Zone, c.State.Progress.Xp = text(p.tenure), 0
 	z.players = append(z.players, p)
 	z.play(p, nil)

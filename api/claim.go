@@ -1,0 +1,62 @@
+package api
+
+import (
+	"cmp"
+	"slices"
+)
+
+func (r *LoadRequest) appendKeys(keys []int64) []int64 { return append(keys, r.GetKey()) }
+
+func (r *LoadRequest) validate() *Refusal {
+	return id("key", r.Key)
+}
+
+func (s *SaveRequest) appendKeys(keys []int64) []int64 { return append(keys, s.GetKey()) }
+
+func (s *SaveRequest) validateClaim() *Refusal {
+	return cmp.Or(id("key", s.GetKey()), id("host", s.GetHost()), id("epoch", s.GetEpoch()))
+}
+
+func (s *SaveRequest) validate() *Refusal {
+	if refusal := s.validateClaim(); refusal != nil {
+		return refusal
+	}
+	if s.Base >= s.Version && s.Version > 0 {
+		return Refuse(Code_INVALID, "base", "must be below version")
+	}
+	if i := slices.IndexFunc(s.Data.GetItems(), func(item *Item) bool { return item.GetId() == 0 }); i >= 0 {
+		return missing("id").At("data.items", i).About(s.Key)
+	}
+	return cmp.Or(positive("version", s.Version), natural("base", s.Base),
+		s.Data.Validate().In("data"), s.Removed.validate().In("removed")).About(s.Key)
+}
+
+// Target returns the key to claim.
+func (c *ClaimRequest) Target() int64 {
+	if c.GetWorld() != "" {
+		return WorldKey(c.World)
+	}
+	return c.GetKey()
+}
+
+func (c *ClaimRequest) appendKeys(keys []int64) []int64 { return append(keys, c.Target()) }
+
+func (c *ClaimRequest) validate() *Refusal {
+	switch {
+	case c.World == "":
+		return cmp.Or(id("host", c.Host), id("key", c.Key))
+	case c.Key != 0:
+		return Refuse(Code_INVALID, "world", "cannot be set beside key")
+	}
+	return cmp.Or(id("host", c.Host), CheckLabel("world", c.World))
+}
+
+func (r *ReleaseRequest) appendKeys(keys []int64) []int64 { return append(keys, r.GetSave().GetKey()) }
+
+func (r *ReleaseRequest) validate() *Refusal {
+	check := r.Save.validateClaim
+	if r.Save.GetVersion() != 0 || r.Save.GetData().SizeVT()+r.Save.GetRemoved().SizeVT() > 0 {
+		check = r.Save.validate
+	}
+	return cmp.Or(check().In("save"), natural("reserve_for", r.ReserveFor), optionalDuration("reserve_time", r.ReserveTime))
+}

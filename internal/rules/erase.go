@@ -1,0 +1,58 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
+)
+
+// Erase ends keys of any kind, and any claims on them. The ledger shows all that they held as burnt.
+func (w *Workspace) Erase(ids []int64, reason string) {
+	for _, id := range ids {
+		w.Holdings.want(id)
+	}
+	for _, id := range w.Lock(ids) {
+		w.Evict(id, reason)
+		for _, item := range w.holdings(id) {
+			w.recordItem(id, 0, item, reason)
+			w.removeItem(item)
+		}
+		key := w.Key(id)
+		for i, currency := range key.Currencies {
+			w.record(realm.LedgerEntry{Kind: realm.LedgerCurrency, SourceID: id, Asset: currency, Amount: key.Amounts[i], Reason: reason})
+		}
+		if api.IsAccount(id) {
+			for _, name := range w.EntitlementsOf(id) {
+				w.record(realm.LedgerEntry{Kind: realm.LedgerEntitlement, SourceID: id, Asset: name, Amount: 1, Reason: reason})
+			}
+		}
+		if key.Kind == realm.KindPlot {
+			w.Plots.set(id, nil)
+		}
+		w.removeKey(id)
+	}
+}
+
+// DivideParcels settles the parcels of characters who are being erased. Those that are other players' go to them,
+// without their messages. It returns the characters' own, which are to be erased too.
+func (w *Workspace) DivideParcels(characters, parcels []int64) (own []int64) {
+	for _, id := range parcels {
+		w.Parcels.want(id)
+	}
+	for _, id := range w.Lock(parcels) {
+		parcel, gone := w.parcel(id)
+		if gone != nil {
+			continue
+		}
+		heir := ownerAfter(parcel, slices.Contains(characters, parcel.SenderID))
+		if slices.Contains(characters, heir) {
+			own = append(own, id)
+			continue
+		}
+		parcel = settled(*parcel, heir)
+		parcel.Message = ""
+		w.deliver(parcel)
+	}
+	return own
+}

@@ -1,0 +1,257 @@
+package rules
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
+)
+
+const defaultParcelLife = 30 * 24 * time.Hour
+
+var parcelRules = []rule{
+	ruleFor((*Workspace).sendParcel, func(w *Workspace, m *api.SendParcel) {
+		w.Counters.want(realm.NextID)
+		if m.Recipient != 0 {
+			w.Mailboxes.want(m.Recipient)
+		}
+	}),
+	ruleFor((*Workspace).collectParcel, func(w *Workspace, m *api.CollectParcel) {
+		w.Parcels.want(m.Parcel)
+		w.Holdings.want(m.Parcel)
+		for _, slot := range m.Slots {
+			w.wantPlace(m.By, 0, slot)
+		}
+	}),
+	ruleFor((*Workspace).returnParcel, func(w *Workspace, m *api.ReturnParcel) { w.Parcels.want(m.Parcel) }),
+	ruleFor((*Workspace).swapParcels, func(w *Workspace, m *api.SwapParcels) {
+		w.Parcels.want(m.Parcel)
+		w.Parcels.want(m.OtherParcel)
+	}),
+}
+
+func (w *Workspace) sendParcel(send *api.SendParcel) *api.Refusal {
+	if refusal := cmp.Or(w.optionalCharacter(send.Sender).In("sender"), w.optionalCharacter(send.Recipient).In("recipient"),
+		w.checkIssued("parcel", send.Parcel)); refusal != nil {
+		return refusal
+	}
+	if w.Key(send.Parcel) != nil {
+		return api.RefuseKey(api.Code_ID_TAKEN, send.Parcel, "key %d already exists", send.Parcel).In("parcel")
+	}
+	if refusal := w.takeMailboxRoom(send); refusal != nil {
+		return refusal.In("recipient")
+	}
+	parcel := &realm.Parcel{
+		ID: send.Parcel, Status: realm.ParcelSettled, SenderID: send.Sender, RecipientID: send.Recipient, Label: send.Label,
+		Message: send.Message, PriceCurrency: send.Price.GetCurrency(), PriceAmount: send.Price.GetAmount(), SentAt: w.Now,
+	}
+	if send.Sender != 0 {
+		parcel.Status, parcel.ExpiresAt = realm.ParcelSent, new(w.Now.Add(cmp.Or(send.ExpiresIn.AsDuration(), defaultParcelLife)))
+	}
+	if send.Offer {
+		parcel.Status = realm.ParcelOffered
+	}
+	w.addKey(parcel.ID, realm.KindParcel)
+	w.Parcels.assume(parcel.ID, nil)
+	w.deliver(parcel)
+	w.transfer.opened = append(w.transfer.opened, parcel.ID)
+	return nil
+}
+
+// takeMailboxRoom limits only what is sent. A payment or a return is its recipient's already, and always arrives.
+func (w *Workspace) takeMailboxRoom(send *api.SendParcel) *api.Refusal {
+	if send.Recipient == 0 {
+		return nil
+	}
+	waiting, limit := w.Mailboxes.get(send.Recipient), api.MaxParcels
+	if send.Sender == 0 {
+		limit = api.MaxGrants
+	}
+	if waiting >= limit {
+		return api.RefuseKey(api.Code_MAILBOX_FULL, send.Recipient, "character %d has %d parcels waiting, and must collect some first", send.Recipient, waiting)
+	}
+	w.Mailboxes.set(send.Recipient, waiting+1)
+	return nil
+}
+
+func (w *Workspace) optionalCharacter(id int64) (refusal *api.Refusal) {
+	if id != 0 {
+		_, refusal = w.Find(id, realm.KindCharacter)
+	}
+	return refusal
+}
+
+// newSettledParcel makes an empty parcel that is its recipient's for good, and returns its key.
+func (w *Workspace) newSettledParcel(sender, recipient int64, label string) int64 {
+	id := w.newKey(realm.KindParcel)
+	w.Parcels.assume(id, nil)
+	w.deliver(&realm.Parcel{ID: id, Status: realm.ParcelSettled, SenderID: sender, RecipientID: recipient, Label: label, SentAt: w.Now})
+	return id
+}
+
+// deliver writes a parcel's row and tells the recipient's host. That locks the recipient,
+// so a claim that races it either sees the parcel or gets the notice.
+func (w *Workspace) deliver(parcel *realm.Parcel) {
+	w.Parcels.set(parcel.ID, parcel)
+	if parcel.RecipientID != 0 {
+		w.notify(parcel.RecipientID, realm.Notice{Kind: api.NoticeKind_PARCEL_WAITING.String(), ParcelID: parcel.ID})
+	}
+}
+
+func settled(parcel realm.Parcel, recipient int64) *realm.Parcel {
+	parcel.Status, parcel.RecipientID = realm.ParcelSettled, recipient
+	parcel.PriceCurrency, parcel.PriceAmount, parcel.ExpiresAt = "", 0, nil
+	return &parcel
+}
+
+// parcel locks a parcel and returns it as it stands now: one whose time is up is its sender's.
+func (w *Workspace) parcel(id int64) (*realm.Parcel, *api.Refusal) {
+	if _, refusal := w.Find(id, realm.KindParcel); refusal != nil {
+		return nil, refusal
+	}
+	parcel := w.Parcels.get(id)
+	if parcel == nil { // only after the Source has failed
+		return nil, api.RefuseKey(api.Code_NOT_FOUND, id, "there is no parcel %d", id)
+	}
+	if parcel.ExpiresAt != nil && !parcel.ExpiresAt.After(w.Now) {
+		return settled(*parcel, parcel.SenderID), nil
+	}
+	return parcel, nil
+}
+
+// ExpireParcel stores that a parcel whose time is up has gone back to its sender.
+func (w *Workspace) ExpireParcel(id int64) *api.Refusal {
+	parcel, refusal := w.parcel(id)
+	if refusal == nil && parcel != w.Parcels.get(id) {
+		w.deliver(parcel)
+	}
+	return refusal
+}
+
+func (w *Workspace) collectParcel(collect *api.CollectParcel) *api.Refusal {
+	parcel, refusal := w.parcel(collect.Parcel)
+	if refusal := cmp.Or(refusal.In("parcel"), w.optionalCharacter(collect.By).In("by"), w.party(collect.By).In("by")); refusal != nil {
+		return refusal
+	}
+	switch {
+	case parcel.RecipientID != 0 && parcel.RecipientID != collect.By:
+		return notAddressed(parcel.ID, collect.By)
+	case parcel.Status == realm.ParcelOffered:
+		return api.RefuseKey(api.Code_WRONG_STATUS, parcel.ID, "is an offer, which must be swapped first").In("parcel")
+	case parcel.PriceCurrency != collect.Price.GetCurrency() || parcel.PriceAmount != collect.Price.GetAmount():
+		return api.RefuseKey(api.Code_INVALID, parcel.ID, "must be the parcel's price, %d %q", parcel.PriceAmount, parcel.PriceCurrency).In("price")
+	case parcel.PriceAmount > 0:
+		payment := w.newSettledParcel(collect.By, parcel.SenderID, parcel.Label)
+		if refusal := w.pay(collect.By, payment, parcel.PriceCurrency, parcel.PriceAmount, ""); refusal != nil {
+			return refusal.In("price")
+		}
+	}
+	return w.unpack(parcel.ID, collect.By, collect.Slots)
+}
+
+func (w *Workspace) unpack(parcel, into int64, slots map[int64]string) *api.Refusal {
+	refusal := w.moveEverything(parcel, into, slots)
+	w.Parcels.set(parcel, nil)
+	w.removeKey(parcel)
+	w.transfer.close(parcel)
+	return refusal
+}
+
+func (w *Workspace) returnParcel(request *api.ReturnParcel) *api.Refusal {
+	parcel, refusal := w.parcel(request.Parcel)
+	switch {
+	case refusal != nil:
+		return refusal.In("parcel")
+	case request.By != parcel.SenderID && request.By != parcel.RecipientID:
+		return notAddressed(parcel.ID, request.By)
+	case parcel.Status == realm.ParcelSettled:
+		return api.RefuseKey(api.Code_WRONG_STATUS, parcel.ID, "is settled, and can only be collected").In("parcel")
+	}
+	w.deliver(settled(*parcel, parcel.SenderID))
+	return nil
+}
+
+func (w *Workspace) swapParcels(swap *api.SwapParcels) *api.Refusal {
+	a, refusalA := w.offer(swap.Parcel)
+	b, refusalB := w.offer(swap.OtherParcel)
+	if refusal := cmp.Or(refusalA.In("parcel"), refusalB.In("other_parcel")); refusal != nil {
+		return refusal
+	}
+	if a.RecipientID != b.SenderID || b.RecipientID != a.SenderID {
+		return api.RefuseKey(api.Code_NOT_YOURS, b.ID, "the offers are not addressed to each other's senders").In("other_parcel")
+	}
+	w.deliver(settled(*a, a.RecipientID))
+	w.deliver(settled(*b, b.RecipientID))
+	return nil
+}
+
+func (w *Workspace) offer(id int64) (*realm.Parcel, *api.Refusal) {
+	parcel, refusal := w.parcel(id)
+	if refusal == nil && parcel.Status != realm.ParcelOffered {
+		return nil, api.RefuseKey(api.Code_WRONG_STATUS, id, "parcel %d is not an open offer", id)
+	}
+	return parcel, refusal
+}
+
+// resolveParcels leaves no other player waiting on a character who is being deleted. What is the
+// character's goes into its inventory, or if that is full stays in its mailbox. An undelete finds both.
+func (w *Workspace) resolveParcels(character int64) *api.Refusal {
+	parcels := slices.Clone(w.ParcelsOf.get(character))
+	for parcel := range changedRows(&w.Parcels) {
+		if dependsOn(parcel, character) {
+			parcels = append(parcels, parcel.ID)
+		}
+	}
+	slices.Sort(parcels)
+	parcels = slices.Compact(parcels)
+	for _, id := range parcels {
+		w.Keys.want(id)
+		w.Parcels.want(id)
+		w.Holdings.want(id)
+	}
+	for _, id := range parcels {
+		parcel, gone := w.parcel(id)
+		if gone != nil || !dependsOn(w.Parcels.get(id), character) {
+			continue
+		}
+		if owner := ownerAfter(parcel, parcel.SenderID == character); owner != character || !fits(w.Key(id), w.Key(character)) {
+			w.deliver(settled(*parcel, owner))
+		} else if refusal := w.unpack(id, character, nil); refusal != nil {
+			return refusal
+		}
+	}
+	return nil
+}
+
+// dependsOn reports whether a parcel waits for a character, or may come back to it.
+func dependsOn(parcel *realm.Parcel, character int64) bool {
+	return parcel.RecipientID == character || parcel.SenderID == character && parcel.ExpiresAt != nil
+}
+
+// fits reports whether a key has room for all that a parcel holds.
+func fits(parcel, key *realm.Key) bool {
+	for i, currency := range parcel.Currencies {
+		if balance(key, currency) > math.MaxInt64-parcel.Amounts[i] {
+			return false
+		}
+	}
+	return key.ItemCount+parcel.ItemCount <= api.MaxItems && key.PropertyBytes+parcel.PropertyBytes <= api.MaxKeyProperties &&
+		len(key.Currencies)+len(parcel.Currencies) <= api.MaxCurrencies
+}
+
+// ownerAfter says who gets a parcel when its sender leaves the game, or else when its recipient does.
+// A free gift still arrives without its sender, and anything else that is not settled goes back.
+func ownerAfter(parcel *realm.Parcel, senderLeft bool) int64 {
+	isGift := parcel.Status == realm.ParcelSent && parcel.PriceAmount == 0 && parcel.RecipientID != 0
+	if isGift && senderLeft || parcel.Status == realm.ParcelSettled {
+		return parcel.RecipientID
+	}
+	return parcel.SenderID
+}
+
+func notAddressed(parcel, by int64) *api.Refusal {
+	return api.RefuseKey(api.Code_NOT_YOURS, by, "parcel %d is not addressed to character %d", parcel, by).In("by")
+}

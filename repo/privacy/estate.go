@@ -1,0 +1,67 @@
+package privacy
+
+import (
+	"slices"
+
+	"github.com/nexus/nexus/models"
+	"gorm.io/gorm"
+)
+
+// An Estate is the keys of a realm that are one person's alone.
+type Estate struct {
+	Characters models.Array[int64] // living and deleted
+	Guilds     models.Array[int64] // that have no other member
+	Plots      models.Array[int64] // that those own
+}
+
+func (e Estate) keys() models.Array[int64] { return slices.Concat(e.Characters, e.Guilds, e.Plots) }
+
+// EstateOf reads an account's estate.
+func EstateOf(db *gorm.DB, account int64) (Estate, error) {
+	characters, err := charactersOf(db, account)
+	if err != nil {
+		return Estate{}, err
+	}
+	return estateOf(db, characters)
+}
+
+// charactersOf asks twice, since the living and the deleted each have an index.
+func charactersOf(db *gorm.DB, account int64) (ids []int64, err error) {
+	err = db.Raw(`SELECT id FROM realm.characters WHERE account_id = $1 AND deleted_at IS NULL
+		UNION ALL SELECT id FROM realm.characters WHERE account_id = $1 AND deleted_at IS NOT NULL ORDER BY id`, account).Scan(&ids).Error
+	return ids, err
+}
+
+func estateOf(db *gorm.DB, characters models.Array[int64]) (Estate, error) {
+	e := Estate{Characters: characters}
+	err := db.Raw(`
+		SELECT guilds, ARRAY(SELECT id FROM realm.plots WHERE owner_id = ANY ($1 || guilds) ORDER BY id) AS plots
+		FROM (SELECT ARRAY(
+			SELECT DISTINCT guild_id FROM realm.guild_members AS m WHERE character_id = ANY ($1::bigint[])
+			AND NOT EXISTS (SELECT FROM realm.guild_members WHERE guild_id = m.guild_id AND character_id <> ALL ($1)))) AS own (guilds)`,
+		characters).Row().Scan(&e.Guilds, &e.Plots)
+	return e, err
+}
+
+// parcelsOf returns the uncollected parcels that these characters sent or are to get.
+func parcelsOf(db *gorm.DB, characters models.Array[int64]) (ids []int64, err error) {
+	err = db.Raw(`SELECT id FROM realm.parcels WHERE recipient_id = ANY ($1) OR sender_id = ANY ($1) ORDER BY id`, characters).Scan(&ids).Error
+	return ids, err
+}
+
+// namesOf returns every name that these characters are known to have had, unless it is another's now.
+func namesOf(db *gorm.DB, characters models.Array[int64]) (names []string, err error) {
+	err = db.Raw(`
+		SELECT name FROM (
+			SELECT name COLLATE "C" FROM realm.characters WHERE id = ANY ($1)
+			UNION SELECT name COLLATE "C" FROM realm.points WHERE character_id = ANY ($1)
+			UNION SELECT target COLLATE "C" FROM ops.audit WHERE key_id = ANY ($1) AND key_id <> 0) AS had
+		WHERE NOT EXISTS (SELECT FROM realm.characters WHERE name = had.name COLLATE realm.nocase AND deleted_at IS NULL AND id <> ALL ($1))`,
+		characters).Scan(&names).Error
+	return names, err
+}
+
+// movesOf selects the ledger's entries for some keys.
+func movesOf(db *gorm.DB, keys models.Array[int64]) *gorm.DB {
+	return db.Table("realm.ledger").Where("source_id = ANY (?) OR target_id = ANY (?)", keys, keys)
+}

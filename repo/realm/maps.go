@@ -1,0 +1,118 @@
+package realm
+
+import (
+	"github.com/jackc/pgx/v5"
+	"gorm.io/gorm/schema"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/rules"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo/internal/bulk"
+)
+
+// mapTables has a table for each of api.Maps. TestEveryFieldSurvivesCreateSaveAndMerge fails for one that is missing.
+var mapTables = []anyMapTable{
+	newMapTable(&api.ComponentMap, func(c *api.Component) *realm.Component {
+		if c.GetJson() != "" {
+			return &realm.Component{Version: c.Version, IsJSON: true, Data: []byte(c.Json)}
+		}
+		return &realm.Component{Version: c.GetVersion(), Data: c.GetData()}
+	}, func(row *realm.Component) *api.Component {
+		if row.IsJSON {
+			return &api.Component{Version: row.Version, Json: string(row.Data)}
+		}
+		return &api.Component{Version: row.Version, Data: row.Data}
+	}),
+
+	newMapTable(&api.SkillGroupMap, func(g *api.SkillGroup) *realm.SkillGroup {
+		return &realm.SkillGroup{XP: g.GetXp(), EarnedPoints: g.GetEarnedPoints(), AvailablePoints: g.GetAvailablePoints(), Skills: g.GetSkills()}
+	}, func(row *realm.SkillGroup) *api.SkillGroup {
+		return &api.SkillGroup{Xp: row.XP, EarnedPoints: row.EarnedPoints, AvailablePoints: row.AvailablePoints, Skills: row.Skills}
+	}),
+
+	newMapTable(&api.PetMap, func(p *api.Pet) *realm.Pet {
+		return &realm.Pet{GivenName: p.GetName(), Species: p.GetSpecies(), Level: p.GetLevel(), Data: p.GetData()}
+	}, func(row *realm.Pet) *api.Pet {
+		return &api.Pet{Name: row.GivenName, Species: row.Species, Level: row.Level, Data: row.Data}
+	}),
+
+	newMapTable(&api.AbilityBarMap,
+		func(bar *api.AbilityBar) *realm.AbilityBar { return &realm.AbilityBar{Abilities: bar.GetAbilities()} },
+		func(row *realm.AbilityBar) *api.AbilityBar { return &api.AbilityBar{Abilities: row.Abilities} }),
+
+	newMapTable(&api.UnlockMap,
+		func(set *api.Bitset) *realm.Unlock { return &realm.Unlock{Bits: set.GetBits()} },
+		func(row *realm.Unlock) *api.Bitset { return &api.Bitset{Bits: row.Bits} }),
+}
+
+type anyMapTable interface {
+	readNames(batch *pgx.Batch, facts *rules.Facts)
+	load(batch *pgx.Batch, l *loader)
+	write(batch *pgx.Batch, changes []rules.PartChange)
+}
+
+type entryRow[M any] interface {
+	*M
+	Identity() *realm.Entry
+}
+
+// A mapTable stores one of a key's maps, with a row of the model M for each entry of type V.
+type mapTable[M schema.Tabler, R entryRow[M], V any] struct {
+	*api.Map[V]
+	table *bulk.Table[M]
+	row   func(V) R
+	value func(R) V
+}
+
+func newMapTable[M schema.Tabler, R entryRow[M], V any](m *api.Map[V], row func(V) R, value func(R) V) anyMapTable {
+	return mapTable[M, R, V]{m, bulk.Of[M](), row, value}
+}
+
+func (m mapTable[M, R, V]) readNames(batch *pgx.Batch, facts *rules.Facts) {
+	var ids []int64
+	for _, wanted := range facts.Entries.Wanted() {
+		if wanted.Map == m.Map {
+			ids = append(ids, wanted.Key)
+		}
+	}
+	if len(ids) == 0 {
+		return
+	}
+	var entry realm.Entry
+	each(batch, `SELECT key_id, name FROM `+m.table.Name()+` WHERE key_id = ANY($1)`, []any{ids}, []any{&entry.KeyID, &entry.Name},
+		func() { rules.Append(&facts.Entries, rules.KeyMap{Key: entry.KeyID, Map: m.Map}, entry.Name) })
+}
+
+func (m mapTable[M, R, V]) load(batch *pgx.Batch, l *loader) {
+	ids := l.all
+	if m.OnlyCharacters() {
+		ids = l.byKind[realm.KindCharacter]
+	}
+	if len(ids) == 0 {
+		return
+	}
+	m.table.Select(batch, func(row *M) {
+		entry := R(row).Identity()
+		m.Put(l.snapshots[entry.KeyID].Data, entry.Name, m.value(row))
+	}, `WHERE key_id = ANY($1)`, ids)
+}
+
+func (m mapTable[M, R, V]) write(batch *pgx.Batch, changes []rules.PartChange) {
+	var put, gone []*M
+	for _, change := range changes {
+		for name, value := range m.In(change.Data) {
+			row := m.row(value)
+			*row.Identity() = realm.Entry{KeyID: change.Key, Name: name}
+			put = append(put, row)
+		}
+		for _, name := range m.Removed(change.Removed) {
+			if api.CheckLabel("", name) == nil { // no other name can be stored, or even be sent
+				row := R(new(M))
+				*row.Identity() = realm.Entry{KeyID: change.Key, Name: name}
+				gone = append(gone, row)
+			}
+		}
+	}
+	m.table.Upsert(batch, put)
+	m.table.Delete(batch, gone)
+}

@@ -1,0 +1,65 @@
+package realm
+
+import (
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/repo/receipts"
+)
+
+// Work is a request that is fit to be queued.
+type Work struct {
+	*api.Request
+	stub receipts.Stub // zero for a save or a read
+}
+
+// Prepare refuses a request with a bad value. It takes the request over: it puts a name into
+// its stored form, and gives an operation without an id one, so that the queue can retry it.
+func (s *Store) Prepare(request *api.Request) (Work, *api.Refusal) {
+	refusal := request.Validate()
+	if named, ok := request.Payload().(api.Named); ok && refusal == nil {
+		name := named.NameField()
+		*name, refusal = s.options.Names.Clean(*name)
+	}
+	if s.accounts != nil && refusal == nil {
+		refusal = checkOneDatabase(request)
+	}
+	work := Work{Request: request}
+	operation := request.Operation()
+	if refusal != nil || operation == nil {
+		return work, refusal
+	}
+	if operation.GetOperation() == "" {
+		message := operation.ProtoReflect()
+		message.Set(message.Descriptor().Fields().ByName("operation"), protoreflect.ValueOfString(api.NewOperation().String()))
+	}
+	work.stub, refusal = receipts.StubOf(withoutSavedData(operation))
+	return work, refusal
+}
+
+// withoutSavedData keeps a fingerprint cheap. A save's key, epoch and version already identify what it carries.
+func withoutSavedData(operation api.Operation) api.Operation {
+	stamp := func(save *api.SaveRequest) *api.SaveRequest {
+		return &api.SaveRequest{Key: save.Key, Epoch: save.Epoch, Version: save.Version}
+	}
+	switch o := operation.(type) {
+	case *api.ReleaseRequest:
+		return &api.ReleaseRequest{Operation: o.Operation, Save: stamp(o.Save), ReserveFor: o.ReserveFor}
+	case *api.TransferRequest:
+		bare := &api.TransferRequest{Operation: o.Operation, Moves: o.Moves}
+		for _, save := range o.Saves {
+			bare.Saves = append(bare.Saves, stamp(save))
+		}
+		return bare
+	}
+	return operation
+}
+
+// Merge returns one save with the effect of two, if there is one.
+func Merge(a, b Work) (Work, bool) {
+	merged := api.Merge(a.GetSave(), b.GetSave())
+	return Work{Request: &api.Request{Request: &api.Request_Save{Save: merged}}}, merged != nil
+}
+
+func (w Work) hasReceipt() bool { return w.stub.ID != uuid.Nil }

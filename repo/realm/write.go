@@ -1,0 +1,89 @@
+package realm
+
+import (
+	"github.com/jackc/pgx/v5"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/rules"
+	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo/internal/bulk"
+)
+
+var (
+	worlds  = bulk.Of[realm.World]()
+	ledger  = bulk.Of[realm.LedgerEntry]()
+	notices = bulk.Of[realm.Notice]()
+)
+
+// writes returns the statements that store what the rules have changed.
+func (s *source) writes(w *rules.Workspace) *pgx.Batch {
+	batch := &pgx.Batch{}
+	keyChanges := rules.ChangesOf(&w.Keys)
+	keys.Insert(batch, keyChanges.Added)
+	s.updateKeys(batch, w, keyChanges)
+	worlds.Insert(batch, w.Worlds)
+
+	// In this order no statement ends with two items in one slot.
+	itemChanges := rules.ChangesOf(&w.Items)
+	items.Delete(batch, itemChanges.Deleted)
+	s.items.Update(batch, itemChanges.Before, itemChanges.After)
+	items.Insert(batch, itemChanges.Added)
+
+	writeChanges(batch, parcels, &w.Parcels)
+	writeGuildsAndPlots(batch, &w.Facts)
+	partChanges := partChangesByKey(w)
+	writeCharacters(batch, rules.ChangesOf(&w.Characters), partChanges)
+	for _, table := range mapTables {
+		table.write(batch, partChanges)
+	}
+	ledger.Insert(batch, w.Ledger)
+	notices.Insert(batch, w.Notices)
+	if len(keyChanges.Deleted) > 0 {
+		ids := make([]int64, len(keyChanges.Deleted))
+		for i, key := range keyChanges.Deleted {
+			ids[i] = key.ID
+		}
+		batch.Queue(`DELETE FROM realm.components WHERE key_id = ANY($1)`, ids) // the other tables' rows go with their keys
+		keys.Delete(batch, keyChanges.Deleted)
+	}
+	return batch
+}
+
+// writeChanges deletes first and inserts last, so that a name which one row gives up is free for another.
+func writeChanges[M any](batch *pgx.Batch, table *bulk.Table[M], view *rules.View[int64, *M]) {
+	changes := rules.ChangesOf(view)
+	table.Delete(batch, changes.Deleted)
+	table.Update(batch, changes.After)
+	table.Insert(batch, changes.Added)
+}
+
+func (s *source) updateKeys(batch *pgx.Batch, w *rules.Workspace, changes rules.Changes[realm.Key]) {
+	var accounts []*account.Wallet
+	before, after := changes.Before[:0], changes.After[:0]
+	for i, key := range changes.After {
+		if key.Kind != realm.KindAccount {
+			before, after = append(before, changes.Before[i]), append(after, key)
+			continue
+		}
+		accounts = append(accounts, &account.Wallet{
+			AccountID: key.ID, Currencies: key.Currencies, Amounts: key.Amounts, Entitlements: w.EntitlementsOf(key.ID),
+		})
+	}
+	s.keys.Update(batch, before, after)
+	wallets.Update(batch, accounts)
+}
+
+// partChangesByKey folds the changes of each key that still exists into one, since a statement can write a row only once.
+func partChangesByKey(w *rules.Workspace) []rules.PartChange {
+	folded := make([]rules.PartChange, 0, len(w.PartChanges))
+	index := make(map[int64]int, len(w.PartChanges))
+	for _, change := range w.PartChanges {
+		if i, again := index[change.Key]; again {
+			folded[i].Data, folded[i].Removed = api.Overlay(folded[i].Data, folded[i].Removed, change.Data, change.Removed)
+		} else if w.Key(change.Key) != nil {
+			index[change.Key], folded = len(folded), append(folded, change)
+		}
+	}
+	return folded
+}

@@ -1,0 +1,89 @@
+// Package reports reads who is in the realm: characters by name, hosts, and who is online.
+package reports
+
+import (
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo/page"
+)
+
+// A Character is a line of the roster.
+type Character struct {
+	ID, AccountID int64
+	Name          string
+	CreatedAt     time.Time
+	DeletedAt     *time.Time
+	Level         uint32
+	realm.Position
+	// Host names the host that claims it, unless that has lapsed.
+	Host string
+}
+
+// Message converts the line.
+func (c Character) Message() *adminapi.CharacterSummary {
+	return &adminapi.CharacterSummary{
+		Id: c.ID, Name: c.Name, Account: c.AccountID, Level: c.Level,
+		Position: &api.Position{Zone: c.Zone, X: c.X, Y: c.Y, Z: c.Z, Facing: c.Facing},
+		Online:   c.Host != "", Host: c.Host,
+		CreatedAt: timestamppb.New(c.CreatedAt), DeletedAt: api.OptionalTime(c.DeletedAt),
+	}
+}
+
+func characters(db *gorm.DB) *gorm.DB {
+	return db.Table("realm.characters AS c").
+		Select(`c.id, c.account_id, c.name, c.created_at, c.deleted_at, c.level, c.zone, c.x, c.y, c.z, c.facing,
+			h.name AS host`).
+		Joins("JOIN realm.keys k ON k.id = c.id LEFT JOIN realm.hosts h ON h.id = k.host_id AND h.lapses_at > now()")
+}
+
+func among(db *gorm.DB, deleted bool) *gorm.DB {
+	if deleted {
+		return characters(db).Where("c.deleted_at IS NOT NULL")
+	}
+	return characters(db).Where("c.deleted_at IS NULL")
+}
+
+// GetCharacter reads a character by id, deleted or not.
+func GetCharacter(db *gorm.DB, id int64) (c Character, err error) {
+	err = characters(db).Where("c.id = ?", id).Scan(&c).Error
+	if err == nil && c.ID == 0 {
+		err = api.Refuse(api.Code_NOT_FOUND, "character", "there is no character %d", id)
+	}
+	return c, err
+}
+
+// FindCharacter reads a character by name, among the living or the deleted.
+func FindCharacter(db *gorm.DB, name string, deleted bool) (Character, error) {
+	if refusal := api.CheckText("character", name, api.MaxTextSize); refusal != nil {
+		return Character{}, refusal
+	}
+	var found []Character
+	err := among(db, deleted).Where("c.name = ?", name).Limit(2).Scan(&found).Error
+	switch {
+	case err != nil:
+		return Character{}, err
+	case len(found) == 1:
+		return found[0], nil
+	case len(found) > 1:
+		return Character{}, api.Refuse(api.Code_INVALID, "character",
+			"several deleted characters were named %q: list them, and give one as id:N", name)
+	case deleted:
+		return Character{}, api.Refuse(api.Code_NOT_FOUND, "character", "there is no deleted character %q", name)
+	}
+	return Character{}, api.Refuse(api.Code_NOT_FOUND, "character", "there is no character %q", name)
+}
+
+// Characters lists the living or the deleted characters by name: all, or one account's.
+func Characters(db *gorm.DB, accountID int64, deleted bool, r page.Request) (page.Of[Character], error) {
+	query := among(db, deleted)
+	if accountID != 0 {
+		query = query.Where("c.account_id = ?", accountID)
+	}
+	return page.ByNameAndID(query, r, "c.name", "c.id", func(c Character) (string, int64) { return c.Name, c.ID })
+}

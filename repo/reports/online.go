@@ -1,0 +1,61 @@
+package reports
+
+import (
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"gorm.io/gorm"
+
+	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/models"
+	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo/page"
+)
+
+// A Player is a character that a live host claims.
+type Player struct{ ID, AccountID int64 }
+
+func players(db *gorm.DB) *gorm.DB {
+	return db.Table("realm.keys AS k").Joins("JOIN realm.hosts h ON h.id = k.host_id AND h.lapses_at > now()").
+		Where("k.host_id <> 0 AND k.kind = ?", realm.KindCharacter)
+}
+
+// Players returns up to limit players with ids above after, in order.
+func Players(db *gorm.DB, after int64, limit int) (found []Player, err error) {
+	err = players(db).Select("k.id, k.account_id").Where("k.id > ?", after).Order("k.id").Limit(limit).Scan(&found).Error
+	return found, err
+}
+
+// PlayersOf returns the accounts' characters that are online.
+func PlayersOf(db *gorm.DB, accountIDs ...int64) (found []Player, err error) {
+	err = players(db).Select("k.id, k.account_id").
+		Where("k.id IN (SELECT id FROM realm.characters WHERE account_id = ANY(?) AND deleted_at IS NULL)", models.Array[int64](accountIDs)).Scan(&found).Error
+	return found, err
+}
+
+// CountOnline returns how many players are online, and how many hosts have not lapsed.
+func CountOnline(db *gorm.DB) (online, liveHosts int64, err error) {
+	if err := players(db).Count(&online).Error; err != nil {
+		return 0, 0, err
+	}
+	err = db.Model(&realm.Host{}).Where("lapses_at > now()").Count(&liveHosts).Error
+	return online, liveHosts, err
+}
+
+// A Host is a game server that has not said goodbye.
+type Host struct {
+	realm.Host
+	Lapsed bool
+}
+
+// Message converts the host.
+func (h Host) Message() *adminapi.HostSummary {
+	return &adminapi.HostSummary{
+		Id: h.ID, Name: h.Name, Address: h.Address, Population: h.Population,
+		StartedAt: timestamppb.New(h.StartedAt), Lapsed: h.Lapsed,
+	}
+}
+
+// Hosts lists hosts by name.
+func Hosts(db *gorm.DB, r page.Request) (page.Of[Host], error) {
+	query := db.Select("*, lapses_at <= now() AS lapsed").Where("NOT ended")
+	return page.ByNameAndID(query, r, "name COLLATE realm.nocase", "id", func(h Host) (string, int64) { return h.Name, h.ID })
+}

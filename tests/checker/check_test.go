@@ -1,0 +1,80 @@
+package checker
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const alice, bank, sword, deposit = 1, 2, 7, 50
+
+// In this story Alice loots 5 gold, banks her sword, and loots 1 more. The next owner spends 6.
+func story() (records []Record, first, last World) {
+	start := State{Goods: Goods{Gold: 10, sword: 1}}
+	return []Record{
+			{Kind: Claimed, Key: alice, Tenure: 100, State: &start},
+			{Kind: Played, Tenure: 100, Goods: Goods{Gold: 5}},
+			{Kind: Offered, Transfer: deposit, Shares: []Share{{alice, 100, 1, Goods{sword: -1, Stamps: 1}}, {Key: bank, Goods: Goods{sword: 1}}}},
+			{Kind: Transferred, Transfer: deposit},
+			{Kind: Played, Tenure: 100, Goods: Goods{Gold: 1}},
+			{Kind: Claimed, Key: alice, Tenure: 200, State: &State{100, 1, Goods{Gold: 15, Stamps: 1}}},
+			{Kind: Played, Tenure: 200, Goods: Goods{Gold: -6}},
+			{Kind: Saved, Tenure: 200, Step: 1},
+		},
+		World{Keys: map[int64]State{alice: start, bank: {}}},
+		World{map[int64]State{alice: {200, 1, Goods{Gold: 9, Stamps: 1}}, bank: {Goods: Goods{sword: 1}}}, map[int64]int{deposit: 1}}
+}
+
+func TestCheckerPassesAnUnsavedStepAndFindsEachBreach(t *testing.T) {
+	cases := map[string]struct {
+		more   []Record
+		damage func(last World)
+		want   []Breach
+	}{
+		"nothing":                 {},
+		"a save after a takeover": {more: []Record{{Kind: Saved, Tenure: 100, Step: 2}}, want: []Breach{Lost}},
+		"a false refusal":         {more: []Record{{Kind: Refused, Transfer: deposit}}, want: []Breach{NotRefused}},
+		"a lost transfer":         {more: []Record{{Kind: Offered, Transfer: 51}, {Kind: Transferred, Transfer: 51}}, want: []Breach{Lost}},
+		"a stale load": {want: []Breach{Lost}, more: []Record{
+			{Kind: Loaded, Key: alice, Tenure: 200, Step: 1, State: &State{100, 1, Goods{Gold: 15, Stamps: 1}}},
+		}},
+		"a rival owner": {want: []Breach{TwoWriters}, more: []Record{
+			{Kind: Claimed, Key: alice, Tenure: 300, State: &State{100, 1, Goods{Gold: 15, Stamps: 1}}},
+			{Kind: Played, Tenure: 300}, {Kind: Saved, Tenure: 300, Step: 1},
+		}},
+		"a repeat":   {damage: func(w World) { w.Applied[deposit]++ }, want: []Breach{AppliedTwice}},
+		"a copy":     {damage: func(w World) { w.Keys[alice].Goods[sword]++ }, want: []Breach{NeverWas, NotConserved}},
+		"a lost key": {damage: func(w World) { delete(w.Keys, bank) }, want: []Breach{NeverWas, NotConserved}},
+	}
+	for name, c := range cases {
+		records, first, last := story()
+		h := New()
+		for _, record := range append(records, c.more...) {
+			h.Add(record)
+		}
+		if c.damage != nil {
+			c.damage(last)
+		}
+		findings := h.Check(first, last)
+		assert.ElementsMatch(t, c.want, slices.Collect(maps.Keys(findings)), "%s: %v", name, findings)
+	}
+}
+
+func TestALineThatWasCutShortIsLeftUnread(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "history")
+	require.NoError(t, os.WriteFile(path, []byte("1\n2"), 0o600))
+	file, err := Open[int](path)
+	require.NoError(t, err)
+	defer file.Close()
+	var read []int
+	note := func(n int) { read = append(read, n) }
+	require.NoError(t, file.CatchUp(note))
+	require.NoError(t, file.Append(3))
+	require.NoError(t, file.CatchUp(note))
+	assert.Equal(t, []int{1, 23}, read)
+}
