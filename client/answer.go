@@ -48,16 +48,17 @@ func (h *Host) committed(op *operation, answer *api.Answer) Event {
 		return Transferred{ticket, answer.Effects}
 	case *api.Request_Load:
 		return Loaded{ticket, answer.Snapshot}
-	case *api.Request_ListCharacters, *api.Request_ListPlots, *api.Request_ListParcels:
+	}
+	if op.request.IsRead() {
 		return Listed{ticket, answer.List}
-	case *api.Request_CreateCharacter, *api.Request_CreateGuild, *api.Request_CreatePlot:
+	} else if answer.Key != 0 {
 		return Created{ticket, answer.Key}
 	}
 	return Done{ticket}
 }
 
 func (h *Host) granted(op *operation, request *api.ClaimRequest, answer *api.Answer) {
-	l := op.lines[0]
+	l := op.keyQueues[0]
 	if l.claim != nil {
 		h.lose(l.claim, l.claim.over()) // It must have ended, or this one would have been refused.
 	}

@@ -21,7 +21,7 @@ type Claim struct {
 	Items      Items
 
 	host                *Host
-	line                *line // nil once the claim is over
+	keyQueue            *keyQueue // nil once the claim is over
 	key, session, epoch int64
 
 	version     int64 // of the last snapshot
@@ -46,19 +46,19 @@ func (h *Host) ClaimWorld(name string) Ticket { return h.claim(&api.ClaimRequest
 
 func (h *Host) claim(request *api.ClaimRequest) Ticket {
 	request.Operation = newOperationID()
-	if l := h.lines[request.Target()]; l != nil && l.waiting.len() > 0 && l.waiting.first().unavailable {
+	if l := h.keyQueues[request.Target()]; l != nil && l.waiting.len() > 0 && l.waiting.first().unavailable {
 		op := &operation{}
 		h.count(op)
 		h.refuse(op, databaseAway(l.key))
 		return Ticket{op}
 	}
-	return h.submit(&api.Request{Request: &api.Request_Claim{Claim: request}})
+	return h.submit(request)
 }
 
 // turnAway refuses a claim rather than keep a player waiting through an outage. The request itself
 // goes on as a cancelled one, since an earlier sending of it may have won the key.
 func (h *Host) turnAway(op *operation) {
-	h.refused(op, databaseAway(op.lines[0].key))
+	h.refused(op, databaseAway(op.keyQueues[0].key))
 	op.cancelled, op.unavailable = true, true
 }
 
@@ -68,7 +68,7 @@ func databaseAway(key int64) *api.Refusal {
 
 // Claimed returns the host's claim on a key, or nil.
 func (h *Host) Claimed(key int64) *Claim {
-	if l := h.lines[key]; l != nil {
+	if l := h.keyQueues[key]; l != nil {
 		return l.claim
 	}
 	return nil
@@ -77,7 +77,7 @@ func (h *Host) Claimed(key int64) *Claim {
 // Claims yields the host's claims, in no order.
 func (h *Host) Claims() iter.Seq[*Claim] {
 	return func(yield func(*Claim) bool) {
-		for _, l := range h.lines {
+		for _, l := range h.keyQueues {
 			if l.claim != nil && !yield(l.claim) {
 				return
 			}
@@ -89,16 +89,16 @@ func (h *Host) Claims() iter.Seq[*Claim] {
 func (c *Claim) Key() int64 { return c.key }
 
 // Held reports whether the claim stands, as far as the host knows.
-func (c *Claim) Held() bool { return c.line != nil }
+func (c *Claim) Held() bool { return c.keyQueue != nil }
 
 func (c *Claim) isCharacter() bool { return c.About.GetCharacter() != nil }
 
 // hold makes a claim out of what was loaded, which it takes over rather than copies.
-func (h *Host) hold(l *line, answer *api.Answer) *Claim {
+func (h *Host) hold(l *keyQueue, answer *api.Answer) *Claim {
 	data := answer.Snapshot.GetData()
 	c := &Claim{
 		About: answer.Snapshot, Currencies: orEmptyMap(data.GetCurrencies()), Components: orEmptyMap(data.GetComponents()),
-		host: h, line: l, key: l.key, session: h.id, epoch: answer.Epoch,
+		host: h, keyQueue: l, key: l.key, session: h.id, epoch: answer.Epoch,
 	}
 	c.About.Data = nil
 	if c.isCharacter() {
@@ -121,9 +121,9 @@ func (h *Host) end(c *Claim) {
 		h.population.Add(-1)
 	}
 	h.autosaves.remove(c)
-	c.line.claim = nil
-	h.dropIfIdle(c.line)
-	c.line = nil
+	c.keyQueue.claim = nil
+	h.dropIfIdle(c.keyQueue)
+	c.keyQueue = nil
 }
 
 // name identifies the claim to the server, and saves nothing.

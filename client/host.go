@@ -25,7 +25,7 @@ type Host struct {
 
 	// The game loop's own.
 	id           int64
-	lines        map[int64]*line
+	keyQueues    map[int64]*keyQueue
 	ids          idPool
 	autosaves    schedule
 	arrived      queue[delivery]
@@ -69,7 +69,7 @@ func newHost(options Options) (*Host, error) {
 		inbox:     inbox{ready: newSignal()},
 		pulseNow:  newSignal(),
 		callSlots: make(chan struct{}, maxCalls), shopSlots: make(chan struct{}, maxCalls),
-		lines: map[int64]*line{},
+		keyQueues: map[int64]*keyQueue{},
 	}
 	if h.nodes, err = newNodes(options); err != nil {
 		return nil, err

@@ -3,7 +3,7 @@ package client
 import "github.com/nexus/nexus/api"
 
 func (h *Host) notify(notice *api.Notice) {
-	l := h.lines[notice.Key]
+	l := h.keyQueues[notice.Key]
 	if l == nil {
 		return
 	}

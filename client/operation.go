@@ -29,13 +29,13 @@ func (t Ticket) Cancel() bool {
 
 // An operation is a request, from when the game makes it until its answer is polled.
 type operation struct {
-	host     *Host
-	request  *api.Request // nil for a plain call, and once it is finished
-	lines    []*line      // those it stands in
-	claims   []*Claim     // those whose saves it carries
-	reserved *reservation // what a transfer has set aside
-	size     int          // its share of pendingBytes
-	asked    time.Duration
+	host      *Host
+	request   *api.Request // nil for a plain call, and once it is finished
+	keyQueues []*keyQueue  // those it stands in
+	claims    []*Claim     // those whose saves it carries
+	reserved  *reservation // what a transfer has set aside
+	size      int          // its share of pendingBytes
+	asked     time.Duration
 
 	started     bool
 	autosave    bool
@@ -53,7 +53,8 @@ func (op *operation) ticket() Ticket {
 func newOperationID() string { return api.NewOperation().String() }
 
 // submit makes a request that carries no claim's state.
-func (h *Host) submit(request *api.Request) Ticket {
+func (h *Host) submit(payload api.Payload) Ticket {
+	request := api.NewRequest(payload)
 	op := &operation{request: request, size: request.SizeVT()}
 	if h.admit(op) {
 		h.enqueue(op, request.Keys())
@@ -98,5 +99,5 @@ func (h *Host) finish(op *operation) {
 	h.pending--
 	h.pendingBytes -= op.size
 	op.request, op.claims, op.reserved = nil, nil, nil
-	h.leaveLines(op)
+	h.leaveKeyQueues(op)
 }

@@ -66,5 +66,5 @@ func SwapParcels(parcel, other Key) Move {
 
 // ListParcels asks for a page of parcels with their contents. The answer is [Listed].
 func (h *Host) ListParcels(query *api.ListParcelsRequest) Ticket {
-	return h.submit(&api.Request{Request: &api.Request_ListParcels{ListParcels: orEmpty(query.CloneVT())}})
+	return h.submit(orEmpty(query.CloneVT()))
 }

@@ -13,8 +13,8 @@ import (
 func (c *Claim) Save() Ticket { return Ticket{c.save(false)} }
 
 func (c *Claim) save(autosave bool) *operation {
-	if c.Held() && c.line.waiting.len() > 0 {
-		if last := c.line.waiting.last(); !last.started && last.isSave() {
+	if c.Held() && c.keyQueue.waiting.len() > 0 {
+		if last := c.keyQueue.waiting.last(); !last.started && last.isSave() {
 			last.autosave = last.autosave && autosave
 			return last
 		}
@@ -68,8 +68,8 @@ func (c *Claim) enqueue(op *operation) {
 	op.claims = []*Claim{c}
 	c.host.count(op)
 	if c.Held() {
-		c.line.waiting.push(op)
-		op.lines = []*line{c.line}
+		c.keyQueue.waiting.push(op)
+		op.keyQueues = []*keyQueue{c.keyQueue}
 	}
 	c.host.start(op)
 }

@@ -1,6 +1,12 @@
 package client
 
-import "github.com/nexus/nexus/api"
+import (
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/nexus/nexus/api"
+)
 
 // Scenes is the directory of who hosts which zone or dungeon. Its requests run in no order among
 // themselves, so wait for one's event before making another that depends on it. Request messages
@@ -77,4 +83,65 @@ func (s Scenes) PulseAll(populations map[int64]int32) Ticket {
 		request.Pulses = append(request.Pulses, &api.ScenePulse{Scene: scene, Population: population})
 	}
 	return askScenes(s, api.SceneServiceClient.PulseScenes, request, scenesPulsed)
+}
+
+// Get asks for a scene in any status. The answer is [SceneFound].
+func (s Scenes) Get(scene int64) Ticket {
+	return askScenes(s, api.SceneServiceClient.GetScene, &api.GetSceneRequest{Scene: scene}, sceneFound)
+}
+
+// List asks for a page of a world's scenes, in any status. The answer is [ScenesListed].
+func (s Scenes) List(request *api.ListScenesRequest) Ticket {
+	return askScenes(s, api.SceneServiceClient.ListScenes, request.CloneVT(), scenesListed)
+}
+
+// Available asks for the ready copies of a scene that have room. The answer is [ScenesListed].
+func (s Scenes) Available(request *api.ListAvailableScenesRequest) Ticket {
+	return askScenes(s, api.SceneServiceClient.ListAvailableScenes, request.CloneVT(), scenesListed)
+}
+
+// CharacterInstance asks for the newest instance of a scene that a character opened. The answer is [SceneFound].
+func (s Scenes) CharacterInstance(request *api.GetCharacterInstanceRequest) Ticket {
+	return askScenes(s, api.SceneServiceClient.GetCharacterInstance, request.CloneVT(), sceneFound)
+}
+
+// PartyInstances asks for the instances of a party or of any of its members. The answer is [ScenesListed].
+func (s Scenes) PartyInstances(request *api.ListPartyInstancesRequest) Ticket {
+	return askScenes(s, api.SceneServiceClient.ListPartyInstances, request.CloneVT(), scenesListed)
+}
+
+// Joinable asks for the public instances of a dungeon that have room. The answer is [ScenesListed].
+func (s Scenes) Joinable(request *api.ListJoinableInstancesRequest) Ticket {
+	return askScenes(s, api.SceneServiceClient.ListJoinableInstances, request.CloneVT(), scenesListed)
+}
+
+// Delete removes a scene, if it is not already gone. The answer is [ScenesDeleted].
+func (s Scenes) Delete(scene int64) Ticket {
+	return askScenes(s, api.SceneServiceClient.DeleteScene, &api.DeleteSceneRequest{Scene: scene}, scenesDeleted)
+}
+
+// DeleteOfHost removes every scene that a host dequeued. The answer is [ScenesDeleted].
+func (s Scenes) DeleteOfHost(host int64) Ticket {
+	request := &api.DeleteHostScenesRequest{Operation: newOperationID(), Host: host}
+	return askScenes(s, api.SceneServiceClient.DeleteHostScenes, request, scenesDeleted)
+}
+
+// DeleteOfWorld removes every scene of a world. The answer is [ScenesDeleted].
+func (s Scenes) DeleteOfWorld(world string) Ticket {
+	request := &api.DeleteWorldScenesRequest{Operation: newOperationID(), World: world}
+	return askScenes(s, api.SceneServiceClient.DeleteWorldScenes, request, scenesDeleted)
+}
+
+// ReapLapsed removes scenes whose host has ended or lapsed, as nexus also does by itself.
+// The answer is [ScenesDeleted].
+func (s Scenes) ReapLapsed(world string, olderThan time.Duration, limit int32) Ticket {
+	request := &api.ReapScenesRequest{World: world, OlderThan: durationpb.New(olderThan), Limit: limit}
+	return askScenes(s, api.SceneServiceClient.ReapLapsedScenes, request, scenesDeleted)
+}
+
+// ReapUnready removes old scenes that are not ready, as nexus also does by itself.
+// The answer is [ScenesDeleted].
+func (s Scenes) ReapUnready(world string, olderThan time.Duration, limit int32) Ticket {
+	request := &api.ReapScenesRequest{World: world, OlderThan: durationpb.New(olderThan), Limit: limit}
+	return askScenes(s, api.SceneServiceClient.ReapUnreadyScenes, request, scenesDeleted)
 }

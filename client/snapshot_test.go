@@ -29,8 +29,8 @@ func crowd(t testing.TB, characters int) (*Host, []*Claim) {
 	}
 	claims := make([]*Claim, characters)
 	for i := range claims {
-		l := &line{key: int64(i + 1)}
-		h.lines[l.key] = l
+		l := &keyQueue{key: int64(i + 1)}
+		h.keyQueues[l.key] = l
 		claims[i] = h.hold(l, &api.Answer{Snapshot: &api.Snapshot{About: &api.Snapshot_Character{Character: &api.Character{}}, Data: data.CloneVT()}})
 	}
 	return h, claims

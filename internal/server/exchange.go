@@ -18,7 +18,7 @@ type exchange struct {
 	turnedBack turnedBack
 }
 
-func (s stateService) Exchange(ctx context.Context, stream api.StateServiceExchangeServerStream) error {
+func (s stateService) exchange(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
 	if s.draining.Load() {
 		return shuttingDown()
 	}
@@ -46,7 +46,7 @@ func (s stateService) Exchange(ctx context.Context, stream api.StateServiceExcha
 			drained = true
 		case <-e.outbox.filled:
 		}
-		finished, err := e.outbox.flush(stream.Send)
+		finished, err := e.outbox.flush(func(answers *api.Answers) error { return stream.Send(answers) })
 		if err != nil || finished {
 			return err
 		}
@@ -58,13 +58,13 @@ func shuttingDown() error {
 	return connect.NewError(connect.CodeUnavailable, "this node is shutting down: resend what is unanswered to another")
 }
 
-func (e *exchange) receive(ctx context.Context, stream api.StateServiceExchangeServerStream) error {
+func (e *exchange) receive(ctx context.Context, stream connect.ServerStream) error {
 	for {
 		if err := e.outbox.awaitRoom(ctx); err != nil {
 			return err
 		}
-		frame, err := stream.Receive()
-		if err != nil {
+		frame := &api.Requests{}
+		if err := stream.Receive(frame); err != nil {
 			return err
 		}
 		if err := e.takeFrame(frame.Requests); err != nil {

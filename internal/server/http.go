@@ -36,7 +36,7 @@ func (s *Server) httpServer() *http.Server {
 
 func (s *Server) routes() http.Handler {
 	calls := connect.NewServer(s.translateErrors, s.guard.Intercept)
-	api.RegisterStateServiceHandler(calls, stateService{s})
+	stateService{s}.register(calls)
 	api.RegisterHostServiceHandler(calls, hostService{s})
 	api.RegisterSceneServiceHandler(calls, s.scenes)
 	api.RegisterAccountServiceHandler(calls, s.signOn)

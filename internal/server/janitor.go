@@ -26,18 +26,18 @@ type sweep struct {
 func (s *Server) sweeps() []sweep {
 	checkPlayers := s.commands.BarredSweep()
 	sweeps := []sweep{
-		{"expire parcels", time.Second, 256, s.state.ExpireParcels},
+		{"expire parcels", time.Second, 256, s.store.ExpireParcels},
 		{"kick barred accounts", 2 * time.Second, 500, func(ctx context.Context, limit int) (int, error) {
 			_, err := checkPlayers(ctx, limit) // one step a time, or a round would cost as much as the players' saves
 			return 0, cmp.Or(s.commands.KickNewlyBarred(ctx), err)
 		}},
-		{"finish erasures", 2 * time.Second, 100, privacy.In(s.db, s.state).Sweep()},
+		{"finish erasures", 2 * time.Second, 100, privacy.In(s.db, s.store).Sweep()},
 		{"forget hosts", time.Minute, 4, s.hosts.Forget},
 		{"reap scenes of lapsed hosts", s.config.Hosts.Lease / 3, 1000, s.scenes.SweepLapsed},
 		{"reap unready scenes", time.Second, 1000, func(ctx context.Context, limit int) (int, error) {
 			return s.scenes.SweepUnready(ctx, s.config.Scenes.LoadTimeout, limit)
 		}},
-		{"keep points", 250 * time.Millisecond, realm.PointsAtOnce, s.state.KeepPoints},
+		{"keep points", 250 * time.Millisecond, realm.PointsAtOnce, s.store.KeepPoints},
 		{"prune history", time.Minute, 1000, func(ctx context.Context, limit int) (int, error) {
 			return history.Prune(ctx, s.db, s.config.Persistence.HistoryRetention, limit)
 		}},
@@ -86,7 +86,7 @@ func (s *Server) keepLastPoints(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, farewellTime)
 	defer cancel()
 	for s.db.Reachable() == nil {
-		if kept, err := s.state.KeepPoints(ctx, realm.PointsAtOnce); kept == 0 || err != nil {
+		if kept, err := s.store.KeepPoints(ctx, realm.PointsAtOnce); kept == 0 || err != nil {
 			return
 		}
 	}

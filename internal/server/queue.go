@@ -56,31 +56,32 @@ func footprint(work realm.Work) int {
 	const perMessage = 128
 	messages := 4 + 2*len(work.GetTransfer().GetMoves()) + len(work.GetCreateCharacter().GetData().GetItems())
 	for _, save := range work.Saves() {
-		s := save.Data.GetState()
-		messages += len(save.Data.GetItems()) + len(save.Data.GetComponents()) +
-			len(s.GetSkillGroups()) + len(s.GetPets()) + len(s.GetAbilityBars()) + len(s.GetUnlocks())
+		messages += len(save.Data.GetItems())
+		for _, m := range api.Maps {
+			messages += m.Len(save.Data)
+		}
 	}
 	return work.SizeVT() + messages*perMessage
 }
 
-// queueStore presents the state repository to the queue.
+// queueStore presents the realm's store to the queue.
 type queueStore struct{ *Server }
 
 func (q queueStore) Commit(ctx context.Context, batch []realm.Work) (_ outcomes, err error) {
 	defer q.explain(&err)
-	decided, err := q.state.Commit(ctx, batch)
+	decided, err := q.store.Commit(ctx, batch)
 	return q.report(batch, decided, err)
 }
 
 func (q queueStore) Abandon(ctx context.Context, batch []realm.Work, stuck []int64) (_ outcomes, err error) {
 	defer q.explain(&err)
-	decided, err := q.state.Abandon(ctx, batch, stuck)
+	decided, err := q.store.Abandon(ctx, batch, stuck)
 	return q.report(batch, decided, err)
 }
 
 func (q queueStore) Load(ctx context.Context, batch []realm.Work) (_ outcomes, err error) {
 	defer q.explain(&err)
-	decided, err := q.state.Load(ctx, batch)
+	decided, err := q.store.Load(ctx, batch)
 	return q.report(batch, decided, err)
 }
 

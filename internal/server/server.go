@@ -48,7 +48,7 @@ type Server struct {
 	config  config.Config
 	log     *slog.Logger
 	db      *repo.DB
-	state   *realm.Store
+	store   *realm.Store
 	shop    *realm.Shop
 	hosts   *realm.Hosts
 	scenes  *scenes.Directory
@@ -92,10 +92,10 @@ func assemble(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logge
 	if err != nil {
 		return nil, err
 	}
-	if s.state, err = realm.NewStore(ctx, db, c); err != nil {
+	if s.store, err = realm.NewStore(ctx, db, c); err != nil {
 		return nil, err
 	}
-	s.shop = realm.NewShop(db, s.state)
+	s.shop = realm.NewShop(db, s.store)
 	if s.guard, err = auth.New(ctx, db, log); err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 
 	status := nodestatus.New(s.db, listener.Addr().String(), s.queue.Backlog, s.metrics.totals)
 	s.signOn = signon.New(s.db)
-	s.commands = admin.New(s.db, s.state, s.signOn, status.Report)
+	s.commands = admin.New(s.db, s.store, s.signOn, status.Report)
 	s.console = console.New(s.db, s.commands, s.log, s.ConsoleToken)
 
 	// Background work goes on through the drain, which needs the probe.

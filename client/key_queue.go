@@ -6,11 +6,11 @@ import (
 	"github.com/nexus/nexus/api"
 )
 
-// A line orders the work on a key that this host has claimed, or is claiming. An operation starts
-// when it heads all its lines. One that claims the key or carries its state stays at the head until
-// its answer is polled, so a claim never has two snapshots unanswered. Other keys have no line, and
+// A keyQueue orders the work on a key that this host has claimed, or is claiming. An operation starts
+// when it heads all its keyQueues. One that claims the key or carries its state stays at the head until
+// its answer is polled, so a claim never has two snapshots unanswered. Other keys have no keyQueue, and
 // work on them is ordered by the stream alone.
-type line struct {
+type keyQueue struct {
 	key     int64
 	claim   *Claim
 	waiting queue[*operation]
@@ -19,14 +19,14 @@ type line struct {
 
 func (h *Host) enqueue(op *operation, keys []int64) {
 	for _, key := range keys {
-		l := h.lines[key]
+		l := h.keyQueues[key]
 		if l == nil && op.request.GetClaim() != nil {
-			l = &line{key: key}
-			h.lines[key] = l
+			l = &keyQueue{key: key}
+			h.keyQueues[key] = l
 		}
 		if l != nil {
 			l.waiting.push(op)
-			op.lines = append(op.lines, l)
+			op.keyQueues = append(op.keyQueues, l)
 		}
 	}
 	h.start(op)
@@ -34,7 +34,7 @@ func (h *Host) enqueue(op *operation, keys []int64) {
 
 // start sends an operation if its turn has come.
 func (h *Host) start(op *operation) {
-	if op.started || slices.ContainsFunc(op.lines, func(l *line) bool { return l.waiting.first() != op }) {
+	if op.started || slices.ContainsFunc(op.keyQueues, func(l *keyQueue) bool { return l.waiting.first() != op }) {
 		return
 	}
 	if i := slices.IndexFunc(op.claims, func(c *Claim) bool { return !c.Held() }); i >= 0 {
@@ -59,7 +59,7 @@ func (h *Host) start(op *operation) {
 		h.outbox.add(envelope{op.request, size, op})
 	}
 	if len(op.claims) == 0 && op.request.GetClaim() == nil {
-		h.leaveLines(op)
+		h.leaveKeyQueues(op)
 	}
 }
 
@@ -105,13 +105,13 @@ func (h *Host) complete(op *operation) bool {
 	return !op.cancelled
 }
 
-func (h *Host) leaveLines(op *operation) {
-	lines := op.lines
-	op.lines = nil
-	for _, l := range lines {
+func (h *Host) leaveKeyQueues(op *operation) {
+	keyQueues := op.keyQueues
+	op.keyQueues = nil
+	for _, l := range keyQueues {
 		l.waiting.pop()
 	}
-	for _, l := range lines {
+	for _, l := range keyQueues {
 		if l.waiting.len() > 0 {
 			h.start(l.waiting.first())
 		} else {
@@ -120,8 +120,8 @@ func (h *Host) leaveLines(op *operation) {
 	}
 }
 
-func (h *Host) dropIfIdle(l *line) {
+func (h *Host) dropIfIdle(l *keyQueue) {
 	if l.claim == nil && l.waiting.len() == 0 {
-		delete(h.lines, l.key)
+		delete(h.keyQueues, l.key)
 	}
 }
