@@ -16,6 +16,8 @@ type Correction struct {
 	Burns   []*api.Burn
 	Mints   []*api.Mint
 	TopUps  []TopUp
+	// ByRestore marks its ledger entries, so that a later restore does not take them for the game's.
+	ByRestore bool
 }
 
 // A TopUp gives back part of a stack. If the character no longer holds that stack, the units come as NewStack.
@@ -38,6 +40,7 @@ func (w *Workspace) Correct(key int64, m Correction, reason string) *api.Refusal
 		mint.To, mint.Reason = key, reason
 		w.wantMint(mint)
 	}
+	first := len(w.Ledger)
 	refusal := w.writeParts(key, m.Parts, m.Removed)
 	for i := 0; refusal == nil && i < len(m.Burns); i++ {
 		refusal = w.burn(m.Burns[i])
@@ -47,6 +50,9 @@ func (w *Workspace) Correct(key int64, m Correction, reason string) *api.Refusal
 	}
 	for i := 0; refusal == nil && i < len(m.TopUps); i++ {
 		refusal = w.topUp(key, m.TopUps[i], reason)
+	}
+	for _, entry := range w.Ledger[first:] {
+		entry.ByRestore = m.ByRestore
 	}
 	return cmp.Or(refusal, w.checkItemLimits(key))
 }

@@ -30,7 +30,8 @@ type LedgerEntry struct {
 	Amount    int64
 	Kind      LedgerKind
 	Asset     string // the item's definition, the currency or the entitlement
-	Reason    string
+	Reason    string // free text, which erasure may blank
+	ByRestore bool   // a restore made this mint or burn
 }
 
 func (LedgerEntry) TableName() string { return "realm.ledger" }

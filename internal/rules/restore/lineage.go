@@ -40,7 +40,7 @@ func follow(f Facts) lineage {
 			l.departed[into] = leaves
 		}
 		switch {
-		case byRestore(move):
+		case move.ByRestore:
 			l.home[into] = join(l.home[into], share{origin: move.ItemID, count: move.Amount})
 		case leaves:
 			if move.Amount = pour(l.home, l.away, move, move.TargetID); move.Amount > 0 {

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -37,17 +36,14 @@ type Plan struct {
 	Change rules.Correction
 }
 
-// reasonPrefix is stored in the ledger, and read back by later restores, so it never changes.
-const reasonPrefix = "restore to point "
-
-// Reason is what the ledger must say of a plan's mints and burns.
-func Reason(point int64, why string) string { return fmt.Sprintf("%s%d: %s", reasonPrefix, point, why) }
-
-func byRestore(move realm.LedgerEntry) bool { return strings.HasPrefix(move.Reason, reasonPrefix) }
+// Reason is what the ledger tells people about a plan's mints and burns.
+func Reason(point int64, why string) string {
+	return fmt.Sprintf("restore to point %d: %s", point, why)
+}
 
 // Decide plans a restore.
 func Decide(f Facts) *Plan {
-	p := &Plan{Restoration: &adminapi.Restoration{}}
+	p := &Plan{Restoration: &adminapi.Restoration{}, Change: rules.Correction{ByRestore: true}}
 	p.revertParts(f.Then, f.Now)
 	p.settleCurrencies(f)
 	p.settleItems(f)

@@ -36,7 +36,7 @@ func (t tally[K]) upTo(key K, amount int64) int64 { return max(0, min(amount, t.
 // from that, and what a restore minted was no gift, so it adds nothing.
 func (f Facts) flow(move realm.LedgerEntry) int64 {
 	switch {
-	case move.SourceID == move.TargetID || move.TargetID == 0 || byRestore(move):
+	case move.SourceID == move.TargetID || move.TargetID == 0 || move.ByRestore:
 		return 0
 	case move.TargetID == f.Character:
 		return move.Amount
@@ -47,9 +47,9 @@ func (f Facts) flow(move realm.LedgerEntry) int64 {
 // undoable is what a move adds to the mints that this restore takes back.
 func (f Facts) undoable(move realm.LedgerEntry) int64 {
 	switch {
-	case byRestore(move) && move.TargetID == 0:
+	case move.ByRestore && move.TargetID == 0:
 		return -move.Amount
-	case byRestore(move) && move.Operation == f.Undoes:
+	case move.ByRestore && move.Operation == f.Undoes:
 		return move.Amount
 	}
 	return 0
