@@ -25,7 +25,7 @@ func buildCustomGame(t *testing.T) string {
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), text, 0o600))
 	}
-	build := exec.Command("go", "build", "-mod=mod", "-modfile", filepath.Join(folder, "go.mod"), "-o", folder, "./...")
+	build := exec.Command("go", "build", "-ldflags=-s", "-mod=mod", "-modfile", filepath.Join(folder, "go.mod"), "-o", folder, "./...")
 	build.Dir = source
 	output, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", output)

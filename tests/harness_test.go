@@ -32,9 +32,9 @@ var binary string
 
 func TestMain(m *testing.M) {
 	game.MainIfPlanned()
-	// The go command removes the test binary's folder when the test ends.
+	// The go command removes the test binary's folder when the test ends. Linking is quicker without symbols.
 	binary = filepath.Join(filepath.Dir(os.Args[0]), "nexus")
-	if output, err := exec.Command("go", "build", "-o", binary, "..").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-ldflags=-s", "-o", binary, "..").CombinedOutput(); err != nil {
 		log.Fatalf("build nexus: %v\n%s", err, output)
 	}
 	pgtest.Main(m)

@@ -57,7 +57,7 @@ func buildWith(t *testing.T, file, source string) (program string) {
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(overlay, mapping, 0o600))
 	require.NoError(t, os.WriteFile(replacement, []byte(source), 0o600))
-	output, err := exec.Command("go", "build", "-overlay", overlay, "-o", program, "..").CombinedOutput()
+	output, err := exec.Command("go", "build", "-ldflags=-s", "-overlay", overlay, "-o", program, "..").CombinedOutput()
 	require.NoError(t, err, string(output))
 	return program
 }

@@ -20,7 +20,7 @@ import (
 func TestAPartyIsHandedToItsDungeonAndComesBackWhenThatZoneServerIsKilled(t *testing.T) {
 	t.Parallel()
 	example := filepath.Join(t.TempDir(), "zones")
-	output, err := exec.Command("go", "build", "-o", example, "../examples/zones").CombinedOutput()
+	output, err := exec.Command("go", "build", "-ldflags=-s", "-o", example, "../examples/zones").CombinedOutput()
 	require.NoError(t, err, "%s", output)
 
 	database := repotest.Migrated(t)

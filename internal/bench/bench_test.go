@@ -28,7 +28,7 @@ func small() Options {
 func TestEveryWorkloadRunsAgainstASeparateServer(t *testing.T) {
 	options := small()
 	options.Executable = filepath.Join(t.TempDir(), "nexus.exe")
-	built, err := exec.CommandContext(t.Context(), "go", "build", "-o", options.Executable, "../..").CombinedOutput()
+	built, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s", "-o", options.Executable, "../..").CombinedOutput()
 	require.NoError(t, err, "%s", built)
 	options.Persistence.ConnectionString = pgtest.Empty(t)
 

@@ -38,11 +38,11 @@ func (s *Server) ensureCluster(ctx context.Context) error {
 	return os.Rename(draft, s.clusterDir())
 }
 
+// InitOptions are given to initdb. The built-in locale knows Unicode, and is the same on every system.
+var InitOptions = []string{"--username=postgres", "--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"}
+
 func (s *Server) initdb(ctx context.Context, dir string) error {
-	// The built-in locale knows Unicode, and is the same on every system.
-	args := append(s.address.authentication(), "--username=postgres", "--encoding=UTF8",
-		"--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8")
-	return s.runTool(ctx, "initdb", dir, args...)
+	return s.runTool(ctx, "initdb", dir, append(s.address.authentication(), InitOptions...)...)
 }
 
 func (s *Server) runTool(ctx context.Context, program, dir string, args ...string) error {

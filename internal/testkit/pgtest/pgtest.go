@@ -53,8 +53,8 @@ func FromTemplate(t testing.TB, name string, prepare func(connectionString strin
 // Private starts a durable server for t alone, which t may stop, crash and restart.
 func Private(t testing.TB) *postgres.Server {
 	t.Helper()
-	server, err := postgres.Start(t.Context(), postgres.Options{
-		Dir: t.TempDir(),
+	server, err := startEmpty(t.Context(), postgres.Options{
+		Dir: folder(t),
 		Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	})
 	require.NoError(t, err)
@@ -79,7 +79,7 @@ func clone(t testing.TB, server *postgres.Server, template string) string {
 
 func createDatabase(server *postgres.Server, template string) (name string, err error) {
 	name = fmt.Sprint("test_", databases.Add(1))
-	return name, execute(server, "CREATE DATABASE "+name+" TEMPLATE "+template)
+	return name, execute(server, "CREATE DATABASE "+name+" TEMPLATE "+template+" STRATEGY file_copy")
 }
 
 func execute(server *postgres.Server, sql string) error {

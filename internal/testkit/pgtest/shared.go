@@ -23,10 +23,10 @@ type sharedServer struct {
 
 func (s *sharedServer) start() error {
 	s.once.Do(func() {
-		if s.dir, s.err = os.MkdirTemp("", "nexus-pgtest-"); s.err != nil {
+		if s.dir, s.err = os.MkdirTemp(memoryDir(), "nexus-pgtest-"); s.err != nil {
 			return
 		}
-		s.server, s.err = postgres.Start(context.Background(), postgres.Options{
+		s.server, s.err = startEmpty(context.Background(), postgres.Options{
 			Dir: s.dir,
 			// No test crashes this server, so it need not wait for the disk.
 			Settings: map[string]string{"fsync": "off", "full_page_writes": "off", "shared_buffers": "128MB"},

@@ -14,7 +14,7 @@ import (
 // SynchronousStandby starts a standby named db2, and returns once the primary's commits wait for it.
 func SynchronousStandby(t testing.TB, primary *postgres.Server) *postgres.Server {
 	t.Helper()
-	standby, err := postgres.Start(t.Context(), postgres.Options{Dir: t.TempDir(), StandbyOf: primary, Settings: map[string]string{"cluster_name": "db2"}})
+	standby, err := postgres.Start(t.Context(), postgres.Options{Dir: folder(t), StandbyOf: primary, Settings: map[string]string{"cluster_name": "db2"}})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, standby.Crash()) })
 	require.NoError(t, execute(primary, `ALTER SYSTEM SET synchronous_standby_names = 'db2'`))
