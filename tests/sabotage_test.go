@@ -24,7 +24,7 @@ type safeguard struct {
 
 var safeguards = []safeguard{
 	{"fencing", "../internal/rules/claim.go", "key == nil || key.HostID != host || key.Epoch != epoch", "key == nil", checker.Lost},
-	{"receipts", "../repo/realm/work.go", "return w.stub.ID != uuid.Nil", "return w.stub.ID == uuid.Max", checker.AppliedTwice},
+	{"receipts", "../repo/realm/work.go", "return w.operation.UUID != uuid.Nil", "return w.operation.UUID == uuid.Max", checker.AppliedTwice},
 	{"base", "../internal/rules/save.go", "case save.Base < key.TransferVersion:", "case false:", checker.NeverWas},
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/repo/receipts"
+	"github.com/nexus/nexus/repo/realm"
 )
 
 func (r *rig) create(account int64, name string) (*api.Answer, error) {
@@ -95,7 +95,8 @@ func TestResendGetsTheFirstAnswerUntilItsReceiptIsPruned(t *testing.T) {
 	first.Name = "Other"
 	refused(t, api.Code_OPERATION_REUSED, errOf(r.CreateCharacter(t.Context(), first)))
 
-	assert.Zero(t, must(receipts.Prune(t.Context(), r.node.DB, time.Hour, 10))(t))
-	assert.Equal(t, 4, must(receipts.Prune(t.Context(), r.node.DB, -time.Second, 10))(t), "the account, two creates and the delete")
+	store := realm.NewForCommand(r.node.DB, r.node.Config)
+	assert.Zero(t, must(store.PruneReceipts(t.Context(), time.Hour, 10))(t))
+	assert.Equal(t, 4, must(store.PruneReceipts(t.Context(), -time.Second, 10))(t), "the account, two creates and the delete")
 	refused(t, api.Code_EXPIRED, errOf(r.CreateCharacter(t.Context(), second)))
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/testkit/servertest"
-	"github.com/nexus/nexus/repo/clock"
 	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/realm"
 	"github.com/nexus/nexus/repo/scenes"
@@ -32,7 +31,7 @@ func TestAClockThatJumpsAheadReturnsNoParcelAndEndsNoHistoryOrScene(t *testing.T
 	r.enqueueScene("meadow")
 	require.NoError(t, r.node.Stop())
 	db, ctx := r.node.DB, t.Context()
-	require.NoError(t, clock.NewKeeper(db, time.Minute).Note(ctx))
+	must(realm.NewForCommand(db, config.Default()).ClockSweep()(ctx, 1))(t)
 	sweep := func() []int {
 		return []int{
 			must(realm.NewForCommand(db, r.node.Config).ExpireParcels(ctx, 10))(t),
@@ -42,7 +41,7 @@ func TestAClockThatJumpsAheadReturnsNoParcelAndEndsNoHistoryOrScene(t *testing.T
 	}
 
 	r.exec(yearPasses)
-	require.NoError(t, clock.NewKeeper(db, time.Minute).Note(ctx))
+	must(realm.NewForCommand(db, config.Default()).ClockSweep()(ctx, 1))(t)
 	assert.Equal(t, []int{0, 0, 0}, sweep())
 	r.exec(`DELETE FROM realm.clock WHERE origin < now() - interval '1 day'`)
 	assert.Equal(t, []int{1, 1, 1}, sweep(), "once the clock is believed")

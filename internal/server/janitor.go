@@ -7,11 +7,9 @@ import (
 
 	"github.com/nexus/nexus/internal/ticks"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/clock"
 	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/privacy"
 	"github.com/nexus/nexus/repo/realm"
-	"github.com/nexus/nexus/repo/receipts"
 )
 
 // A sweep is periodic upkeep. Each run is one short transaction over at most limit rows,
@@ -42,24 +40,23 @@ func (s *Server) sweeps() []sweep {
 			return history.Prune(ctx, s.db, s.config.Persistence.HistoryRetention, limit)
 		}},
 	}
-	sweeps = append(sweeps, s.databaseSweeps(s.db)...)
+	sweeps = append(sweeps, s.databaseSweeps(s.db, s.store)...)
 	if s.db.SharesAccounts() {
 		sweeps = append(sweeps, sweep{"deliver purchases", time.Second, 500, s.shop.OutboxSweep()})
 		sweeps = append(sweeps, sweep{"tell the accounts database that the realm is served", repo.HeartbeatEvery, 1,
 			func(ctx context.Context, _ int) (int, error) { return 0, s.db.Heartbeat(ctx) }})
-		sweeps = append(sweeps, s.databaseSweeps(s.db.Accounts())...)
+		sweeps = append(sweeps, s.databaseSweeps(s.db.Accounts(), s.store.Accounts())...)
 	}
 	return sweeps
 }
 
 // databaseSweeps are those that an accounts database needs too.
-func (s *Server) databaseSweeps(db *repo.DB) []sweep {
+func (s *Server) databaseSweeps(db *repo.DB, store *realm.Store) []sweep {
 	persistence := s.config.Persistence
-	keeper := clock.NewKeeper(db, s.config.Hosts.Lease)
 	return []sweep{
-		{"note the clock", clock.Interval, 1, func(ctx context.Context, _ int) (int, error) { return 0, keeper.Note(ctx) }},
+		{"note the clock", realm.ClockInterval, 1, store.ClockSweep()},
 		{"prune receipts", 10 * time.Second, 10_000, func(ctx context.Context, limit int) (int, error) {
-			return receipts.Prune(ctx, db, persistence.ReceiptRetention, limit)
+			return store.PruneReceipts(ctx, persistence.ReceiptRetention, limit)
 		}},
 		{"prune the ledger", time.Minute, 10_000, func(ctx context.Context, limit int) (int, error) {
 			return history.PruneLedger(ctx, db, persistence.LedgerRetention, limit)

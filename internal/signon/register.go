@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"context"
 
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/credential"
 	"github.com/nexus/nexus/internal/settings"
 	"github.com/nexus/nexus/models/account"
-	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
-	"github.com/nexus/nexus/repo/receipts"
 )
 
 // CreateAccount registers a Regular account. A resend of its operation gets the first answer.
@@ -25,18 +21,7 @@ func (s *Service) CreateAccount(ctx context.Context, r *api.CreateAccountRequest
 	operation := &api.CreateAccountRequest{
 		Operation: cmp.Or(r.Operation, api.NewOperation().String()), Email: r.Email, Username: r.Username,
 	}
-	created := new(api.Account)
-	err = receipts.Once(ctx, s.db.Accounts(), operation, created, func(tx repo.Tx) error {
-		err := accounts.Create(tx, &draft)
-		created.Id, created.Scheme, created.CreatedAt = draft.ID, draft.Scheme, timestamppb.New(draft.CreatedAt)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	// The logins are left out of the receipt, so that they are stored in one place.
-	created.Email, created.Username, created.Role = draft.Email, draft.Username, string(account.Regular)
-	return created, nil
+	return accounts.Register(ctx, s.db.Accounts(), operation, draft)
 }
 
 // Draft makes an account that is ready to store. Hashing is slow, so it comes before the transaction.

@@ -13,7 +13,7 @@ import (
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/clock"
+	"github.com/nexus/nexus/repo/internal/clock"
 	"github.com/nexus/nexus/repo/page"
 )
 

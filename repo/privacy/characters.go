@@ -7,7 +7,7 @@ import (
 	"github.com/nexus/nexus/internal/rules"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/receipts"
+	"github.com/nexus/nexus/repo/internal/receipts"
 )
 
 // eraseCharacters relies on their locks: nothing can be sent or given to them, and they can join no guild.

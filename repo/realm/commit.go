@@ -11,7 +11,7 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/rules"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/receipts"
+	"github.com/nexus/nexus/repo/internal/receipts"
 )
 
 // Commit applies a batch in order, and returns an outcome for each request.
@@ -27,7 +27,7 @@ func (s *Store) Commit(ctx context.Context, batch []Work) ([]Outcome, error) {
 func (s *Store) Abandon(ctx context.Context, batch []Work, stuck []int64) ([]Outcome, error) {
 	heldUpBy := make(map[uuid.UUID]int64, len(batch))
 	for i, work := range batch {
-		heldUpBy[work.stub.ID] = stuck[i]
+		heldUpBy[work.operation.UUID] = stuck[i]
 	}
 	return s.route(ctx, batch, func(s *Store, ctx context.Context, batch []Work) ([]Outcome, error) {
 		return (&commit{store: s, abandonFor: heldUpBy}).run(ctx, batch)
@@ -39,7 +39,7 @@ type commit struct {
 	*rules.Workspace
 	store        *Store
 	abandonFor   map[uuid.UUID]int64 // if set, the key that has held up each operation
-	receipts     *receipts.Book
+	receipts     *receipts.Set
 	outcomes     []Outcome
 	heldBack     map[int64]bool // keys of the requests that must be tried again
 	claimedBytes int
@@ -69,7 +69,7 @@ func (c *commit) decide(source *source, batch []Work) (*pgx.Batch, error) {
 			requests = append(requests, work.Request)
 		}
 		if work.hasReceipt() {
-			operations = append(operations, work.stub.ID)
+			operations = append(operations, work.operation.UUID)
 		}
 	}
 	// Receipts are read once the keys are locked, so that they show what the last holder did.
@@ -118,12 +118,14 @@ func (c *commit) answer(work Work) (Outcome, error) {
 	if !work.hasReceipt() {
 		return c.decideAnew(work), nil
 	}
-	switch stored, found, refusal := c.receipts.Find(work.stub); {
+	switch stored, found, refusal := c.receipts.Find(work.operation); {
 	case refusal != nil:
 		return Outcome{Answer: &api.Answer{Refusal: refusal}}, nil
 	case found:
 		answer := &api.Answer{}
-		if err := answer.UnmarshalVT(stored); err != nil || answer.Epoch == 0 {
+		if refusal, err := receipts.Decode(stored, answer); refusal != nil {
+			return Outcome{Answer: &api.Answer{Refusal: refusal}}, err
+		} else if err != nil || answer.Epoch == 0 {
 			return Outcome{Answer: answer}, err
 		}
 		return c.try(func() (*api.Answer, *api.Refusal) {
@@ -134,25 +136,23 @@ func (c *commit) answer(work Work) (Outcome, error) {
 	if outcome.Answer == nil {
 		return outcome, nil
 	}
-	stored, err := forReceipt(outcome.Answer).MarshalVT()
-	c.receipts.Record(work.stub, stored)
-	return outcome, err
+	return outcome, c.receipts.Record(work.operation, outcome.Answer, forReceipt(outcome.Answer.Refusal))
 }
 
 func (c *commit) decideAnew(work Work) Outcome {
 	if c.abandonFor != nil {
-		refusal := api.RefuseKey(api.Code_BUSY, c.abandonFor[work.stub.ID], "one of the transfer's keys is held up: try a new transfer later")
+		refusal := api.RefuseKey(api.Code_BUSY, c.abandonFor[work.operation.UUID], "one of the transfer's keys is held up: try a new transfer later")
 		return Outcome{Answer: &api.Answer{Refusal: refusal}}
 	}
-	return c.try(func() (*api.Answer, *api.Refusal) { return c.Decide(work.stub.ID, work.Request) })
+	return c.try(func() (*api.Answer, *api.Refusal) { return c.Decide(work.operation.UUID, work.Request) })
 }
 
 // forReceipt leaves out a suspension's reason, since erasing the account could not find it there.
-func forReceipt(answer *api.Answer) *api.Answer {
-	if refusal := answer.Refusal; refusal.GetCode() == api.Code_ACCOUNT_SUSPENDED {
-		return &api.Answer{Refusal: api.RefuseKey(refusal.Code, refusal.Key, "the account is suspended")}
+func forReceipt(refusal *api.Refusal) *api.Refusal {
+	if refusal.GetCode() == api.Code_ACCOUNT_SUSPENDED {
+		return api.RefuseKey(refusal.Code, refusal.Key, "the account is suspended")
 	}
-	return answer
+	return refusal
 }
 
 func (c *commit) try(decide func() (*api.Answer, *api.Refusal)) Outcome {

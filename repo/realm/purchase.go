@@ -9,7 +9,7 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/receipts"
+	"github.com/nexus/nexus/repo/internal/receipts"
 )
 
 // A Shop spends an account's currency on a parcel for one of its characters.

@@ -5,13 +5,13 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/repo/receipts"
+	"github.com/nexus/nexus/repo/internal/receipts"
 )
 
 // Work is a request that is fit to be queued.
 type Work struct {
 	*api.Request
-	stub receipts.Stub // zero for a save or a read
+	operation receipts.OperationID // zero for a save or a read
 }
 
 // Prepare refuses a request with a bad value. It takes the request over: it puts a name into
@@ -34,7 +34,7 @@ func (s *Store) Prepare(request *api.Request) (Work, *api.Refusal) {
 		message := operation.ProtoReflect()
 		message.Set(message.Descriptor().Fields().ByName("operation"), protoreflect.ValueOfString(api.NewOperation().String()))
 	}
-	work.stub, refusal = receipts.StubOf(withoutSavedData(operation))
+	work.operation, refusal = receipts.Identify(withoutSavedData(operation))
 	return work, refusal
 }
 
@@ -62,4 +62,4 @@ func Merge(a, b Work) (Work, bool) {
 	return Work{Request: &api.Request{Request: &api.Request_Save{Save: merged}}}, merged != nil
 }
 
-func (w Work) hasReceipt() bool { return w.stub.ID != uuid.Nil }
+func (w Work) hasReceipt() bool { return w.operation.UUID != uuid.Nil }

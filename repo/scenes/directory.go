@@ -10,7 +10,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/receipts"
+	"github.com/nexus/nexus/repo/internal/receipts"
 )
 
 // ErrSettling is a failure that a retry cures within one lease: the answer turns on whether a silent
@@ -45,7 +45,7 @@ func transact[A any](ctx context.Context, d *Directory, work func(repo.Tx) (*A, 
 // once is transact for an operation, whose resend gets the first answer.
 func once[A any, M interface {
 	*A
-	proto.Message
+	receipts.Message
 }](ctx context.Context, d *Directory, operation api.Operation, work func(repo.Tx) (*A, error)) (*A, error) {
 	if operation.GetOperation() == "" { // the caller will not resend
 		return transact(ctx, d, work)

@@ -13,9 +13,6 @@ import (
 	"github.com/nexus/nexus/repo"
 )
 
-// Interval is how often a node must call Note.
-const Interval = time.Second
-
 // A Keeper is one node's part in keeping a database's trusted time.
 type Keeper struct {
 	db    *repo.DB

@@ -10,9 +10,9 @@ import (
 	"github.com/nexus/nexus/internal/testkit/pgtest"
 	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/clock"
 	"github.com/nexus/nexus/repo/history"
-	"github.com/nexus/nexus/repo/receipts"
+	"github.com/nexus/nexus/repo/internal/clock"
+	"github.com/nexus/nexus/repo/internal/receipts"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

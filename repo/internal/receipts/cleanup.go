@@ -2,8 +2,13 @@ package receipts
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 )
@@ -28,4 +33,32 @@ func Prune(ctx context.Context, db *repo.DB, retention time.Duration, limit int)
 			SELECT count(*) FROM gone`, map[string]any{"limit": limit, "age": retention.Seconds(), "horizon": realm.ReceiptHorizon}).Scan(&pruned).Error
 	})
 	return pruned, err
+}
+
+// Redact empties what the answers to some operations say of these keys' items and balances.
+// The receipts stay, since the other party to a trade may yet resend it, and must hear that it committed.
+func Redact(tx repo.Tx, operations *gorm.DB, keys []int64) error {
+	var found []*realm.Receipt
+	// Locked, since the two parties to a trade may be erased at once.
+	err := tx.Raw(`SELECT * FROM realm.receipts WHERE id = ANY (ARRAY(?)) ORDER BY id FOR NO KEY UPDATE`, operations).Scan(&found).Error
+	if err != nil {
+		return err
+	}
+	writes := &pgx.Batch{}
+	for _, receipt := range found {
+		answer := &api.Answer{}
+		if _, err := Decode(receipt.Answer, answer); err != nil || len(answer.Effects) == 0 {
+			continue // it is not the answer to a transfer that committed
+		}
+		for i, effect := range answer.Effects {
+			if slices.Contains(keys, effect.Key) {
+				answer.Effects[i] = &api.Effect{Key: effect.Key}
+			}
+		}
+		if receipt.Answer, err = encode(answer, nil); err != nil {
+			return err
+		}
+		writes.Queue(`UPDATE realm.receipts SET answer = $2 WHERE id = $1`, receipt.ID, receipt.Answer)
+	}
+	return tx.Send(writes)
 }
