@@ -12,6 +12,7 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
 	"github.com/nexus/nexus/internal/testkit/clienttest"
+	"github.com/nexus/nexus/internal/testkit/relay"
 	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/repo/recovery"
 )
@@ -49,12 +50,12 @@ func TestRandomPlayOnManyHostsAccountsForEveryItemAndCoin(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			first := startNode(t)
 			second := servertest.Start(t, servertest.Like(first))
-			networks := []*proxy{newProxy(t, first.Addr), newProxy(t, second.Addr)}
+			networks := []*relay.Relay{relay.To(t, first.Addr), relay.To(t, second.Addr)}
 			e := newEconomy(t, seed, first, networks)
 			for step := range 4000 {
 				g := choose(e, e.hosts)
 				if e.act(g); step%500 == 499 {
-					choose(e, networks).cut()
+					choose(e, networks).Cut()
 				}
 				if e.random.IntN(4) == 0 || g.Pending() > 8 {
 					e.poll(g)
@@ -74,7 +75,7 @@ func TestRandomPlayOnManyHostsAccountsForEveryItemAndCoin(t *testing.T) {
 	}
 }
 
-func newEconomy(t *testing.T, seed uint64, node *servertest.Node, networks []*proxy) *economy {
+func newEconomy(t *testing.T, seed uint64, node *servertest.Node, networks []*relay.Relay) *economy {
 	e := &economy{
 		T: t, random: rand.New(rand.NewPCG(seed, 0)), owned: map[int64]goods{}, promised: map[int64]goods{},
 		leaving: map[*client.Claim]bool{}, answers: map[client.Ticket]func(client.Event){},
@@ -86,7 +87,7 @@ func newEconomy(t *testing.T, seed uint64, node *servertest.Node, networks []*pr
 	}
 	e.bank = client.Key(created(setup, setup.CreateGuild("Bankers", e.characters[0], "founder")).Key)
 	for i := range 4 {
-		e.hosts = append(e.hosts, clienttest.Connect(t, node, via(networks[i%2].addr, networks[1-i%2].addr),
+		e.hosts = append(e.hosts, clienttest.Connect(t, node, via(networks[i%2].Addr, networks[1-i%2].Addr),
 			func(o *client.Options) { o.SaveInterval = 50 * time.Millisecond }))
 	}
 	return e

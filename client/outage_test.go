@@ -15,6 +15,7 @@ import (
 	"github.com/nexus/nexus/internal/auth"
 	"github.com/nexus/nexus/internal/testkit/clienttest"
 	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/relay"
 	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/repo"
@@ -32,16 +33,16 @@ func TestWorkMovesToTheNextNodeWhenOneStops(t *testing.T) {
 
 func TestATransferWhoseAnswerIsLostToAFrozenNodeHappensOnce(t *testing.T) {
 	first := startNode(t)
-	second, network := servertest.Start(t, servertest.Like(first)), newProxy(t, first.Addr)
+	second, network := servertest.Start(t, servertest.Like(first)), relay.To(t, first.Addr)
 	observer := clienttest.Connect(t, second)
 	alice, bob := observer.NewCharacter(&api.Data{Currencies: goods{gold: 10}}), observer.NewCharacter(nil)
-	g := clienttest.Connect(t, first, via(network.addr, second.Addr), func(o *client.Options) { o.Timeout = 2 * time.Second })
+	g := clienttest.Connect(t, first, via(network.Addr, second.Addr), func(o *client.Options) { o.Timeout = 2 * time.Second })
 	payer, payee := g.LogIn(alice), g.LogIn(bob)
 
-	network.deaf.Store(true)
+	network.DropReplies()
 	pay := g.Transfer(client.Pay(payer, payee, gold, 3))
 	awaitStored(t, observer, bob, goods{gold: 3})
-	network.frozen.Store(true)
+	network.DropAll()
 	transferred(g, pay)
 	require.Equal(t, goods{gold: 7}, goodsOf(payer))
 	requireStoredAsLive(t, g, payee)
@@ -49,10 +50,10 @@ func TestATransferWhoseAnswerIsLostToAFrozenNodeHappensOnce(t *testing.T) {
 
 func TestAnOutagePilesNothingUp(t *testing.T) {
 	node := startNode(t)
-	network := newProxy(t, node.Addr)
-	g := clienttest.Connect(t, node, via(network.addr), func(o *client.Options) { o.MaxPending = 4 })
+	network := relay.To(t, node.Addr)
+	g := clienttest.Connect(t, node, via(network.Addr), func(o *client.Options) { o.MaxPending = 4 })
 	alice := g.NewPlayer(0)
-	network.frozen.Store(true)
+	network.DropAll()
 	alice.SetSaveInterval(time.Nanosecond)
 	for range 1000 {
 		alice.Currencies[gold]++
@@ -65,16 +66,16 @@ func TestAnOutagePilesNothingUp(t *testing.T) {
 	admitted := g.Load(alice.Key())
 	g.Refusal(g.Transfer(client.Burn(alice, gold, 1, "fee")), api.Code_BUSY)
 
-	network.cut()
+	network.Cut()
 	require.Equal(t, goods{gold: 1000}, goodsIn(loaded(g, admitted).Snapshot.Data))
 }
 
 func TestCloseNamesTheKeysThatAnOutageLeavesUnsaved(t *testing.T) {
 	node := startNode(t)
-	network := newProxy(t, node.Addr)
-	g := clienttest.Connect(t, node, via(network.addr))
+	network := relay.To(t, node.Addr)
+	g := clienttest.Connect(t, node, via(network.Addr))
 	alice := g.NewPlayer(0)
-	network.frozen.Store(true)
+	network.DropAll()
 	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
 	err := g.Close(ctx)
@@ -169,4 +170,8 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		_, err := client.Connect(patiently(t), options)
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func via(addrs ...string) func(*client.Options) {
+	return func(o *client.Options) { o.Addrs = addrs }
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/entity"
-	"github.com/nexus/nexus/internal/testkit/repotest"
+	"github.com/nexus/nexus/internal/testkit/relay"
 )
 
 // A vault is a world of chests, whose game loop is the test.
@@ -108,7 +108,7 @@ type link struct {
 
 func newLink(t *testing.T, database string) *link {
 	l := &link{}
-	l.database = repotest.EditReplies(t, database, func(reply []byte) []byte {
+	l.database = relay.EditReplies(t, database, func(reply []byte) []byte {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if l.after != "" && bytes.Contains(reply, []byte(l.after)) {

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
+	"github.com/nexus/nexus/internal/testkit/relay"
 	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
 )
@@ -15,7 +16,7 @@ func TestAUnitWhoseCommitReplyIsLostIsNotRunAgain(t *testing.T) {
 	t.Parallel()
 	var lose atomic.Int64
 	lose.Store(1)
-	db := repotest.Open(t, repotest.LoseCommits(t, newDatabase(t), &lose))
+	db := repotest.Open(t, relay.LoseCommits(t, newDatabase(t), &lose))
 	attempts := 0
 	err := db.Transact(t.Context(), func(tx repo.Tx) error {
 		attempts++

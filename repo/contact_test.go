@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/nexus/nexus/internal/testkit/relay"
 	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
 )
@@ -14,7 +15,7 @@ import (
 func TestAnOutageIsNoticedAndRestartsTheStretchOfContact(t *testing.T) {
 	t.Parallel()
 	var away atomic.Bool
-	db := repotest.Open(t, repotest.EditReplies(t, newDatabase(t), func(reply []byte) []byte {
+	db := repotest.Open(t, relay.EditReplies(t, newDatabase(t), func(reply []byte) []byte {
 		if away.Load() {
 			return nil
 		}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/internal/testkit/link"
 	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/relay"
 	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo"
 )
@@ -22,7 +22,7 @@ func soonerThanAnAttemptEnds(t *testing.T) context.Context {
 
 func TestWorkOnASilentConnectionMovesToANewOneAndItsLocksAreFreed(t *testing.T) {
 	t.Parallel()
-	wire, database := link.ToDatabase(t, pgtest.Empty(t))
+	wire, database := relay.ToDatabase(t, pgtest.Empty(t))
 	db, ctx := repotest.Open(t, database), soonerThanAnAttemptEnds(t)
 	pool, err := db.Gorm(ctx).DB()
 	require.NoError(t, err)

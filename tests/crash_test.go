@@ -10,6 +10,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
+	"github.com/nexus/nexus/internal/testkit/relay"
 	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/repo/recovery"
 )
@@ -45,7 +46,7 @@ func TestCrashAtAnyStepLeavesAStateThatReallyWasWithAllThatWasConfirmed(t *testi
 	s := newStage(t, repotest.Migrated(t))
 	var fuse atomic.Int64
 	crashed := make(chan struct{}, 1)
-	e := onDatabase(repotest.EditReplies(t, s.database, func(reply []byte) []byte {
+	e := onDatabase(relay.EditReplies(t, s.database, func(reply []byte) []byte {
 		switch left := fuse.Add(-1); {
 		case left == 0:
 			crashed <- struct{}{}

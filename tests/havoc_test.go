@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/nexus/nexus/internal/testkit/link"
+	"github.com/nexus/nexus/internal/testkit/relay"
 )
 
 const restartPause = 100 * time.Millisecond
@@ -47,7 +47,7 @@ func on[T any](name string, targets []T, strike func(context.Context, *rand.Rand
 }
 
 func (r *faultRealm) gremlins() []gremlin {
-	var fronts, backs []*link.Link
+	var fronts, backs []*relay.Relay
 	for _, n := range r.nodes {
 		fronts, backs = append(fronts, n.front), append(backs, n.back)
 	}
@@ -87,7 +87,7 @@ func (r *faultRealm) gremlins() []gremlin {
 		{2 * time.Second, linkFaults("PostgreSQL", backs)},
 		{time.Second, []fault{{"drop the reply to COMMIT", func(ctx context.Context, dice *rand.Rand) bool {
 			select {
-			case <-backs[dice.IntN(len(backs))].LoseReply(link.CommitReply):
+			case <-backs[dice.IntN(len(backs))].LoseReply(relay.CommitReply):
 				return true
 			case <-ctx.Done():
 				return false
@@ -96,12 +96,12 @@ func (r *faultRealm) gremlins() []gremlin {
 	}
 }
 
-func linkFaults(side string, links []*link.Link) []fault {
+func linkFaults(side string, links []*relay.Relay) []fault {
 	return []fault{
-		on("cut the link to "+side, links, func(_ context.Context, _ *rand.Rand, l *link.Link) { l.Cut() }),
-		on("silence the link to "+side, links, func(_ context.Context, _ *rand.Rand, l *link.Link) { l.Silence() }),
-		on("half-close the link to "+side, links, func(_ context.Context, dice *rand.Rand, l *link.Link) { l.HalfClose(dice.IntN(2) == 0) }),
-		on("delay the link to "+side, links, func(ctx context.Context, dice *rand.Rand, l *link.Link) {
+		on("cut the link to "+side, links, func(_ context.Context, _ *rand.Rand, l *relay.Relay) { l.Cut() }),
+		on("silence the link to "+side, links, func(_ context.Context, _ *rand.Rand, l *relay.Relay) { l.Silence() }),
+		on("half-close the link to "+side, links, func(_ context.Context, dice *rand.Rand, l *relay.Relay) { l.HalfClose(dice.IntN(2) == 0) }),
+		on("delay the link to "+side, links, func(ctx context.Context, dice *rand.Rand, l *relay.Relay) {
 			l.Delay(upTo(dice, 100*time.Millisecond))
 			pause(ctx, upTo(dice, 500*time.Millisecond))
 			l.Delay(0)

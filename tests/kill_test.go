@@ -13,7 +13,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
-	"github.com/nexus/nexus/internal/testkit/link"
+	"github.com/nexus/nexus/internal/testkit/relay"
 	"github.com/nexus/nexus/internal/testkit/repotest"
 )
 
@@ -72,10 +72,10 @@ func (c *ring) settle() {
 func TestKilledNodeLosesNothingConfirmedAndClientsCarryOnAfterItsRestart(t *testing.T) {
 	t.Parallel()
 	s := newStage(t, repotest.Migrated(t))
-	e, port := onDatabase(s.database, crowded...), link.New(t)
+	e, port := onDatabase(s.database, crowded...), relay.New(t)
 	serve := func() *node {
 		n := e.serve(t)
-		port.LeadTo("tcp", n.addr)
+		port.SetTarget("tcp", n.addr)
 		return n
 	}
 	running := serve()

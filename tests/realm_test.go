@@ -16,8 +16,8 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/client"
 	"github.com/nexus/nexus/internal/postgres"
-	"github.com/nexus/nexus/internal/testkit/link"
 	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/relay"
 	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/tests/checker"
 	"github.com/nexus/nexus/tests/game"
@@ -48,7 +48,7 @@ type faultRealm struct {
 
 type realmNode struct {
 	*process
-	front, back *link.Link
+	front, back *relay.Relay
 	env         env
 }
 
@@ -65,8 +65,8 @@ func newFaultRealm(t *testing.T, program string, seed uint64) *faultRealm {
 	r := &faultRealm{stage: newStage(t, database), program: program, postgres: server, folder: t.ArtifactDir(), history: checker.New()}
 	r.plan = game.Plan{Seed: seed, Key: r.key, Board: filepath.Join(r.folder, "board.jsonl")}
 	for range faultNodes {
-		back, through := link.ToDatabase(t, database)
-		n := &realmNode{front: link.New(t), back: back, env: onDatabase(through, append(crowded, "NEXUS_HOSTS_LEASE=750ms")...)}
+		back, through := relay.ToDatabase(t, database)
+		n := &realmNode{front: relay.New(t), back: back, env: onDatabase(through, append(crowded, "NEXUS_HOSTS_LEASE=750ms")...)}
 		r.startNode(n)
 		r.nodes, r.plan.Addrs = append(r.nodes, n), append(r.plan.Addrs, n.front.Addr)
 	}
@@ -91,7 +91,7 @@ func (r *faultRealm) startNode(n *realmNode) {
 		cmd.Path = r.program
 		n.process = r.start(cmd)
 		if addr := n.await(`msg=serving address=(\S+)|(?m)^nexus: `); addr != "" {
-			n.front.LeadTo("tcp", addr)
+			n.front.SetTarget("tcp", addr)
 			return
 		}
 		require.Error(r.t, n.wait())

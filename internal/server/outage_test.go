@@ -17,6 +17,7 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/testkit/pgtest"
+	"github.com/nexus/nexus/internal/testkit/relay"
 	"github.com/nexus/nexus/internal/testkit/repotest"
 	"github.com/nexus/nexus/internal/testkit/servertest"
 )
@@ -131,7 +132,7 @@ func TestDeadlockedTransferRetriesAndAppliesOnce(t *testing.T) {
 func TestWorkWhoseCommitReplyIsLostAppliesOnceAndGetsItsFirstAnswer(t *testing.T) {
 	direct := newRig(t)
 	var lose atomic.Int64
-	relayed := repotest.LoseCommits(t, direct.node.Config.Persistence.ConnectionString, &lose)
+	relayed := relay.LoseCommits(t, direct.node.Config.Persistence.ConnectionString, &lose)
 	r := join(t, servertest.Start(t, func(c *config.Config) { c.Persistence.ConnectionString = relayed }))
 	account := r.account()
 	losing := func(call func()) {

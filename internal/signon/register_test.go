@@ -9,6 +9,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/signon"
+	"github.com/nexus/nexus/internal/testkit/relay"
 	"github.com/nexus/nexus/internal/testkit/repotest"
 )
 
@@ -37,7 +38,7 @@ func TestAResentRegistrationIsNotToldThatItsOwnNameIsTaken(t *testing.T) {
 func TestARegistrationSurvivesALostCommit(t *testing.T) {
 	t.Parallel()
 	var lose atomic.Int64
-	service := signon.New(repotest.Open(t, repotest.LoseCommits(t, repotest.Migrated(t), &lose)))
+	service := signon.New(repotest.Open(t, relay.LoseCommits(t, repotest.Migrated(t), &lose)))
 	lose.Store(1)
 	created, err := service.CreateAccount(t.Context(), &api.CreateAccountRequest{Username: "Alice"})
 	require.NoError(t, err)
