@@ -6,23 +6,37 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
 	"gorm.io/gorm/schema"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/repo/internal/bulk"
 )
+
+// encodingOf sends plain numbers and booleans in binary, and all else as text, which suits every type that GORM can map.
+func encodingOf(field *schema.Field, columnType string) (element string, binary bulk.Gather) {
+	element, binary = bulk.Binary(field.FieldType)
+	custom := field.Serializer != nil || field.DefaultValue == "null" || field.DataType != field.GORMDataType ||
+		reflect.PointerTo(field.FieldType).Implements(reflect.TypeFor[driver.Valuer]())
+	if binary == nil || custom || element == "float8" && columnType == "numeric" { // that cast keeps only 15 digits
+		return "text", nil
+	}
+	return element, binary
+}
 
 // arrays turns rows into a statement's parameters: an array for each column.
 func (t *Table) arrays(ctx context.Context, rows []Row) ([]any, error) {
 	encoder := encoder{types: pgtype.NewMap(), buffer: make([]byte, 0, 64)}
 	arrays := make([]any, len(t.written))
 	for i, field := range t.written {
-		if plain := t.columns[i].plain; plain != nil {
-			var bad int
-			if arrays[i], bad = plain.gather(field, rows); bad >= 0 {
-				return nil, notFinite(field).In(t.describe(rows[bad]))
+		if gather := t.columns[i].binary; gather != nil {
+			arrays[i] = gather(rows, field.StructField.Index)
+			floats, _ := arrays[i].([]float64)
+			if bad := slices.IndexFunc(floats, notFinite); bad >= 0 {
+				return nil, refuseNotFinite(field).In(t.describe(rows[bad]))
 			}
 			continue
 		}
@@ -66,8 +80,8 @@ func (e *encoder) text(ctx context.Context, field *schema.Field, c column, row R
 	case string:
 		return pgtype.Text{String: value, Valid: true}, api.CheckText(field.Name, value, math.MaxInt32)
 	case float64:
-		if !finite(value) {
-			return pgtype.Text{}, notFinite(field)
+		if notFinite(value) {
+			return pgtype.Text{}, refuseNotFinite(field)
 		}
 	}
 	text, err := e.types.Encode(c.OID, pgtype.TextFormatCode, value, e.buffer)
@@ -86,4 +100,10 @@ func (c column) empty(field *schema.Field) pgtype.Text {
 		return pgtype.Text{String: "{}", Valid: true}
 	}
 	return pgtype.Text{Valid: c.Type == "bytea"}
+}
+
+func notFinite(number float64) bool { return math.IsNaN(number) || math.IsInf(number, 0) }
+
+func refuseNotFinite(field *schema.Field) *api.Refusal {
+	return api.Refuse(api.Code_INVALID, field.Name, "must be a finite number")
 }

@@ -1,7 +1,6 @@
 // Package entities holds the SQL for a game's own models. Games use it through package entity.
 //
-// GORM maps and reads the models. Writes are set-based, and carry each column as one array:
-// of text unless it is plain, since that suits every type that GORM can map.
+// GORM maps and reads the models. Writes are the set-based statements of package bulk.
 package entities
 
 import (
@@ -58,7 +57,7 @@ func Parse(model schema.Tabler) (*Model, []error) {
 	return m, nil
 }
 
-// add files a field, or says why it cannot be stored.
+// add records a field, or says why it cannot be stored.
 func (m *Model) add(field *schema.Field) (problem string) {
 	for _, index := range field.StructField.Index {
 		if index < 0 { // GORM's mark for a pointer on the way
@@ -68,7 +67,7 @@ func (m *Model) add(field *schema.Field) (problem string) {
 	switch {
 	case !field.Creatable && !field.Updatable && !field.Readable:
 		return ""
-	case field.DBName == "" || !travels(field):
+	case field.DBName == "" || !storable(field):
 		return `is not mapped to a column: give it a serializer, or Value and Scan methods, or the tag gorm:"-"`
 	case m.schema.FieldsByDBName[field.DBName] != field:
 		return "shares the column " + field.DBName + " with another field"
@@ -86,8 +85,8 @@ func (m *Model) add(field *schema.Field) (problem string) {
 	return ""
 }
 
-// travels reports whether a field's values can be both sent and read back.
-func travels(field *schema.Field) bool {
+// storable reports whether a field's values can be both sent and read back.
+func storable(field *schema.Field) bool {
 	pointer := reflect.PointerTo(field.IndirectFieldType)
 	if field.Serializer != nil || pointer.Implements(reflect.TypeFor[driver.Valuer]()) && pointer.Implements(reflect.TypeFor[sql.Scanner]()) {
 		return true

@@ -8,9 +8,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"gorm.io/gorm"
-	"gorm.io/gorm/schema"
 
+	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/internal/bulk"
 )
 
 // A Table is a model that has been matched with its table.
@@ -30,7 +31,8 @@ type column struct {
 	Type     string
 	NotNull  bool
 	Sequence string
-	plain    *plainArray
+	element  string      // of the array that carries it
+	binary   bulk.Gather // nil if it is sent as text
 }
 
 // Bind reads the types of a model's columns. The model must not differ from its table.
@@ -38,7 +40,7 @@ func Bind(ctx context.Context, db *repo.DB, m *Model) (*Table, error) {
 	t := &Table{Model: m, db: db, name: quote(strings.Split(m.schema.Table, ".")...), key: quote(m.id.DBName)}
 	var columns []column
 	err := db.Read(ctx, func(db *gorm.DB) error {
-		// A cast to a type without its length leaves a long value to be refused, where one with it would cut it.
+		// The type is read without its length: a cast to varchar(10) would cut a long value that must be refused.
 		return db.Raw(`SELECT attname AS name, atttypid::bigint AS oid, format_type(atttypid, -1) AS type, attnotnull AS not_null,
 				coalesce(pg_get_serial_sequence(?, attname), '') AS sequence
 			FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped`, t.name, t.name).Scan(&columns).Error
@@ -51,7 +53,7 @@ func Bind(ctx context.Context, db *repo.DB, m *Model) (*Table, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("%s has no column %s", m.schema.Table, field.DBName)
 		}
-		columns[i].plain = plainArrayFor(field, columns[i].Type)
+		columns[i].element, columns[i].binary = encodingOf(field, columns[i].Type)
 		t.columns = append(t.columns, columns[i])
 		if field == m.id {
 			t.sequence = columns[i].Sequence
@@ -65,41 +67,55 @@ func Bind(ctx context.Context, db *repo.DB, m *Model) (*Table, error) {
 }
 
 func (t *Table) compose() {
-	var arrays, aliases, names, values, matches, sets, resets []string
+	var columns bulk.Columns
+	var matches []string
 	for i, field := range t.written {
 		name := quote(field.DBName)
-		value := fmt.Sprintf("u.%s::%s", name, t.columns[i].Type)
-		element := "text"
-		if plain := t.columns[i].plain; plain != nil {
-			element = plain.element
+		c := bulk.Column{
+			Name: name, Element: t.columns[i].element, Value: fmt.Sprintf("u.%s::%s", name, t.columns[i].Type),
+			Key: field == t.id, Identity: field == t.id, NoInsert: !field.Creatable, NoUpdate: !field.Updatable || field.AutoCreateTime != 0,
 		}
-		arrays, aliases = append(arrays, fmt.Sprintf("$%d::%s[]", i+1, element)), append(aliases, name)
 		if field == t.id || field == t.version {
-			matches = append(matches, "t."+name+" = "+value)
+			matches = append(matches, "t."+name+" = "+c.Value)
 		}
 		if field == t.version {
-			value += " + 1"
+			c.Value += " + 1"
 		}
-		if field.Creatable {
-			names, values = append(names, name), append(values, value)
-		}
-		if t.updates(field) {
-			sets, resets = append(sets, name+" = "+value), append(resets, name+" = excluded."+name)
-		}
+		columns = append(columns, c)
 	}
-	list := func(parts []string) string { return strings.Join(parts, ", ") }
-	rows := fmt.Sprintf("unnest(%s) AS u (%s)", list(arrays), list(aliases))
-	insert := fmt.Sprintf("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s ON CONFLICT (%s) DO ",
-		t.name, list(names), list(values), rows, t.key)
-	t.insert = insert + "NOTHING RETURNING " + t.key
-	t.update = fmt.Sprintf("UPDATE %s AS t SET %s FROM %s WHERE %s RETURNING t.%s", t.name, list(sets), rows, strings.Join(matches, " AND "), t.key)
-	if t.upsert = insert + "UPDATE SET " + list(resets); resets == nil {
-		t.upsert = insert + "NOTHING"
-	}
-}
-
-func (t *Table) updates(field *schema.Field) bool {
-	return field != t.id && field.Updatable && field.AutoCreateTime == 0
+	t.insert = fmt.Sprintf("%s ON CONFLICT (%s) DO NOTHING RETURNING %[2]s", columns.Insert(t.name), t.key)
+	t.update = columns.Update(t.name, strings.Join(matches, " AND ")) + " RETURNING t." + t.key
+	t.upsert = columns.Upsert(t.name)
 }
 
 func quote(name ...string) string { return pgx.Identifier(name).Sanitize() }
+
+// Reserve draws ids from the table's sequence, skipping those that are stored already.
+// It commits by itself, so an id stays reserved whatever becomes of the caller's transaction.
+func (t *Table) Reserve(ctx context.Context, count int) (ids []int64, err error) {
+	switch {
+	case t.sequence == "":
+		return nil, api.Refuse(api.Code_INVALID, t.schema.Name+"."+t.id.Name, "must be set, since its table has no sequence")
+	case count < 1 || count > api.MaxIDBlock:
+		return nil, api.Refuse(api.Code_INVALID, "count", "must be from 1 to %d new ids at a time", api.MaxIDBlock)
+	}
+	draw := fmt.Sprintf(`WITH drawn AS (SELECT nextval($1::text::regclass) AS id FROM generate_series(1, $2::int))
+		SELECT id FROM drawn WHERE id <> 0 AND NOT EXISTS (SELECT FROM %s AS t WHERE t.%s = drawn.id) ORDER BY id`, t.name, t.key)
+	err = t.db.Urgent().Transact(ctx, func(tx repo.Tx) error {
+		ids = nil
+		// Doubling crosses a long run of stored ids in few trips.
+		for size := count; len(ids) < count; size = min(2*size, api.MaxIDBlock) {
+			var free []int64
+			if err := tx.Raw(draw, t.sequence, size).Scan(&free).Error; err != nil {
+				return err
+			}
+			ids = append(ids, free...)
+		}
+		// A commit waits for the disk only if it wrote something, and a bare nextval can repeat after a crash.
+		return tx.Exec(`SELECT pg_logical_emit_message(true, 'nexus', '')`).Error
+	})
+	if err != nil {
+		return nil, fmt.Errorf("reserve ids of %s: %w", t.schema.Table, err)
+	}
+	return ids[:count], nil
+}

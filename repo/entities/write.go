@@ -2,12 +2,16 @@ package entities
 
 import (
 	"cmp"
+	"context"
+	"reflect"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models"
 	"github.com/nexus/nexus/repo"
 )
 
@@ -20,7 +24,7 @@ func (t *Table) Upsert(tx repo.Tx, rows []Row) error {
 	var fresh, known []Row
 	now := time.Now().Truncate(time.Microsecond)
 	for _, row := range rows {
-		if err := t.stamp(tx.Statement.Context, row, now); err != nil {
+		if err := t.setTimestamps(tx.Statement.Context, row, now); err != nil {
 			return err
 		}
 		if t.ID(row) == 0 {
@@ -90,7 +94,7 @@ func (m *Model) sort(rows []Row) error {
 	return nil
 }
 
-// create never updates: a row whose new id turns out to be in use draws another.
+// create never updates: a row whose new id turns out to be in use gets another.
 func (t *Table) create(tx repo.Tx, rows []Row) error {
 	for len(rows) > 0 {
 		ids, err := t.Reserve(tx.Statement.Context, len(rows))
@@ -112,8 +116,8 @@ func (t *Table) create(tx repo.Tx, rows []Row) error {
 	return nil
 }
 
-// attempt runs a statement that may pass rows by, and returns those.
-func (t *Table) attempt(tx repo.Tx, statement string, rows []Row) (passed []Row, err error) {
+// attempt runs a statement that may skip rows, and returns those that it skipped.
+func (t *Table) attempt(tx repo.Tx, statement string, rows []Row) (skipped []Row, err error) {
 	written, err := t.run(tx, statement, rows)
 	if err != nil {
 		return nil, err
@@ -121,7 +125,7 @@ func (t *Table) attempt(tx repo.Tx, statement string, rows []Row) (passed []Row,
 	return slices.DeleteFunc(slices.Clone(rows), func(row Row) bool { return written[t.ID(row)] }), nil
 }
 
-// run returns the ids that the statement does.
+// run returns the ids that the statement returns.
 func (t *Table) run(tx repo.Tx, statement string, rows []Row) (map[int64]bool, error) {
 	returned := map[int64]bool{}
 	for chunk := range slices.Chunk(rows, statementRows) {
@@ -142,4 +146,40 @@ func (t *Table) run(tx repo.Tx, statement string, rows []Row) (map[int64]bool, e
 		}
 	}
 	return returned, nil
+}
+
+// setTimestamps follows GORM's convention for CreatedAt and UpdatedAt.
+func (m *Model) setTimestamps(ctx context.Context, row Row, now time.Time) error {
+	for _, field := range m.stamped {
+		if field.AutoUpdateTime != 0 || valueOf(field, row).IsZero() {
+			if err := field.Set(ctx, row, now); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// CopyIfTimestamped replaces rows with copies if a write would set their times, for a caller that needs them unchanged.
+func (m *Model) CopyIfTimestamped(rows []Row) []Row {
+	if m.stamped != nil {
+		for i, row := range rows {
+			rows[i] = reflect.New(row.Type()).Elem()
+			rows[i].Set(row)
+		}
+	}
+	return rows
+}
+
+// Delete removes those of the rows that exist.
+func (t *Table) Delete(tx repo.Tx, ids []int64) error {
+	model := reflect.New(t.Type()).Interface()
+	rows := tx.Model(model).Where(t.key+" = ANY(?::bigint[])", models.Array[int64](ids)).Session(&gorm.Session{})
+	// A soft-deleted row stays, and a write from before the deletion would bring it back.
+	if t.version != nil && len(t.schema.DeleteClauses) > 0 {
+		if err := rows.UpdateColumn(t.version.DBName, gorm.Expr(quote(t.version.DBName)+" + 1")).Error; err != nil {
+			return err
+		}
+	}
+	return rows.Delete(model).Error
 }

@@ -6,14 +6,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
-	"gorm.io/gorm/schema"
 )
 
-// location is the system column that says where a row's version lies.
-var location = column{Field: &schema.Field{DBName: "ctid"}, wireType: "tid"}
+// location is the system column that says where on disk a row's version is.
+var location = Column{Name: `"ctid"`, Element: "tid", Key: true}
 
 // Locked reads rows that nothing else may write until the transaction ends, and then updates them.
-// It remembers where each lies, so an update needs no index, and it sends only the columns that changed.
+// It remembers where each is, so an update needs no index, and it sends only the columns that changed.
 type Locked[M any] struct {
 	table *Table[M]
 	at    map[*M]pgtype.TID
@@ -45,8 +44,8 @@ func (l *Locked[M]) Update(batch *pgx.Batch, before, after []*M) {
 	for i := range before {
 		locations[i] = l.at[before[i]]
 		old, now := reflect.ValueOf(before[i]).Elem(), reflect.ValueOf(after[i]).Elem()
-		for bit := range l.table.columns {
-			if c := &l.table.columns[bit]; changed&(1<<bit) == 0 && !same(old.FieldByIndex(c.index), now.FieldByIndex(c.index)) {
+		for bit := range l.table.fields {
+			if c := &l.table.fields[bit]; changed&(1<<bit) == 0 && !same(old.FieldByIndex(c.index), now.FieldByIndex(c.index)) {
 				changed |= 1 << bit
 			}
 		}

@@ -1,12 +1,9 @@
-// Package bulk builds set-based statements from GORM models. Each column travels as one array
-// parameter, so a statement's text and plan are the same for one row and for thousands.
 package bulk
 
 import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/jackc/pgx/v5"
@@ -16,10 +13,10 @@ import (
 // A Table queues statements for the model M.
 type Table[M any] struct {
 	name     string
-	columns  []column
-	written  []column // all but what the database generates
-	keys     []column // of the primary key
-	values   []column // those that are written, less the primary key
+	fields   []field
+	written  []field  // all but what the database generates
+	keys     []field  // of the primary key
+	values   []field  // those that are written, less the primary key
 	narrowed sync.Map // of columnSet to *Table[M]
 
 	selected, insert, update, updateAt, upsert, delete string
@@ -38,19 +35,19 @@ func Of[M schema.Tabler]() *Table[M] {
 	if len(model.Fields) > 64 {
 		panic("bulk: " + model.Name + " has more columns than a columnSet has bits")
 	}
-	var columns []column
-	for _, field := range model.Fields {
-		columns = append(columns, newColumn(field))
+	var fields []field
+	for _, f := range model.Fields {
+		fields = append(fields, newField(f))
 	}
-	return newTable[M](model.Table, columns)
+	return newTable[M](model.Table, fields)
 }
 
 // Only returns the table narrowed to its primary key and the named fields.
 // The name of an embedded struct stands for all of its fields.
 func (t *Table[M]) Only(fields ...string) *Table[M] {
 	var set columnSet
-	for i, c := range t.columns {
-		if slices.Contains(fields, c.BindNames[0]) {
+	for i, c := range t.fields {
+		if slices.Contains(fields, c.schema.BindNames[0]) {
 			set |= 1 << i
 		}
 	}
@@ -60,52 +57,38 @@ func (t *Table[M]) Only(fields ...string) *Table[M] {
 func (t *Table[M]) narrow(set columnSet) *Table[M] {
 	table, known := t.narrowed.Load(set)
 	if !known {
-		var columns []column
-		for i, c := range t.columns {
-			if c.PrimaryKey || set&(1<<i) != 0 {
-				columns = append(columns, c)
+		var fields []field
+		for i, c := range t.fields {
+			if c.Key || set&(1<<i) != 0 {
+				fields = append(fields, c)
 			}
 		}
-		table, _ = t.narrowed.LoadOrStore(set, newTable[M](t.name, columns))
+		table, _ = t.narrowed.LoadOrStore(set, newTable[M](t.name, fields))
 	}
 	return table.(*Table[M])
 }
 
-func newTable[M any](name string, columns []column) *Table[M] {
-	t := &Table[M]{name: name, columns: columns}
-	t.written = slices.DeleteFunc(slices.Clone(columns), func(c column) bool { return c.AutoIncrement })
-	t.values = slices.DeleteFunc(slices.Clone(t.written), func(c column) bool { return c.PrimaryKey })
-	keys := slices.DeleteFunc(slices.Clone(t.written), func(c column) bool { return !c.PrimaryKey })
-	sets := join(t.values, ", ", func(c column) string { return c.quoted() + " = " + c.value() })
-
-	t.selected = join(columns, ", ", column.read)
-	t.insert = fmt.Sprintf("INSERT INTO %s (%s) SELECT %s FROM %s",
-		name, join(t.written, ", ", column.quoted), join(t.written, ", ", column.value), unnest(t.written))
-	t.upsert = fmt.Sprintf("%s ON CONFLICT (%s) DO UPDATE SET %s", t.insert, join(keys, ", ", column.quoted),
-		join(t.values, ", ", func(c column) string { return c.quoted() + " = excluded." + c.quoted() }))
+func newTable[M any](name string, fields []field) *Table[M] {
+	t := &Table[M]{name: name, fields: fields}
+	t.written = filter(fields, func(f field) bool { return !f.schema.AutoIncrement })
+	t.keys = filter(t.written, func(f field) bool { return f.Key })
+	t.values = filter(t.written, func(f field) bool { return !f.Key })
+	written := columnsOf(t.written)
 	// A plain equality would let the planner walk the whole index of a table that was small when it last looked.
-	byKey := join(keys, " AND ", func(c column) string { return "t." + c.quoted() + " = ANY (ARRAY[" + c.value() + "])" })
-	t.update = fmt.Sprintf("UPDATE %s AS t SET %s FROM %s WHERE %s", name, sets, unnest(t.written), byKey)
-	t.keys, t.delete = keys, fmt.Sprintf("DELETE FROM %s AS t USING %s WHERE %s", name, unnest(keys), byKey)
-	t.updateAt = fmt.Sprintf("UPDATE %s AS t SET %s FROM %s WHERE t.ctid = u.ctid", name, sets, unnest(append(slices.Clip(t.values), location)))
+	byKey := join(t.keys, " AND ", func(f field) string { return "t." + f.Name + " = ANY (ARRAY[" + f.Value + "])" })
+
+	t.selected = join(fields, ", ", func(f field) string { return f.read })
+	t.insert, t.upsert, t.update = written.Insert(name), written.Upsert(name), written.Update(name, byKey)
+	t.updateAt = append(columnsOf(t.values), location).Update(name, "t.ctid = u.ctid")
+	t.delete = fmt.Sprintf("DELETE FROM %s AS t USING %s WHERE %s", name, written.keys().unnest(), byKey)
 	return t
 }
 
-func join(columns []column, separator string, text func(column) string) string {
-	parts := make([]string, len(columns))
-	for i, c := range columns {
-		parts[i] = text(c)
+func columnsOf(fields []field) (columns Columns) {
+	for _, f := range fields {
+		columns = append(columns, f.Column)
 	}
-	return strings.Join(parts, separator)
-}
-
-// unnest zips array parameters into rows. In a select list it streams them, where in FROM it would store each array first.
-func unnest(columns []column) string {
-	n := 0
-	return "(SELECT " + join(columns, ", ", func(c column) string {
-		n++
-		return fmt.Sprintf("unnest($%d::%s[]) AS %s", n, c.wireType, c.quoted())
-	}) + ") AS u"
+	return columns
 }
 
 // Name returns the table's qualified name.
@@ -121,8 +104,8 @@ func (t *Table[M]) scan(query *pgx.QueuedQuery, each func(*M), more ...any) {
 	query.Query(func(rows pgx.Rows) error {
 		row := new(M)
 		fields := reflect.ValueOf(row).Elem()
-		targets := make([]any, len(t.columns), len(t.columns)+len(more))
-		for i, c := range t.columns {
+		targets := make([]any, len(t.fields), len(t.fields)+len(more))
+		for i, c := range t.fields {
 			targets[i] = c.target(fields)
 		}
 		_, err := pgx.ForEachRow(rows, append(targets, more...), func() error {
@@ -145,7 +128,7 @@ func (t *Table[M]) Upsert(batch *pgx.Batch, rows []*M) { queue(batch, t.upsert, 
 // Delete queues the deletion of rows by primary key, if there are any.
 func (t *Table[M]) Delete(batch *pgx.Batch, rows []*M) { queue(batch, t.delete, t.keys, rows) }
 
-func queue[M any](batch *pgx.Batch, statement string, columns []column, rows []*M, more ...any) {
+func queue[M any](batch *pgx.Batch, statement string, fields []field, rows []*M, more ...any) {
 	if len(rows) == 0 {
 		return
 	}
@@ -153,8 +136,8 @@ func queue[M any](batch *pgx.Batch, statement string, columns []column, rows []*
 	for i, row := range rows {
 		structs[i] = reflect.ValueOf(row).Elem()
 	}
-	arrays := make([]any, len(columns), len(columns)+len(more))
-	for i, c := range columns {
+	arrays := make([]any, len(fields), len(fields)+len(more))
+	for i, c := range fields {
 		arrays[i] = c.gather(structs, c.index)
 	}
 	batch.Queue(statement, append(arrays, more...)...)
