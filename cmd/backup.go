@@ -31,7 +31,7 @@ func (a *app) backupCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := recovery.RequireRealm(db.Gorm(cmd.Context())); err != nil {
+		if err := recovery.RequireRealm(cmd.Context(), db); err != nil {
 			return err
 		}
 		if err := tools.Write(cmd.Context(), args[0]); err != nil {
@@ -63,7 +63,7 @@ func (a *app) restoreCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := recovery.RequireVacant(db.Gorm(cmd.Context())); err != nil {
+			if err := recovery.RequireVacant(cmd.Context(), db); err != nil {
 				return err
 			}
 			omissions, err := tools.Restore(cmd.Context(), args[0])
@@ -80,7 +80,7 @@ func (a *app) restoreCommand() *cobra.Command {
 			if err := recoverDatabase(cmd, db); err != nil {
 				return fmt.Errorf("%w: run `nexus recover`", err)
 			}
-			return recovery.Analyze(db.Gorm(cmd.Context()))
+			return recovery.Analyze(cmd.Context(), db)
 		})
 	}
 	return command

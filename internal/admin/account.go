@@ -5,8 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
@@ -49,16 +47,16 @@ func (c *Commands) AddAccount(ctx context.Context, r *adminapi.AddAccountRequest
 
 // GetAccount reads an account.
 func (c *Commands) GetAccount(ctx context.Context, r *adminapi.AccountRequest) (*api.Account, error) {
-	return read(ctx, c, command{account.GameMaster, "account.show", r.Account}, func(db *gorm.DB) (*api.Account, error) {
-		record, err := findAccount(db, r.Account)
+	return read(ctx, c, command{account.GameMaster, "account.show", r.Account}, func(db *repo.DB) (*api.Account, error) {
+		record, err := findAccount(ctx, db, r.Account)
 		return record.Message(), err
 	})
 }
 
 // ListAccounts lists accounts, newest first, or searches their usernames and emails.
 func (c *Commands) ListAccounts(ctx context.Context, r *adminapi.PageRequest) (*adminapi.AccountPage, error) {
-	return read(ctx, c, command{account.GameMaster, "account.list", ""}, func(db *gorm.DB) (*adminapi.AccountPage, error) {
-		found, err := accounts.List(db, page.From(r))
+	return read(ctx, c, command{account.GameMaster, "account.list", ""}, func(db *repo.DB) (*adminapi.AccountPage, error) {
+		found, err := accounts.List(ctx, db, page.From(r))
 		return &adminapi.AccountPage{Accounts: page.Map(found, accounts.Record.Message), Next: found.Next}, err
 	})
 }
@@ -104,11 +102,8 @@ func (c *Commands) changeAccount(ctx context.Context, cmd command, work func(*at
 }
 
 // account finds the attempt's target.
-func (a *attempt) account(ctx context.Context) (record accounts.Record, err error) {
-	err = a.db.Read(ctx, func(db *gorm.DB) error {
-		record, err = findAccount(db, a.Target)
-		return err
-	})
+func (a *attempt) account(ctx context.Context) (accounts.Record, error) {
+	record, err := findAccount(ctx, a.db, a.Target)
 	if err == nil {
 		a.Target, a.KeyID = record.Login(), record.ID
 	}
@@ -129,7 +124,7 @@ func (a *attempt) commitAccount(ctx context.Context, work func(repo.Tx, accounts
 		if err := work(tx, record); err != nil {
 			return err
 		}
-		record, err = accounts.Get(tx.DB, a.KeyID)
+		record, err = accounts.Get(ctx, tx, a.KeyID)
 		return err
 	})
 	return record.Message(), err

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/account"
 	opsmodel "github.com/nexus/nexus/models/ops"
@@ -78,21 +76,13 @@ func change[T any](ctx context.Context, c *Commands, cmd command, body func(*att
 }
 
 // read runs a command that changes nothing. Only a denial is recorded.
-func read[T any](ctx context.Context, c *Commands, cmd command, query func(*gorm.DB) (*T, error)) (*T, error) {
+func read[T any](ctx context.Context, c *Commands, cmd command, query func(*repo.DB) (*T, error)) (*T, error) {
 	if _, err := c.permit(ctx, cmd); err != nil {
 		return nil, err
 	}
-	return fetch(ctx, c.databaseOf(cmd.action), query)
-}
-
-func fetch[T any](ctx context.Context, db *repo.DB, query func(*gorm.DB) (T, error)) (T, error) {
-	var result, none T
-	err := db.Read(ctx, func(db *gorm.DB) (err error) {
-		result, err = query(db)
-		return err
-	})
+	result, err := query(c.databaseOf(cmd.action))
 	if err != nil {
-		return none, err
+		return nil, err
 	}
 	return result, nil
 }
@@ -111,7 +101,7 @@ func (a *attempt) commit(ctx context.Context, work func(tx repo.Tx) error) error
 // refuse records a refusal and returns it. A caller cannot avoid the record by hanging up.
 func (a *attempt) refuse(ctx context.Context, refusal *api.Refusal) error {
 	err := a.db.Transact(context.WithoutCancel(ctx), func(tx repo.Tx) error {
-		entry, err := privacy.Unnamed(tx.DB, a.AuditEntry)
+		entry, err := privacy.Anonymize(tx, a.AuditEntry)
 		if err != nil {
 			return err
 		}

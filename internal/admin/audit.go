@@ -3,8 +3,6 @@ package admin
 import (
 	"context"
 
-	"gorm.io/gorm"
-
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
@@ -21,8 +19,6 @@ func (c *Commands) ListAudit(ctx context.Context, r *adminapi.ListAuditRequest) 
 	if r.Accounts || r.Action == "" && api.IsAccount(r.Key) {
 		db = db.Accounts()
 	}
-	return fetch(ctx, db, func(db *gorm.DB) (*adminapi.AuditPage, error) {
-		found, err := ops.ListAudit(db, ops.AuditFilter{Actor: r.Actor, Action: r.Action, KeyID: r.Key}, page.From(r.Page))
-		return &adminapi.AuditPage{Entries: page.Map(found, ops.AuditMessage), Next: found.Next}, err
-	})
+	found, err := ops.ListAudit(ctx, db, ops.AuditFilter{Actor: r.Actor, Action: r.Action, KeyID: r.Key}, page.From(r.Page))
+	return &adminapi.AuditPage{Entries: page.Map(found, ops.AuditMessage), Next: found.Next}, err
 }

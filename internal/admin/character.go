@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"gorm.io/gorm"
-
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/rules"
@@ -13,20 +11,19 @@ import (
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/page"
-	"github.com/nexus/nexus/repo/realm"
 	"github.com/nexus/nexus/repo/reports"
 )
 
 // GetCharacter reads a character as it was last saved.
 func (c *Commands) GetCharacter(ctx context.Context, r *adminapi.CharacterRequest) (*adminapi.CharacterDetails, error) {
-	details, err := read(ctx, c, command{account.GameMaster, "character.show", r.Character}, func(db *gorm.DB) (*adminapi.CharacterDetails, error) {
-		character, err := findCharacter(db, r.Character, false)
+	details, err := read(ctx, c, command{account.GameMaster, "character.show", r.Character}, func(db *repo.DB) (*adminapi.CharacterDetails, error) {
+		character, err := findCharacter(ctx, db, r.Character, false)
 		return &adminapi.CharacterDetails{Summary: character.Message()}, err
 	})
 	if err != nil {
 		return nil, err
 	}
-	owner, err := fetch(ctx, c.db.Accounts(), func(db *gorm.DB) (accounts.Record, error) { return accounts.Get(db, details.Summary.Account) })
+	owner, err := accounts.Get(ctx, c.db.Accounts(), details.Summary.Account)
 	if details.Login = owner.Login(); err != nil || details.Summary.DeletedAt != nil {
 		return details, err
 	}
@@ -40,22 +37,20 @@ func (c *Commands) SearchCharacters(ctx context.Context, r *adminapi.SearchChara
 	var owner accounts.Record
 	_, err := c.permit(ctx, command{account.GameMaster, "character.list", ""})
 	if err == nil && r.Account != "" {
-		owner, err = fetch(ctx, c.db.Accounts(), func(db *gorm.DB) (accounts.Record, error) { return findAccount(db, r.Account) })
+		owner, err = findAccount(ctx, c.db.Accounts(), r.Account)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return fetch(ctx, c.db, func(db *gorm.DB) (*adminapi.CharacterPage, error) {
-		found, err := reports.Characters(db, owner.ID, r.Deleted, page.From(r.Page))
-		return &adminapi.CharacterPage{Characters: page.Map(found, reports.Character.Message), Next: found.Next}, err
-	})
+	found, err := reports.Characters(ctx, c.db, owner.ID, r.Deleted, page.From(r.Page))
+	return &adminapi.CharacterPage{Characters: page.Map(found, reports.Character.Message), Next: found.Next}, err
 }
 
 // SetCharacterName renames a character, online or not.
 func (c *Commands) SetCharacterName(ctx context.Context, r *adminapi.SetCharacterNameRequest) (*adminapi.CharacterSummary, error) {
 	return c.changeCharacter(ctx, "character.rename", r.Character, false, func(a *attempt) error {
 		a.Details["to"] = r.Name
-		return c.commitDecision(ctx, a, a.afterHistoryPoint(func(_ repo.Tx, w *rules.Workspace) error { return w.Rename(a.KeyID, r.Name).Err() }))
+		return c.commitDecision(ctx, a, c.afterHistoryPoint(a, func(_ repo.Tx, w *rules.Workspace) error { return w.Rename(a.KeyID, r.Name).Err() }))
 	})
 }
 
@@ -63,11 +58,11 @@ func (c *Commands) SetCharacterName(ctx context.Context, r *adminapi.SetCharacte
 func (c *Commands) RelocateCharacter(ctx context.Context, r *adminapi.RelocateCharacterRequest) (*adminapi.CharacterSummary, error) {
 	return c.changeCharacter(ctx, "character.relocate", r.Character, false, func(a *attempt) error {
 		a.Details["to"] = Place(r.Position)
-		return c.takeOver(ctx, a, r.Takeover, "an operator is moving this character", a.afterHistoryPoint(func(tx repo.Tx, w *rules.Workspace) error {
+		return c.takeOver(ctx, a, r.Takeover, "an operator is moving this character", c.afterHistoryPoint(a, func(tx repo.Tx, w *rules.Workspace) error {
 			if refusal := w.Relocate(a.KeyID, r.Position); refusal != nil {
 				return refusal
 			}
-			before, err := reports.GetCharacter(tx.DB, a.KeyID)
+			before, err := reports.GetCharacter(ctx, tx, a.KeyID)
 			a.Details["from"] = Place(before.Message().Position)
 			return err
 		}))
@@ -83,7 +78,7 @@ func Place(p *api.Position) string {
 func (c *Commands) RemoveCharacter(ctx context.Context, r *adminapi.RemoveCharacterRequest) (*adminapi.CharacterSummary, error) {
 	return c.changeCharacter(ctx, "character.delete", r.Character, false, func(a *attempt) error {
 		return c.takeOver(ctx, a, r.Takeover, "an operator is deleting this character",
-			a.afterHistoryPoint(func(_ repo.Tx, w *rules.Workspace) error { return w.Delete(a.KeyID).Err() }))
+			c.afterHistoryPoint(a, func(_ repo.Tx, w *rules.Workspace) error { return w.Delete(a.KeyID).Err() }))
 	})
 }
 
@@ -93,7 +88,7 @@ func (c *Commands) UndeleteCharacter(ctx context.Context, r *adminapi.UndeleteCh
 		if r.Name != "" {
 			a.Details["as"] = r.Name
 		}
-		return c.commitDecision(ctx, a, a.afterHistoryPoint(func(_ repo.Tx, w *rules.Workspace) error { return w.Undelete(a.KeyID, r.Name).Err() }))
+		return c.commitDecision(ctx, a, c.afterHistoryPoint(a, func(_ repo.Tx, w *rules.Workspace) error { return w.Undelete(a.KeyID, r.Name).Err() }))
 	})
 }
 
@@ -101,11 +96,7 @@ func (c *Commands) UndeleteCharacter(ctx context.Context, r *adminapi.UndeleteCh
 // Its body finds the character's id in the attempt's KeyID.
 func (c *Commands) changeCharacter(ctx context.Context, action, target string, deleted bool, body func(*attempt) error) (*adminapi.CharacterSummary, error) {
 	return change(ctx, c, command{account.GameMaster, action, target}, func(a *attempt) (*adminapi.CharacterSummary, error) {
-		var character reports.Character
-		err := c.db.Read(ctx, func(db *gorm.DB) (err error) {
-			character, err = findCharacter(db, target, deleted)
-			return err
-		})
+		character, err := findCharacter(ctx, c.db, target, deleted)
 		if err != nil {
 			return nil, err
 		}
@@ -121,9 +112,9 @@ func (c *Commands) changeCharacter(ctx context.Context, action, target string, d
 type decision func(repo.Tx, *rules.Workspace) error
 
 // afterHistoryPoint saves the attempt's character in its history first, so that the change can be undone.
-func (a *attempt) afterHistoryPoint(decide decision) decision {
+func (c *Commands) afterHistoryPoint(a *attempt, decide decision) decision {
 	return func(tx repo.Tx, w *rules.Workspace) (err error) {
-		if a.historyPoint, err = realm.SaveHistoryPoint(tx, w, a.KeyID, a.Action); err != nil {
+		if a.historyPoint, err = c.store.History.SavePoint(tx, w, a.KeyID, a.Action); err != nil {
 			return err
 		}
 		return decide(tx, w)
@@ -145,7 +136,7 @@ func (a *attempt) commitCharacter(ctx context.Context, work func(repo.Tx) error)
 			if err := work(tx); err != nil {
 				return err
 			}
-			a.character, err = reports.GetCharacter(tx.DB, a.KeyID)
+			a.character, err = reports.GetCharacter(ctx, tx, a.KeyID)
 			return err
 		})
 		// The loser of a race for a name or a slot sees the winner when it runs again.

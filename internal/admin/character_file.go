@@ -6,13 +6,11 @@ import (
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/types/known/timestamppb"
-	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
-	"github.com/nexus/nexus/repo/accounts"
 )
 
 const characterFormat = "nexus.character.v1"
@@ -45,7 +43,7 @@ func (c *Commands) ImportCharacter(ctx context.Context, r *adminapi.ImportCharac
 		if err != nil || file == uuid.Nil {
 			return nil, api.Refuse(api.Code_INVALID, "file.id", "must be the UUID that the export gave it")
 		}
-		owner, err := fetch(ctx, c.db.Accounts(), func(db *gorm.DB) (accounts.Record, error) { return findAccount(db, r.Account) })
+		owner, err := findAccount(ctx, c.db.Accounts(), r.Account)
 		if err != nil {
 			return nil, err
 		}

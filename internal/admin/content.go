@@ -32,7 +32,7 @@ func (c *Commands) LoadContent(ctx context.Context, source string, set *contentm
 	if err != nil {
 		return nil, err
 	}
-	if err := report.CountUses(c.db.Gorm(ctx)); err != nil {
+	if err := report.CountUses(ctx, c.db); err != nil {
 		return report, fmt.Errorf("the content is loaded, but the search for items of removed definitions failed: %w", err)
 	}
 	return report, nil
@@ -48,7 +48,7 @@ func (c *Commands) PreviewContent(ctx context.Context, source string, set *conte
 		return err
 	})
 	if err == nil {
-		err = report.CountUses(c.db.Gorm(ctx))
+		err = report.CountUses(ctx, c.db)
 	}
 	if err != nil {
 		return nil, err

@@ -4,12 +4,12 @@ import (
 	"context"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
-	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/rules/restore"
 	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/page"
 	"github.com/nexus/nexus/repo/reports"
@@ -17,12 +17,12 @@ import (
 
 // ListPoints lists the points that are kept of a character, newest first.
 func (c *Commands) ListPoints(ctx context.Context, r *adminapi.ListPointsRequest) (*adminapi.PointPage, error) {
-	return read(ctx, c, command{account.GameMaster, "character.history", r.Character}, func(db *gorm.DB) (*adminapi.PointPage, error) {
-		character, err := findCharacter(db, r.Character, false)
+	return read(ctx, c, command{account.GameMaster, "character.history", r.Character}, func(db *repo.DB) (*adminapi.PointPage, error) {
+		character, err := findCharacter(ctx, db, r.Character, false)
 		if err != nil {
 			return nil, err
 		}
-		found, err := c.store.History(character.ID).List(db, page.From(r.Page))
+		found, err := c.store.History.List(ctx, db, character.ID, page.From(r.Page))
 		return &adminapi.PointPage{Points: page.Map(found, history.Point.Message), Next: found.Next}, err
 	})
 }
@@ -50,8 +50,8 @@ func (c *Commands) ComparePoints(ctx context.Context, r *adminapi.ComparePointsR
 }
 
 func (c *Commands) readCharacter(ctx context.Context, action, target string) (*reports.Character, error) {
-	return read(ctx, c, command{account.GameMaster, action, target}, func(db *gorm.DB) (*reports.Character, error) {
-		character, err := findCharacter(db, target, false)
+	return read(ctx, c, command{account.GameMaster, action, target}, func(db *repo.DB) (*reports.Character, error) {
+		character, err := findCharacter(ctx, db, target, false)
 		return &character, err
 	})
 }
@@ -67,11 +67,7 @@ func (c *Commands) point(ctx context.Context, character, id int64) (*adminapi.Po
 			Level: now.Data.State.GetProgress().GetLevel(), Items: int32(len(now.Data.Items)),
 		}, now.Data, nil
 	}
-	var point history.Point
-	err := c.db.Read(ctx, func(db *gorm.DB) (err error) {
-		point, err = c.store.History(character).Get(db, id)
-		return err
-	})
+	point, err := c.store.History.Get(ctx, c.db, character, id)
 	if err != nil {
 		return nil, nil, err
 	}

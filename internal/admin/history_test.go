@@ -28,7 +28,7 @@ func TestNoLoginSaveOrLogoutWaitsForItsPoint(t *testing.T) {
 	r.awaitPoints(3)
 	var amounts []int64
 	for _, point := range r.points() {
-		data := must(must(history.Of{Character: r.hero}.Get(r.db.Gorm(r.ctx), point.Id))(t).Decode())(t)
+		data := must(must(history.NewStore(r.db, nil, 0).Get(r.ctx, r.db, r.hero, point.Id))(t).Decode())(t)
 		amounts = append(amounts, data.Currencies["gold"])
 	}
 	require.Equal(t, []int64{3, 2, 1}, amounts, "newest first")

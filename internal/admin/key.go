@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
-	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
@@ -36,8 +35,8 @@ func (c *Commands) CreateKey(ctx context.Context, r *adminapi.CreateKeyRequest) 
 
 // ListKeys lists API keys by name.
 func (c *Commands) ListKeys(ctx context.Context, r *adminapi.PageRequest) (*adminapi.KeyPage, error) {
-	return read(ctx, c, command{account.Administrator, "key.list", ""}, func(db *gorm.DB) (*adminapi.KeyPage, error) {
-		found, err := ops.ListKeys(db, page.From(r))
+	return read(ctx, c, command{account.Administrator, "key.list", ""}, func(db *repo.DB) (*adminapi.KeyPage, error) {
+		found, err := ops.ListKeys(ctx, db, page.From(r))
 		return &adminapi.KeyPage{Keys: page.Map(found, keyMessage), Next: found.Next}, err
 	})
 }

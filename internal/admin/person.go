@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"gorm.io/gorm"
-
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
@@ -41,7 +39,7 @@ func (c *Commands) EraseAccount(ctx context.Context, r *adminapi.AccountRequest)
 		if err != nil {
 			return nil, err
 		}
-		estate, err := fetch(ctx, c.db, func(db *gorm.DB) (privacy.Estate, error) { return privacy.EstateOf(db, a.KeyID) })
+		estate, err := privacy.EstateOf(ctx, c.db, a.KeyID)
 		if err != nil {
 			return nil, err
 		}
@@ -73,7 +71,7 @@ func (c *Commands) EraseAccount(ctx context.Context, r *adminapi.AccountRequest)
 // erasureOrPerson finds the attempt's target, and returns its erasure if it has one already.
 func (a *attempt) erasureOrPerson(ctx context.Context) (erasure privacy.Erasure, err error) {
 	if id, given := api.ParseReference(a.Target); given {
-		erasure, err = fetch(ctx, a.db, func(db *gorm.DB) (privacy.Erasure, error) { return privacy.Recorded(db, id) })
+		erasure, err = privacy.Recorded(ctx, a.db, id)
 	}
 	if a.KeyID = erasure.AccountID; err == nil && a.KeyID == 0 {
 		_, err = a.person(ctx)

@@ -1,23 +1,24 @@
 package admin
 
 import (
-	"gorm.io/gorm"
+	"context"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/reports"
 )
 
-func findAccount(db *gorm.DB, reference string) (accounts.Record, error) {
+func findAccount(ctx context.Context, db repo.Reader, reference string) (accounts.Record, error) {
 	if id, ok := api.ParseReference(reference); ok {
-		return accounts.Get(db, id)
+		return accounts.Get(ctx, db, id)
 	}
-	return accounts.Find(db, reference)
+	return accounts.Find(ctx, db, reference)
 }
 
-func findCharacter(db *gorm.DB, reference string, deleted bool) (reports.Character, error) {
+func findCharacter(ctx context.Context, db repo.Reader, reference string, deleted bool) (reports.Character, error) {
 	if id, ok := api.ParseReference(reference); ok {
-		return reports.GetCharacter(db, id)
+		return reports.GetCharacter(ctx, db, id)
 	}
-	return reports.FindCharacter(db, reference, deleted)
+	return reports.FindCharacter(ctx, db, reference, deleted)
 }

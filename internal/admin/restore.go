@@ -28,8 +28,8 @@ func (c *Commands) RestoreCharacter(ctx context.Context, r *adminapi.RestoreChar
 		if err := requireReason(r.Reason, maxReasonSize); err != nil {
 			return err
 		}
-		return c.takeOver(ctx, a, r.Takeover, "an operator is restoring this character", a.afterHistoryPoint(func(tx repo.Tx, w *rules.Workspace) (err error) {
-			if done, err = c.restore(tx, w, a.KeyID, r); err != nil {
+		return c.takeOver(ctx, a, r.Takeover, "an operator is restoring this character", c.afterHistoryPoint(a, func(tx repo.Tx, w *rules.Workspace) (err error) {
+			if done, err = c.restore(ctx, tx, w, a.KeyID, r); err != nil {
 				return err
 			}
 			done.UndoPoint, a.Details["undo point"] = a.historyPoint, fmt.Sprint(a.historyPoint)
@@ -51,7 +51,7 @@ func (c *Commands) rehearseRestore(ctx context.Context, r *adminapi.RestoreChara
 	var rehearsed *adminapi.Restoration
 	err = c.store.DryRun(ctx, func(tx repo.Tx, w *rules.Workspace) (err error) {
 		w.Evict(character.ID, "") // as if its host had let go
-		rehearsed, err = c.restore(tx, w, character.ID, r)
+		rehearsed, err = c.restore(ctx, tx, w, character.ID, r)
 		return err
 	})
 	if err != nil {
@@ -61,8 +61,8 @@ func (c *Commands) rehearseRestore(ctx context.Context, r *adminapi.RestoreChara
 	return rehearsed, nil
 }
 
-func (c *Commands) restore(tx repo.Tx, w *rules.Workspace, character int64, r *adminapi.RestoreCharacterRequest) (*adminapi.Restoration, error) {
-	restoration, err := c.store.Restore(tx, w, character, r.Point, r.DropGains, r.Reason)
+func (c *Commands) restore(ctx context.Context, tx repo.Tx, w *rules.Workspace, character int64, r *adminapi.RestoreCharacterRequest) (*adminapi.Restoration, error) {
+	restoration, err := c.store.History.Restore(tx, w, character, r.Point, r.DropGains, r.Reason)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (c *Commands) restore(tx repo.Tx, w *rules.Workspace, character int64, r *a
 	for _, goods := range restoration.Withheld {
 		mentioned = append(mentioned, goods.WentTo, goods.HeldBy)
 	}
-	restoration.Names, err = nameKeys(tx.DB, mentioned...)
+	restoration.Names, err = nameKeys(ctx, tx, mentioned...)
 	return restoration, err
 }
 

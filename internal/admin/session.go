@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/account"
 	opsmodel "github.com/nexus/nexus/models/ops"
@@ -66,32 +64,25 @@ func (c *Commands) SignOut(ctx context.Context, id SessionID) error {
 	return c.db.Transact(ctx, func(tx repo.Tx) error { return ops.EndSession(tx, id[:]) })
 }
 
-// Sessions returns the sessions that stand: all, or only the one with an id. It ends those that it finds
-// have fallen, so that unlocking an account does not let a thief's browser back in.
-func (c *Commands) Sessions(ctx context.Context, only []byte) (standing map[SessionID]Session, err error) {
-	rows, err := fetch(ctx, c.db, func(db *gorm.DB) ([]opsmodel.Session, error) { return ops.Sessions(db, only) })
+// Sessions returns the valid sessions: all, or only the one with an id. It ends those that are no longer
+// valid, so that unlocking an account does not let a thief's browser back in.
+func (c *Commands) Sessions(ctx context.Context, only []byte) (map[SessionID]Session, error) {
+	rows, err := ops.Sessions(ctx, c.db, only)
 	if err != nil {
 		return nil, err
 	}
-	var fallen []SessionID
-	err = c.db.Accounts().Read(ctx, func(db *gorm.DB) error {
-		standing, fallen = map[SessionID]Session{}, nil
-		for _, row := range rows {
-			switch caller, err := holderOf(db, row); {
-			case err != nil:
-				return err
-			case caller.Role.AtLeast(account.GameMaster) && isCurrent(row):
-				standing[SessionID(row.Hash)] = Session{caller, row.ExpiresAt}
-			default:
-				fallen = append(fallen, SessionID(row.Hash))
-			}
+	valid := map[SessionID]Session{}
+	for _, row := range rows {
+		switch caller, err := holderOf(ctx, c.db.Accounts(), row); {
+		case err != nil:
+			return nil, err
+		case caller.Role.AtLeast(account.GameMaster) && isCurrent(row):
+			valid[SessionID(row.Hash)] = Session{caller, row.ExpiresAt}
+		default:
+			_ = c.SignOut(ctx, SessionID(row.Hash)) // if this fails, the next call tries again
 		}
-		return nil
-	})
-	for _, id := range fallen {
-		_ = c.SignOut(ctx, id) // or the next reading finds it again
 	}
-	return standing, err
+	return valid, nil
 }
 
 // isCurrent is also false for a session that would last longer than any can, since the clock was ahead when it began.
@@ -101,11 +92,11 @@ func isCurrent(session opsmodel.Session) bool {
 }
 
 // holderOf returns a caller with no role if the account is gone, is barred or has a new password.
-func holderOf(db *gorm.DB, session opsmodel.Session) (Caller, error) {
+func holderOf(ctx context.Context, db repo.Reader, session opsmodel.Session) (Caller, error) {
 	if session.AccountID == 0 {
 		return developer, nil
 	}
-	record, err := accounts.Get(db, session.AccountID)
+	record, err := accounts.Get(ctx, db, session.AccountID)
 	if api.RefusalOf(err) != nil || record.Barred() != nil {
 		return Caller{}, nil //nolint:nilerr // The account is gone or barred, so nobody holds the session.
 	}

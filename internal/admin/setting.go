@@ -5,8 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"gorm.io/gorm"
-
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/settings"
 	"github.com/nexus/nexus/models/account"
@@ -17,12 +15,12 @@ import (
 
 // GetSetting reads a live setting.
 func (c *Commands) GetSetting(ctx context.Context, r *adminapi.GetSettingRequest) (*adminapi.Setting, error) {
-	return read(ctx, c, command{account.GameMaster, "settings.get", r.Name}, func(db *gorm.DB) (*adminapi.Setting, error) {
+	return read(ctx, c, command{account.GameMaster, "settings.get", r.Name}, func(db *repo.DB) (*adminapi.Setting, error) {
 		setting, err := settings.Named(r.Name)
 		if err != nil {
 			return nil, err
 		}
-		values, err := settings.Read(db)
+		values, err := settings.Read(ctx, db)
 		return settingMessage(setting, values.Of(setting)), err
 	})
 }
@@ -47,12 +45,12 @@ func (c *Commands) SetSetting(ctx context.Context, r *adminapi.SetSettingRequest
 
 // ListSettings lists the live settings by name.
 func (c *Commands) ListSettings(ctx context.Context, r *adminapi.PageRequest) (*adminapi.SettingPage, error) {
-	return read(ctx, c, command{account.GameMaster, "settings.list", ""}, func(db *gorm.DB) (*adminapi.SettingPage, error) {
+	return read(ctx, c, command{account.GameMaster, "settings.list", ""}, func(db *repo.DB) (*adminapi.SettingPage, error) {
 		request := page.From(r)
 		if err := request.Check(); err != nil {
 			return nil, err
 		}
-		values, err := settings.Read(db)
+		values, err := settings.Read(ctx, db)
 		var rows []*adminapi.Setting
 		for _, setting := range settings.All() {
 			if setting.Name > request.Cursor && strings.HasPrefix(setting.Name, strings.ToLower(request.Prefix)) {

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
@@ -54,32 +52,25 @@ func (c *Commands) storedStatus(ctx context.Context, r page.Request) (*adminapi.
 			return nil, err
 		}
 	}
-	status := new(adminapi.RealmStatus)
-	return status, c.db.Read(ctx, func(db *gorm.DB) error {
-		hosts, err := reports.Hosts(db, r)
-		if err != nil {
-			return err
-		}
-		status.Hosts, status.Next = page.Map(hosts, reports.Host.Message), hosts.Next
-		if status.PlayersOnline, status.LiveHosts, err = reports.CountOnline(db); err != nil {
-			return err
-		}
-		status.Nodes, err = ops.Reports(db)
-		return err
-	})
+	hosts, err := reports.Hosts(ctx, c.db, r)
+	if err != nil {
+		return nil, err
+	}
+	status := &adminapi.RealmStatus{Hosts: page.Map(hosts, reports.Host.Message), Next: hosts.Next}
+	if status.PlayersOnline, status.LiveHosts, err = reports.CountOnline(ctx, c.db); err == nil {
+		status.Nodes, err = ops.Reports(ctx, c.db)
+	}
+	return status, err
 }
 
 // standbyOf is nil for a database that does not answer. One whose commits are stuck does, and this may say why.
-func standbyOf(ctx context.Context, db *repo.DB) (standby *adminapi.StandbyStatus) {
+func standbyOf(ctx context.Context, db *repo.DB) *adminapi.StandbyStatus {
 	if db.Reachable() != nil && !db.CommitsStuck() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	_ = db.Read(ctx, func(db *gorm.DB) (err error) { // the rest of the status stands without it
-		standby, err = ops.Standby(db)
-		return err
-	})
+	standby, _ := ops.Standby(ctx, db) // the rest of the status is useful without it
 	return standby
 }
 
@@ -87,10 +78,7 @@ func standbyOf(ctx context.Context, db *repo.DB) (standby *adminapi.StandbyStatu
 func (c *Commands) Reports(ctx context.Context) []*adminapi.NodeReport {
 	var stored []*adminapi.NodeReport
 	if c.db.Reachable() == nil {
-		_ = c.db.Read(ctx, func(db *gorm.DB) (err error) {
-			stored, err = ops.Reports(db)
-			return err
-		})
+		stored, _ = ops.Reports(ctx, c.db) // this node's own is still worth returning
 	}
 	return c.withOwnReport(stored)
 }

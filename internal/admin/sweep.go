@@ -1,12 +1,10 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"time"
 
-	"gorm.io/gorm"
-
-	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/realm"
@@ -19,7 +17,7 @@ const newlyBarred = 2 * time.Minute
 // KickNewlyBarred catches what the commands cannot: a claim that raced one, a suspension that starts later,
 // a bar from another realm, and a host that ignored a kick. Its cost does not grow with the players online.
 func (c *Commands) KickNewlyBarred(ctx context.Context) error {
-	ids, err := fetch(ctx, c.db.Accounts(), func(db *gorm.DB) ([]int64, error) { return accounts.NewlyBarred(db, newlyBarred) })
+	ids, err := accounts.NewlyBarred(ctx, c.db.Accounts(), newlyBarred)
 	if err != nil || len(ids) == 0 {
 		return err
 	}
@@ -31,31 +29,31 @@ func (c *Commands) KickNewlyBarred(ctx context.Context) error {
 func (c *Commands) BarredSweep() func(ctx context.Context, limit int) (checked int, err error) {
 	var after int64
 	return func(ctx context.Context, limit int) (int, error) {
-		players, err := c.kickBarred(ctx, func(db *gorm.DB) ([]reports.Player, error) { return reports.Players(db, after, limit) })
+		players, err := reports.Players(ctx, c.db, after, limit)
 		if after = 0; len(players) == limit {
 			after = players[limit-1].ID
 		}
-		return len(players), err
+		return len(players), cmp.Or(err, c.kickBarred(ctx, players))
 	}
 }
 
 func (c *Commands) kickAccounts(ctx context.Context, ids ...int64) error {
-	_, err := c.kickBarred(ctx, func(db *gorm.DB) ([]reports.Player, error) { return reports.PlayersOf(db, ids...) })
-	return err
+	players, err := reports.PlayersOf(ctx, c.db, ids)
+	return cmp.Or(err, c.kickBarred(ctx, players))
 }
 
-// kickBarred finds some players, kicks those whose accounts are barred, and returns them all.
-func (c *Commands) kickBarred(ctx context.Context, find func(*gorm.DB) ([]reports.Player, error)) (players []reports.Player, err error) {
-	if players, err = fetch(ctx, c.db, find); err != nil || len(players) == 0 {
-		return nil, err
+// kickBarred kicks those of the players whose accounts are locked or suspended.
+func (c *Commands) kickBarred(ctx context.Context, players []reports.Player) error {
+	if len(players) == 0 {
+		return nil
 	}
 	ids := make([]int64, len(players))
 	for i, player := range players {
 		ids[i] = player.AccountID
 	}
-	barred, err := fetch(ctx, c.db.Accounts(), func(db *gorm.DB) (map[int64]*api.Refusal, error) { return accounts.Barred(db, ids) })
+	barred, err := accounts.Barred(ctx, c.db.Accounts(), ids)
 	if err != nil || len(barred) == 0 {
-		return players, err
+		return err
 	}
 	var kicks []realm.Kick
 	for _, player := range players {
@@ -63,5 +61,5 @@ func (c *Commands) kickBarred(ctx context.Context, find func(*gorm.DB) ([]report
 			kicks = append(kicks, realm.Kick{Character: player.ID, Reason: why.Message})
 		}
 	}
-	return players, c.db.Transact(ctx, func(tx repo.Tx) error { return realm.KickAll(tx, kicks) })
+	return c.db.Transact(ctx, func(tx repo.Tx) error { return realm.KickAll(tx, kicks) })
 }

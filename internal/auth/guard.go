@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/semaphore"
-	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/internal/ticks"
 	opsmodel "github.com/nexus/nexus/models/ops"
@@ -103,11 +102,7 @@ func (g *Guard) refresh(ctx context.Context) error {
 	}
 
 	began := time.Now()
-	var rows []opsmodel.APIKey
-	err := g.db.Read(ctx, func(db *gorm.DB) (err error) {
-		rows, err = ops.LiveKeys(db)
-		return err
-	})
+	rows, err := ops.LiveKeys(ctx, g.db)
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func (s *Server) sweeps() []sweep {
 		{"reap unready scenes", time.Second, 1000, func(ctx context.Context, limit int) (int, error) {
 			return s.scenes.SweepUnready(ctx, s.config.Scenes.LoadTimeout, limit)
 		}},
-		{"keep points", 250 * time.Millisecond, realm.PointsAtOnce, s.store.KeepPoints},
+		{"keep points", 250 * time.Millisecond, history.PointsAtOnce, s.store.History.SaveLogoutPoints},
 		{"prune history", time.Minute, 1000, func(ctx context.Context, limit int) (int, error) {
 			return history.Prune(ctx, s.db, s.config.Persistence.HistoryRetention, limit)
 		}},
@@ -83,7 +83,7 @@ func (s *Server) keepLastPoints(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, farewellTime)
 	defer cancel()
 	for s.db.Reachable() == nil {
-		if kept, err := s.store.KeepPoints(ctx, realm.PointsAtOnce); kept == 0 || err != nil {
+		if kept, err := s.store.History.SaveLogoutPoints(ctx, history.PointsAtOnce); kept == 0 || err != nil {
 			return
 		}
 	}

@@ -36,12 +36,12 @@ func TestTradeMovesABagWithItsContentsOnceAndIsInTheLedger(t *testing.T) {
 	assert.True(t, gem.EqualVT(r.items(bob.key)[gem.Id]))
 	assert.Empty(t, r.items(alice.key))
 
-	path := must(history.LedgerOfItem(r.sql(), gem.Id, page.Request{}))(t).Rows
+	path := must(history.LedgerOfItem(t.Context(), r.node.DB, gem.Id, page.Request{}))(t).Rows
 	require.Len(t, path, 1)
 	assert.Equal(t, []int64{alice.key, bob.key}, []int64{path[0].SourceID, path[0].TargetID})
-	newest := must(history.LedgerOfKey(r.sql(), bob.key, page.Request{Limit: 1}))(t)
+	newest := must(history.LedgerOfKey(t.Context(), r.node.DB, bob.key, page.Request{Limit: 1}))(t)
 	assert.Equal(t, realm.LedgerCurrency, newest.Rows[0].Kind)
-	assert.Len(t, must(history.LedgerOfKey(r.sql(), bob.key, page.Request{Cursor: newest.Next}))(t).Rows, 3)
+	assert.Len(t, must(history.LedgerOfKey(t.Context(), r.node.DB, bob.key, page.Request{Cursor: newest.Next}))(t).Rows, 3)
 
 	assert.ErrorContains(t, r.sql().Exec(`UPDATE realm.ledger SET amount = 0`).Error, "append-only")
 	assert.Zero(t, must(history.PruneLedger(t.Context(), r.node.DB, 0, 10))(t)+must(history.PruneLedger(t.Context(), r.node.DB, time.Hour, 10))(t))

@@ -3,13 +3,13 @@
 package settings
 
 import (
+	"context"
 	"slices"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/credential"
+	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ops"
 )
 
@@ -60,7 +60,7 @@ func (s Setting) Check(value string) error {
 type Values map[string]string
 
 // Read reads the values.
-func Read(db *gorm.DB) (Values, error) { return ops.Settings(db) }
+func Read(ctx context.Context, from repo.Reader) (Values, error) { return ops.Settings(ctx, from) }
 
 // Of returns a setting's value.
 func (v Values) Of(s Setting) string {

@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"context"
 
-	"gorm.io/gorm"
-
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/auth"
 	"github.com/nexus/nexus/models/account"
@@ -40,11 +38,10 @@ func (s *Service) ChangePassword(ctx context.Context, r *api.ChangePasswordReque
 
 // SetCredential replaces a Regular account's credential on the gateway's word.
 func (s *Service) SetCredential(ctx context.Context, r *api.SetCredentialRequest) (*api.Account, error) {
-	var record accounts.Record
-	err := read(ctx, s.db.Accounts(), func(db *gorm.DB) (err error) {
-		record, err = accounts.Find(db, r.Login)
-		return err
-	})
+	if err := s.db.Accounts().Reachable(); err != nil {
+		return nil, err
+	}
+	record, err := accounts.Find(ctx, s.db.Accounts(), r.Login)
 	if err != nil {
 		return nil, err
 	}

@@ -6,8 +6,6 @@ import (
 	"context"
 	"strconv"
 
-	"gorm.io/gorm"
-
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/credential"
 	"github.com/nexus/nexus/internal/settings"
@@ -26,21 +24,13 @@ type Service struct {
 // New returns the service. A process needs one, since its limits are the process's.
 func New(db *repo.DB) *Service { return &Service{db, credential.NewHasher(), newThrottle()} }
 
-// read fails at once while the database is known to be away, so that sign-ons do not pile up.
-func read(ctx context.Context, db *repo.DB, work func(*gorm.DB) error) error {
-	if err := db.Reachable(); err != nil {
-		return err
-	}
-	return db.Read(ctx, work)
-}
-
 // settings are the realm's own, so that one realm can close while others stay open.
-func (s *Service) settings(ctx context.Context) (values settings.Values, err error) {
-	err = read(ctx, s.db, func(db *gorm.DB) (err error) {
-		values, err = settings.Read(db)
-		return err
-	})
-	return values, err
+// It fails at once while the database is known to be down, as lookup does, so that sign-ons do not pile up.
+func (s *Service) settings(ctx context.Context) (settings.Values, error) {
+	if err := s.db.Reachable(); err != nil {
+		return nil, err
+	}
+	return settings.Read(ctx, s.db)
 }
 
 // A visitor is a login with all that is needed to judge it.
@@ -50,10 +40,9 @@ type visitor struct {
 }
 
 func (s *Service) lookup(ctx context.Context, login string) (v visitor, err error) {
-	err = read(ctx, s.db.Accounts(), func(db *gorm.DB) (err error) {
-		v.Entry, err = accounts.Lookup(db, login)
-		return err
-	})
+	if err = s.db.Accounts().Reachable(); err == nil {
+		v.Entry, err = accounts.Lookup(ctx, s.db.Accounts(), login)
+	}
 	if err == nil {
 		v.settings, err = s.settings(ctx)
 	}

@@ -72,7 +72,7 @@ func TestPagesOfASearchHoldEachMatchOnce(t *testing.T) {
 		for limit := 1; limit <= 9; limit++ {
 			var got []string
 			for request := (page.Request{Prefix: prefix, Limit: limit}); ; {
-				found, err := accounts.List(db.Gorm(t.Context()), request)
+				found, err := accounts.List(t.Context(), db, request)
 				require.NoError(t, err)
 				require.LessOrEqual(t, len(found.Rows), limit)
 				got = append(got, page.Map(found, accounts.Record.Login)...)

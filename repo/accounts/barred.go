@@ -1,13 +1,15 @@
 package accounts
 
 import (
+	"context"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/nexus/nexus/models"
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models"
+	"github.com/nexus/nexus/repo"
 )
 
 // Barred says why the account may not play now, or returns nil.
@@ -30,24 +32,25 @@ func (r Record) Barred() *api.Refusal {
 
 // Barred returns why each of these accounts may not play now. Those that may are left out.
 // OFFSET 0 keeps the planner from reading every suspension there is.
-func Barred(db *gorm.DB, ids []int64) (map[int64]*api.Refusal, error) {
-	var suspects []Record
-	err := records(db).Where("a.id = ANY(?)", models.Array[int64](ids)).
-		Where("a.locked_at IS NOT NULL OR EXISTS (SELECT FROM account.suspensions WHERE account_id = a.id OFFSET 0)").Scan(&suspects).Error
-	barred := make(map[int64]*api.Refusal)
-	for _, record := range suspects {
-		if refusal := record.Barred(); refusal != nil {
-			barred[record.ID] = refusal
+func Barred(ctx context.Context, from repo.Reader, ids []int64) (map[int64]*api.Refusal, error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (map[int64]*api.Refusal, error) {
+		var suspects []Record
+		err := records(db).Where("a.id = ANY(?)", models.Array[int64](ids)).
+			Where("a.locked_at IS NOT NULL OR EXISTS (SELECT FROM account.suspensions WHERE account_id = a.id OFFSET 0)").Scan(&suspects).Error
+		barred := make(map[int64]*api.Refusal)
+		for _, record := range suspects {
+			if refusal := record.Barred(); refusal != nil {
+				barred[record.ID] = refusal
+			}
 		}
-	}
-	return barred, err
+		return barred, err
+	})
 }
 
 // NewlyBarred returns the accounts whose lock or suspension began within the given time.
-func NewlyBarred(db *gorm.DB, within time.Duration) (ids []int64, err error) {
-	err = db.Raw(`SELECT id FROM account.accounts WHERE locked_at > now() - $1::interval
-		UNION SELECT account_id FROM account.suspensions WHERE starts_at BETWEEN now() - $1::interval AND now()`, within).Scan(&ids).Error
-	return ids, err
+func NewlyBarred(ctx context.Context, from repo.Reader, within time.Duration) ([]int64, error) {
+	return repo.Scan[[]int64](ctx, from, `SELECT id FROM account.accounts WHERE locked_at > now() - $1::interval
+		UNION SELECT account_id FROM account.suspensions WHERE starts_at BETWEEN now() - $1::interval AND now()`, within)
 }
 
 // ReadBars queues a query that tells found why each of these accounts may not play now, or nil if it may.

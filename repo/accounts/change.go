@@ -1,6 +1,10 @@
+// Package accounts holds the SQL of the account schema.
+// It touches no other schema.
 package accounts
 
 import (
+	"cmp"
+
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/repo"
@@ -14,7 +18,7 @@ func Hold(tx repo.Tx, id int64) (Record, error) {
 	if err := tx.Exec(`SELECT FROM account.accounts WHERE id = ? FOR NO KEY UPDATE`, id).Error; err != nil {
 		return Record{}, err
 	}
-	return Get(tx.DB, id)
+	return Get(tx.Statement.Context, tx, id)
 }
 
 // SetCredential replaces an account's credential.
@@ -48,4 +52,23 @@ func Unsuspend(tx repo.Tx, id int64) error {
 	}
 	return tx.Exec(`UPDATE account.suspensions SET ends_at = now()
 		WHERE account_id = ? AND (ends_at IS NULL OR ends_at > now())`, id).Error
+}
+
+// Create stores an account with an empty wallet, and sets its ID. The role is Regular unless one is given.
+func Create(tx repo.Tx, a *account.Account) error {
+	if err := CleanLogins(a); err != nil {
+		return err
+	}
+	a.ID, a.Role = 0, cmp.Or(a.Role, account.Regular)
+	err := tx.Create(a).Error
+	switch repo.Violated(err) {
+	case "accounts_email_key":
+		return api.Refuse(api.Code_NAME_TAKEN, "email", "another account has that email")
+	case "accounts_username_key":
+		return api.Refuse(api.Code_NAME_TAKEN, "username", "another account has that username")
+	}
+	if err != nil {
+		return err
+	}
+	return tx.Create(&account.Wallet{AccountID: a.ID}).Error
 }

@@ -2,11 +2,11 @@ package content
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
-	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/content"
@@ -97,10 +97,10 @@ func Compare(tx repo.Tx, set *content.Set) (*Report, error) {
 
 // CountUses finds the removed definitions that stored items still have. It reads every item, since an
 // index would tax every save. That can take longer than a transaction may, so it is no part of the load's.
-func (r *Report) CountUses(db *gorm.DB) error {
+func (r *Report) CountUses(ctx context.Context, db *repo.DB) error {
 	if len(r.retired) == 0 {
 		return nil
 	}
-	return db.Raw(`SELECT definition, count(*) AS items FROM realm.items WHERE definition IN (SELECT unnest($1::text[]))
+	return db.Gorm(ctx).Raw(`SELECT definition, count(*) AS items FROM realm.items WHERE definition IN (SELECT unnest($1::text[]))
 		GROUP BY definition ORDER BY definition COLLATE "C"`, &r.retired).Scan(&r.InUse).Error
 }

@@ -15,13 +15,13 @@ import (
 )
 
 // LedgerOfKey pages through what a key has given and taken, newest first.
-func LedgerOfKey(db *gorm.DB, key int64, request page.Request) (page.Of[realm.LedgerEntry], error) {
-	return either(db, "source_id", "target_id", key, request)
+func LedgerOfKey(ctx context.Context, from repo.Reader, key int64, request page.Request) (page.Of[realm.LedgerEntry], error) {
+	return either(ctx, from, "source_id", "target_id", key, request)
 }
 
 // LedgerOfItem pages through everywhere that an item has been, and what it was split from or merged into, newest first.
-func LedgerOfItem(db *gorm.DB, item int64, request page.Request) (page.Of[realm.LedgerEntry], error) {
-	return either(db, "item_id", "into_id", item, request)
+func LedgerOfItem(ctx context.Context, from repo.Reader, item int64, request page.Request) (page.Of[realm.LedgerEntry], error) {
+	return either(ctx, from, "item_id", "into_id", item, request)
 }
 
 // LedgerLine converts an entry.
@@ -33,12 +33,14 @@ func LedgerLine(e realm.LedgerEntry) *adminapi.LedgerLine {
 }
 
 // either is an OR written as a union, so that each side walks its own index and stops after a page.
-func either(db *gorm.DB, a, b string, id int64, request page.Request) (page.Of[realm.LedgerEntry], error) {
-	side := func(column string) *gorm.DB {
-		return request.Newest(page.Having(db.Table("realm.ledger"), column, id), "id")
-	}
-	both := db.Raw(`(?) UNION ALL (?)`, side(a), side(b).Where(a+" IS DISTINCT FROM ?", id))
-	return page.NewestFirst(db.Table("(?) AS ledger", both), request, "id", func(entry realm.LedgerEntry) int64 { return entry.ID })
+func either(ctx context.Context, from repo.Reader, a, b string, id int64, request page.Request) (page.Of[realm.LedgerEntry], error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (page.Of[realm.LedgerEntry], error) {
+		side := func(column string) *gorm.DB {
+			return request.Newest(page.Having(db.Table("realm.ledger"), column, id), "id")
+		}
+		both := db.Raw(`(?) UNION ALL (?)`, side(a), side(b).Where(a+" IS DISTINCT FROM ?", id))
+		return page.NewestFirst(db.Table("(?) AS ledger", both), request, "id", func(entry realm.LedgerEntry) int64 { return entry.ID })
+	})
 }
 
 // PruneLedger deletes up to limit entries that are older than retention, and returns how many. A retention of 0 keeps all.

@@ -1,4 +1,3 @@
-// Package history reads and prunes the points of characters' histories. Package state keeps and restores them.
 package history
 
 import (
@@ -40,18 +39,13 @@ func (p Point) Decode() (*api.Data, error) {
 	return data, nil
 }
 
-// Of selects one character's points, in a realm that keeps its ledger for so long.
-type Of struct {
-	Character       int64
-	LedgerRetention time.Duration
-}
-
-// An entry bears the time at which its transaction began, and no transaction lasts a minute.
+// query selects a character's points, and works out whether each can be restored.
+// A ledger entry bears the time at which its transaction began, and no transaction lasts a minute.
 // So one that came after a point may look older, but not by that much.
 // A point that is dated in the future has no known age, so the ledger must still reach back to its mark.
-func (o Of) query(db *gorm.DB, columns string) *gorm.DB {
-	retention := o.LedgerRetention.Seconds()
-	return db.Table("realm.points").Where("character_id = ?", o.Character).Select(columns+`,
+func (s *Store) query(db *gorm.DB, character int64, columns string) *gorm.DB {
+	retention := s.ledgerRetention.Seconds()
+	return db.Table("realm.points").Where("character_id = ?", character).Select(columns+`,
 		(?::float8 = 0 OR at > now() - make_interval(secs => ?))
 		AND (SELECT points.at - interval '1 minute' > to_timestamp(value / 1000.0)
 				AND (points.at <= clock_timestamp() OR value = 0 OR ledger_mark >= (SELECT min(id) FROM realm.ledger)) IS TRUE
@@ -59,24 +53,30 @@ func (o Of) query(db *gorm.DB, columns string) *gorm.DB {
 		retention, retention, realm.LedgerHorizon)
 }
 
-// List pages through the points, newest first, without their data.
-func (o Of) List(db *gorm.DB, request page.Request) (page.Of[Point], error) {
-	return page.NewestFirst(o.query(db, "id, character_id, at, cause, name, level, items"), request, "id", func(p Point) int64 { return p.ID })
+// List pages through a character's points, newest first, without their data.
+func (s *Store) List(ctx context.Context, from repo.Reader, character int64, request page.Request) (page.Of[Point], error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (page.Of[Point], error) {
+		return page.NewestFirst(s.query(db, character, "id, character_id, at, cause, name, level, items"), request, "id", func(p Point) int64 { return p.ID })
+	})
 }
 
-// All reads every point whole, oldest first.
-func (o Of) All(db *gorm.DB) (points []Point, err error) {
-	err = o.query(db, "*").Order("id").Scan(&points).Error
-	return points, err
+// All reads all of a character's points whole, oldest first.
+func (s *Store) All(ctx context.Context, from repo.Reader, character int64) ([]Point, error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (points []Point, err error) {
+		err = s.query(db, character, "*").Order("id").Scan(&points).Error
+		return points, err
+	})
 }
 
 // Get reads one point whole.
-func (o Of) Get(db *gorm.DB, id int64) (point Point, err error) {
-	err = o.query(db, "*").Where("id = ?", id).Scan(&point).Error
-	if err == nil && point.ID == 0 {
-		err = api.Refuse(api.Code_NOT_FOUND, "point", "character %d has no point %d", o.Character, id)
-	}
-	return point, err
+func (s *Store) Get(ctx context.Context, from repo.Reader, character, id int64) (Point, error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (point Point, err error) {
+		err = s.query(db, character, "*").Where("id = ?", id).Scan(&point).Error
+		if err == nil && point.ID == 0 {
+			err = api.Refuse(api.Code_NOT_FOUND, "point", "character %d has no point %d", character, id)
+		}
+		return point, err
+	})
 }
 
 // Prune deletes up to limit points that are older than retention, and returns how many. A retention of 0 keeps all.

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"strings"
@@ -53,24 +54,26 @@ type AuditFilter struct {
 }
 
 // ListAudit lists entries, newest first. With a prefix it searches targets, in their order, and each one's oldest first.
-func ListAudit(db *gorm.DB, filter AuditFilter, r page.Request) (page.Of[ops.AuditEntry], error) {
-	refusal := cmp.Or(api.CheckText("actor", filter.Actor, api.MaxTextSize), api.CheckText("action", filter.Action, api.MaxTextSize))
-	if refusal != nil {
-		return page.Of[ops.AuditEntry]{}, refusal
-	}
-	query := db.Where(&ops.AuditEntry{Actor: filter.Actor, Action: filter.Action, KeyID: filter.KeyID})
-	if r.Prefix != "" {
-		return page.ByNameAndID(query, r, "target", "id", func(entry ops.AuditEntry) (string, int64) { return entry.Target, entry.ID })
-	}
-	if filter.KeyID == 0 { // whose entries are few
-		query = db
-		for _, by := range [][2]string{{"actor", filter.Actor}, {"action", filter.Action}} {
-			if by[1] != "" {
-				query = page.Having(query, by[0], by[1])
+func ListAudit(ctx context.Context, from repo.Reader, filter AuditFilter, r page.Request) (page.Of[ops.AuditEntry], error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (page.Of[ops.AuditEntry], error) {
+		refusal := cmp.Or(api.CheckText("actor", filter.Actor, api.MaxTextSize), api.CheckText("action", filter.Action, api.MaxTextSize))
+		if refusal != nil {
+			return page.Of[ops.AuditEntry]{}, refusal
+		}
+		query := db.Where(&ops.AuditEntry{Actor: filter.Actor, Action: filter.Action, KeyID: filter.KeyID})
+		if r.Prefix != "" {
+			return page.ByNameAndID(query, r, "target", "id", func(entry ops.AuditEntry) (string, int64) { return entry.Target, entry.ID })
+		}
+		if filter.KeyID == 0 { // whose entries are few
+			query = db
+			for _, by := range [][2]string{{"actor", filter.Actor}, {"action", filter.Action}} {
+				if by[1] != "" {
+					query = page.Having(query, by[0], by[1])
+				}
 			}
 		}
-	}
-	return page.NewestFirst(query, r, "id", func(entry ops.AuditEntry) int64 { return entry.ID })
+		return page.NewestFirst(query, r, "id", func(entry ops.AuditEntry) int64 { return entry.ID })
+	})
 }
 
 // AuditMessage converts an entry.

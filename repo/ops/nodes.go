@@ -1,10 +1,10 @@
 package ops
 
 import (
+	"context"
 	"time"
 
 	"google.golang.org/protobuf/proto"
-	"gorm.io/gorm"
 
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/ops"
@@ -34,9 +34,8 @@ func Report(tx repo.Tx, report *adminapi.NodeReport) error {
 func Withdraw(tx repo.Tx, id string) error { return tx.Delete(&ops.Node{}, "id = ?", id).Error }
 
 // Reports returns the latest report of each node.
-func Reports(db *gorm.DB) ([]*adminapi.NodeReport, error) {
-	var nodes []ops.Node
-	err := db.Where("abs(extract(epoch FROM now() - reported_at)) <= ?", ReportLife.Seconds()).Order("id").Find(&nodes).Error
+func Reports(ctx context.Context, from repo.Reader) ([]*adminapi.NodeReport, error) {
+	nodes, err := repo.Scan[[]ops.Node](ctx, from, `SELECT * FROM ops.nodes WHERE abs(extract(epoch FROM now() - reported_at)) <= ? ORDER BY id`, ReportLife.Seconds())
 	if err != nil {
 		return nil, err
 	}

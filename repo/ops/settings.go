@@ -1,16 +1,15 @@
 package ops
 
 import (
-	"gorm.io/gorm"
+	"context"
 
 	"github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/repo"
 )
 
 // Settings returns the settings that have been set, by name.
-func Settings(db *gorm.DB) (map[string]string, error) {
-	var rows []ops.Setting
-	err := db.Find(&rows).Error
+func Settings(ctx context.Context, from repo.Reader) (map[string]string, error) {
+	rows, err := repo.Scan[[]ops.Setting](ctx, from, `SELECT * FROM ops.settings`)
 	values := make(map[string]string, len(rows))
 	for _, row := range rows {
 		values[row.Name] = row.Value

@@ -1,15 +1,15 @@
 package ops
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"gorm.io/gorm"
-
 	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/repo"
 )
 
 // A follower is connected for replication. Only a physical standby can take the primary's place.
@@ -23,16 +23,15 @@ type follower struct {
 // PostgreSQL hides a follower's sync_state from an ordinary role, so this works it out from what
 // any role sees: the setting, each follower's name, and whether it is connected to one database,
 // as only a logical subscriber is.
-func Standby(db *gorm.DB) (*adminapi.StandbyStatus, error) {
-	var setting string
-	if err := db.Raw(`SELECT current_setting('synchronous_standby_names')`).Scan(&setting).Error; err != nil {
+func Standby(ctx context.Context, from repo.Reader) (*adminapi.StandbyStatus, error) {
+	setting, err := repo.Scan[string](ctx, from, `SELECT current_setting('synchronous_standby_names')`)
+	if err != nil {
 		return nil, err
 	}
-	var followers []follower
-	err := db.Raw(`SELECT r.application_name AS name,
+	followers, err := repo.Scan[[]follower](ctx, from, `SELECT r.application_name AS name,
 			a.datid IS NULL AND r.application_name NOT IN ('pg_receivewal', 'barman_receive_wal') AS standby
 		FROM pg_stat_replication AS r JOIN pg_stat_activity AS a USING (pid)
-		WHERE r.application_name <> 'pg_basebackup' ORDER BY name`).Scan(&followers).Error
+		WHERE r.application_name <> 'pg_basebackup' ORDER BY name`)
 	if err != nil {
 		return nil, err
 	}

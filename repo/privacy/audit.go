@@ -4,10 +4,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/nexus/nexus/models"
-	"gorm.io/gorm"
-
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models"
 	"github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
@@ -16,13 +14,13 @@ import (
 // refusedImports are the entries of imports into the account @reference that made no character, and so have no key.
 const refusedImports = `action = 'character.import' AND key_id = 0 AND details ->> 'account' = @reference`
 
-// Unnamed takes the target's name and the details out of an entry, if the target was erased while the command waited for it.
-func Unnamed(db *gorm.DB, entry ops.AuditEntry) (ops.AuditEntry, error) {
+// Anonymize takes the target's name and the details out of an entry, if the target was erased while the command waited for it.
+func Anonymize(tx repo.Tx, entry ops.AuditEntry) (ops.AuditEntry, error) {
 	if entry.KeyID == 0 || entry.Target == "" {
 		return entry, nil
 	}
 	var exists bool
-	err := db.Raw(`SELECT EXISTS (SELECT FROM realm.keys WHERE id = $1) OR EXISTS (SELECT FROM account.accounts WHERE id = $1)`, entry.KeyID).Scan(&exists).Error
+	err := tx.Raw(`SELECT EXISTS (SELECT FROM realm.keys WHERE id = $1) OR EXISTS (SELECT FROM account.accounts WHERE id = $1)`, entry.KeyID).Scan(&exists).Error
 	if !exists {
 		entry.Target, entry.Details = api.Reference(entry.KeyID), nil
 	}

@@ -1,10 +1,13 @@
 package privacy
 
 import (
+	"context"
 	"slices"
 
-	"github.com/nexus/nexus/models"
 	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/models"
+	"github.com/nexus/nexus/repo"
 )
 
 // An Estate is the keys of a realm that are one person's alone.
@@ -17,12 +20,14 @@ type Estate struct {
 func (e Estate) keys() models.Array[int64] { return slices.Concat(e.Characters, e.Guilds, e.Plots) }
 
 // EstateOf reads an account's estate.
-func EstateOf(db *gorm.DB, account int64) (Estate, error) {
-	characters, err := charactersOf(db, account)
-	if err != nil {
-		return Estate{}, err
-	}
-	return estateOf(db, characters)
+func EstateOf(ctx context.Context, from repo.Reader, account int64) (Estate, error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (Estate, error) {
+		characters, err := charactersOf(db, account)
+		if err != nil {
+			return Estate{}, err
+		}
+		return estateOf(db, characters)
+	})
 }
 
 // charactersOf asks twice, since the living and the deleted each have an index.

@@ -25,14 +25,11 @@ const fileFormat = "nexus.account.v1"
 // Export reads all that is stored about an account. It takes no lock, so each key is as of a moment of its own.
 func (p People) Export(ctx context.Context, record accounts.Record) (*adminapi.AccountFile, error) {
 	file := &adminapi.AccountFile{Format: fileFormat, ExportedAt: timestamppb.Now()}
-	var estate Estate
-	var parcels []int64
-	err := p.db.Read(ctx, func(db *gorm.DB) (err error) {
-		if estate, err = EstateOf(db, record.ID); err == nil {
-			parcels, err = parcelsOf(db, estate.Characters)
-		}
-		return err
-	})
+	estate, err := EstateOf(ctx, p.db, record.ID)
+	if err != nil {
+		return nil, err
+	}
+	parcels, err := repo.Read(ctx, p.db, func(db *gorm.DB) ([]int64, error) { return parcelsOf(db, estate.Characters) })
 	if err != nil {
 		return nil, err
 	}
@@ -64,19 +61,19 @@ func (p People) exportKey(ctx context.Context, file *adminapi.AccountFile, key i
 	case *api.Snapshot_Character:
 		character := &adminapi.CharacterRecord{Snapshot: snapshot}
 		if file.Characters = append(file.Characters, character); err == nil {
-			err = p.db.Read(ctx, func(db *gorm.DB) error { return p.exportHistory(db, character) })
+			err = p.exportHistory(ctx, character)
 		}
 	}
 	return err
 }
 
-func (p People) exportHistory(db *gorm.DB, character *adminapi.CharacterRecord) error {
-	line, err := reports.GetCharacter(db, character.Snapshot.Key)
+func (p People) exportHistory(ctx context.Context, character *adminapi.CharacterRecord) error {
+	summary, err := reports.GetCharacter(ctx, p.db, character.Snapshot.Key)
 	if err != nil {
 		return err
 	}
-	points, err := p.store.History(line.ID).All(db)
-	character.DeletedAt, character.History = api.OptionalTime(line.DeletedAt), make([]*adminapi.PointRecord, len(points))
+	points, err := p.store.History.All(ctx, p.db, summary.ID)
+	character.DeletedAt, character.History = api.OptionalTime(summary.DeletedAt), make([]*adminapi.PointRecord, len(points))
 	for i := 0; i < len(points) && err == nil; i++ {
 		character.History[i] = &adminapi.PointRecord{Point: points[i].Message()}
 		character.History[i].Data, err = points[i].Decode()

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
@@ -17,9 +15,9 @@ import (
 const settlingTime = time.Minute
 
 // Recorded returns the record of an account's erasure, or a zero one.
-func Recorded(db *gorm.DB, id int64) (erasure Erasure, err error) {
-	err = db.Find(&erasure.Erasure, "account_id = ?", id).Error
-	return erasure, err
+func Recorded(ctx context.Context, from repo.Reader, id int64) (Erasure, error) {
+	stored, err := repo.Scan[account.Erasure](ctx, from, `SELECT * FROM account.erasures WHERE account_id = ?`, id)
+	return Erasure{Erasure: stored}, err
 }
 
 // Sweep returns a step that applies the next few erasures to the realm. Each is applied in every round
@@ -51,18 +49,15 @@ type dueErasure struct {
 	Settled bool
 }
 
-func (p People) due(ctx context.Context, after int64, limit int) (due []dueErasure, err error) {
-	var horizon realm.Counter
-	if err := p.db.Read(ctx, func(db *gorm.DB) error { return db.Take(&horizon, "name = ?", realm.LastErasure).Error }); err != nil {
+func (p People) due(ctx context.Context, after int64, limit int) ([]dueErasure, error) {
+	horizon, err := repo.Scan[int64](ctx, p.db, `SELECT value FROM realm.counters WHERE name = ?`, realm.LastErasure)
+	if err != nil {
 		return nil, err
 	}
-	err = p.db.Accounts().Read(ctx, func(db *gorm.DB) error {
-		// One that is dated in the future would otherwise be applied again in every round until then.
-		return db.Raw(`SELECT e.*, at NOT BETWEEN realm.trusted_now(settling) - settling AND now() + settling AS settled
-			FROM account.erasures AS e, make_interval(secs => ?) AS settling WHERE number > ? ORDER BY number LIMIT ?`,
-			settlingTime.Seconds(), max(horizon.Value, after), limit).Scan(&due).Error
-	})
-	return due, err
+	// One that is dated in the future would otherwise be applied again in every round until then.
+	return repo.Scan[[]dueErasure](ctx, p.db.Accounts(), `SELECT e.*, at NOT BETWEEN realm.trusted_now(settling) - settling AND now() + settling AS settled
+		FROM account.erasures AS e, make_interval(secs => ?) AS settling WHERE number > ? ORDER BY number LIMIT ?`,
+		settlingTime.Seconds(), max(horizon, after), limit)
 }
 
 func (p People) advance(ctx context.Context, horizon int64) error {

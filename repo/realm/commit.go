@@ -11,6 +11,7 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/rules"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/internal/receipts"
 )
 
@@ -43,7 +44,7 @@ type commit struct {
 	outcomes     []Outcome
 	heldBack     map[int64]bool // keys of the requests that must be tried again
 	claimedBytes int
-	logouts      []logout // whose history points are to be saved, once the transaction has committed
+	logouts      history.Logouts // whose history points are to be saved, once the transaction has committed
 }
 
 func (c *commit) run(ctx context.Context, batch []Work) ([]Outcome, error) {
@@ -56,7 +57,7 @@ func (c *commit) run(ctx context.Context, batch []Work) ([]Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.store.logouts.add(c.logouts)
+	c.store.History.Queue(c.logouts)
 	return c.outcomes, nil
 }
 
@@ -104,7 +105,7 @@ func (c *commit) decide(source *source, batch []Work) (*pgx.Batch, error) {
 	writes := source.writes(c.Workspace)
 	c.receipts.Write(writes)
 	claimed.queue(writes)
-	c.noteLogouts(writes, c.Sessions, claimed)
+	c.logouts.Add(writes, c.Sessions, claimed.snapshots)
 	return writes, nil
 }
 

@@ -39,6 +39,16 @@ type loader struct {
 
 func newLoader(depth depth) *loader { return &loader{depth: depth} }
 
+// loadWhole is a history.Load.
+func loadWhole(batch *pgx.Batch, keys ...*realm.Key) map[int64]*api.Snapshot {
+	l := newLoader(whole)
+	for _, key := range keys {
+		l.add(key)
+	}
+	l.queue(batch)
+	return l.snapshots
+}
+
 // add returns a key's snapshot, which is filled once the queued statements have run.
 func (l *loader) add(key *realm.Key) *api.Snapshot {
 	if snapshot := l.snapshots[key.ID]; snapshot != nil {

@@ -8,13 +8,13 @@ package realm
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/names"
 	"github.com/nexus/nexus/internal/rules"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/history"
 )
 
 // ErrLocked is why a request must be tried again: another transaction holds one of its keys.
@@ -33,13 +33,12 @@ type Outcome struct {
 
 // Store reads and writes keys.
 type Store struct {
+	History *history.Store
+
 	db       *repo.DB
 	ids      *repo.IDs
 	options  rules.Options
 	accounts *Store // nil unless they have a database of their own
-	logouts  logouts
-
-	ledgerRetention time.Duration
 }
 
 // NewStore returns a store, which has taken its first block of ids.
@@ -62,7 +61,7 @@ func newStore(db *repo.DB, ids *repo.IDs, c config.Config) *Store {
 		accounts = NewForCommand(db.Accounts(), c)
 	}
 	return &Store{
-		db: db, ids: ids, accounts: accounts, ledgerRetention: c.Persistence.LedgerRetention,
+		db: db, ids: ids, accounts: accounts, History: history.NewStore(db, loadWhole, c.Persistence.LedgerRetention),
 		options: rules.Options{
 			Slots: c.Characters.Slots, OneOnline: c.Characters.OneOnline, Lease: c.Hosts.Lease,
 			Names: names.Rules{MinLength: c.Characters.NameMinLength, MaxLength: c.Characters.NameMaxLength, Spaces: c.Characters.NameSpaces},

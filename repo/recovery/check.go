@@ -46,12 +46,12 @@ func requireRecovered(db *gorm.DB) error {
 }
 
 // RequireVacant fails on a database that holds anything, or that a node would write to as soon as it did.
-func RequireVacant(db *gorm.DB) error {
+func RequireVacant(ctx context.Context, db *repo.DB) error {
 	var found struct {
 		Relation string
 		Served   bool
 	}
-	err := db.Raw(`SELECT
+	err := db.Gorm(ctx).Raw(`SELECT
 		(SELECT min(oid::regclass::text) FROM pg_class AS c
 			WHERE relkind IN ('r', 'p', 'm') AND relnamespace::regnamespace::text !~ '^(pg_|information_schema$)'
 			AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')) AS relation,
@@ -68,9 +68,9 @@ func RequireVacant(db *gorm.DB) error {
 }
 
 // RequireRealm fails on a database that nexus has never migrated, which is most likely the wrong one.
-func RequireRealm(db *gorm.DB) error {
+func RequireRealm(ctx context.Context, db *repo.DB) error {
 	var found bool
-	if err := db.Raw(`SELECT to_regclass('realm.counters') IS NOT NULL`).Scan(&found).Error; err != nil || found {
+	if err := db.Gorm(ctx).Raw(`SELECT to_regclass('realm.counters') IS NOT NULL`).Scan(&found).Error; err != nil || found {
 		return err
 	}
 	return errors.New("this database holds nothing of nexus: check the connection string")

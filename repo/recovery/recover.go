@@ -40,7 +40,7 @@ const advanceSequence = `
 // Run ends every host and claim, moves all ids past any that the lost history can have used, and
 // expires the operations whose receipts may have been lost. Running it again does no harm.
 func Run(ctx context.Context, db *repo.DB) (report Report, err error) {
-	if err := RequireRealm(db.Gorm(ctx)); err != nil {
+	if err := RequireRealm(ctx, db); err != nil {
 		return Report{}, err
 	}
 	if err := requireSameTime(db.Gorm(ctx)); err != nil {
@@ -94,4 +94,4 @@ func requireSameTime(db *gorm.DB) error {
 }
 
 // Analyze gathers the planner's statistics, which a backup does not carry.
-func Analyze(db *gorm.DB) error { return db.Exec(`ANALYZE`).Error }
+func Analyze(ctx context.Context, db *repo.DB) error { return db.Gorm(ctx).Exec(`ANALYZE`).Error }

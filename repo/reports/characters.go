@@ -1,7 +1,8 @@
-// Package reports reads who is in the realm: characters by name, hosts, and who is online.
+// Package reports reads the realm for operators: characters, guilds, parcels, items, hosts, and who is online.
 package reports
 
 import (
+	"context"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -10,10 +11,11 @@ import (
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/page"
 )
 
-// A Character is a line of the roster.
+// A Character is what a listing shows of one.
 type Character struct {
 	ID, AccountID int64
 	Name          string
@@ -25,7 +27,7 @@ type Character struct {
 	Host string
 }
 
-// Message converts the line.
+// Message converts the character.
 func (c Character) Message() *adminapi.CharacterSummary {
 	return &adminapi.CharacterSummary{
 		Id: c.ID, Name: c.Name, Account: c.AccountID, Level: c.Level,
@@ -50,40 +52,46 @@ func among(db *gorm.DB, deleted bool) *gorm.DB {
 }
 
 // GetCharacter reads a character by id, deleted or not.
-func GetCharacter(db *gorm.DB, id int64) (c Character, err error) {
-	err = characters(db).Where("c.id = ?", id).Scan(&c).Error
-	if err == nil && c.ID == 0 {
-		err = api.Refuse(api.Code_NOT_FOUND, "character", "there is no character %d", id)
-	}
-	return c, err
+func GetCharacter(ctx context.Context, from repo.Reader, id int64) (Character, error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (c Character, err error) {
+		err = characters(db).Where("c.id = ?", id).Scan(&c).Error
+		if err == nil && c.ID == 0 {
+			err = api.Refuse(api.Code_NOT_FOUND, "character", "there is no character %d", id)
+		}
+		return c, err
+	})
 }
 
 // FindCharacter reads a character by name, among the living or the deleted.
-func FindCharacter(db *gorm.DB, name string, deleted bool) (Character, error) {
-	if refusal := api.CheckText("character", name, api.MaxTextSize); refusal != nil {
-		return Character{}, refusal
-	}
-	var found []Character
-	err := among(db, deleted).Where("c.name = ?", name).Limit(2).Scan(&found).Error
-	switch {
-	case err != nil:
-		return Character{}, err
-	case len(found) == 1:
-		return found[0], nil
-	case len(found) > 1:
-		return Character{}, api.Refuse(api.Code_INVALID, "character",
-			"several deleted characters were named %q: list them, and give one as id:N", name)
-	case deleted:
-		return Character{}, api.Refuse(api.Code_NOT_FOUND, "character", "there is no deleted character %q", name)
-	}
-	return Character{}, api.Refuse(api.Code_NOT_FOUND, "character", "there is no character %q", name)
+func FindCharacter(ctx context.Context, from repo.Reader, name string, deleted bool) (Character, error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (Character, error) {
+		if refusal := api.CheckText("character", name, api.MaxTextSize); refusal != nil {
+			return Character{}, refusal
+		}
+		var found []Character
+		err := among(db, deleted).Where("c.name = ?", name).Limit(2).Scan(&found).Error
+		switch {
+		case err != nil:
+			return Character{}, err
+		case len(found) == 1:
+			return found[0], nil
+		case len(found) > 1:
+			return Character{}, api.Refuse(api.Code_INVALID, "character",
+				"several deleted characters were named %q: list them, and give one as id:N", name)
+		case deleted:
+			return Character{}, api.Refuse(api.Code_NOT_FOUND, "character", "there is no deleted character %q", name)
+		}
+		return Character{}, api.Refuse(api.Code_NOT_FOUND, "character", "there is no character %q", name)
+	})
 }
 
 // Characters lists the living or the deleted characters by name: all, or one account's.
-func Characters(db *gorm.DB, accountID int64, deleted bool, r page.Request) (page.Of[Character], error) {
-	query := among(db, deleted)
-	if accountID != 0 {
-		query = query.Where("c.account_id = ?", accountID)
-	}
-	return page.ByNameAndID(query, r, "c.name", "c.id", func(c Character) (string, int64) { return c.Name, c.ID })
+func Characters(ctx context.Context, from repo.Reader, accountID int64, deleted bool, r page.Request) (page.Of[Character], error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (page.Of[Character], error) {
+		query := among(db, deleted)
+		if accountID != 0 {
+			query = query.Where("c.account_id = ?", accountID)
+		}
+		return page.ByNameAndID(query, r, "c.name", "c.id", func(c Character) (string, int64) { return c.Name, c.ID })
+	})
 }

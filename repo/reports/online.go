@@ -1,12 +1,15 @@
 package reports
 
 import (
+	"context"
+
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"gorm.io/gorm"
 
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models"
 	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/page"
 )
 
@@ -19,24 +22,30 @@ func players(db *gorm.DB) *gorm.DB {
 }
 
 // Players returns up to limit players with ids above after, in order.
-func Players(db *gorm.DB, after int64, limit int) (found []Player, err error) {
-	err = players(db).Select("k.id, k.account_id").Where("k.id > ?", after).Order("k.id").Limit(limit).Scan(&found).Error
-	return found, err
+func Players(ctx context.Context, from repo.Reader, after int64, limit int) ([]Player, error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (found []Player, err error) {
+		err = players(db).Select("k.id, k.account_id").Where("k.id > ?", after).Order("k.id").Limit(limit).Scan(&found).Error
+		return found, err
+	})
 }
 
 // PlayersOf returns the accounts' characters that are online.
-func PlayersOf(db *gorm.DB, accountIDs ...int64) (found []Player, err error) {
-	err = players(db).Select("k.id, k.account_id").
-		Where("k.id IN (SELECT id FROM realm.characters WHERE account_id = ANY(?) AND deleted_at IS NULL)", models.Array[int64](accountIDs)).Scan(&found).Error
-	return found, err
+func PlayersOf(ctx context.Context, from repo.Reader, accountIDs []int64) ([]Player, error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (found []Player, err error) {
+		err = players(db).Select("k.id, k.account_id").
+			Where("k.id IN (SELECT id FROM realm.characters WHERE account_id = ANY(?) AND deleted_at IS NULL)", models.Array[int64](accountIDs)).Scan(&found).Error
+		return found, err
+	})
 }
 
 // CountOnline returns how many players are online, and how many hosts have not lapsed.
-func CountOnline(db *gorm.DB) (online, liveHosts int64, err error) {
-	if err := players(db).Count(&online).Error; err != nil {
-		return 0, 0, err
-	}
-	err = db.Model(&realm.Host{}).Where("lapses_at > now()").Count(&liveHosts).Error
+func CountOnline(ctx context.Context, from repo.Reader) (online, liveHosts int64, err error) {
+	err = from.Read(ctx, func(db *gorm.DB) error {
+		if err := players(db).Count(&online).Error; err != nil {
+			return err
+		}
+		return db.Model(&realm.Host{}).Where("lapses_at > now()").Count(&liveHosts).Error
+	})
 	return online, liveHosts, err
 }
 
@@ -55,7 +64,9 @@ func (h Host) Message() *adminapi.HostSummary {
 }
 
 // Hosts lists hosts by name.
-func Hosts(db *gorm.DB, r page.Request) (page.Of[Host], error) {
-	query := db.Select("*, lapses_at <= now() AS lapsed").Where("NOT ended")
-	return page.ByNameAndID(query, r, "name COLLATE realm.nocase", "id", func(h Host) (string, int64) { return h.Name, h.ID })
+func Hosts(ctx context.Context, from repo.Reader, r page.Request) (page.Of[Host], error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (page.Of[Host], error) {
+		query := db.Select("*, lapses_at <= now() AS lapsed").Where("NOT ended")
+		return page.ByNameAndID(query, r, "name COLLATE realm.nocase", "id", func(h Host) (string, int64) { return h.Name, h.ID })
+	})
 }

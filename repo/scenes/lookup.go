@@ -6,6 +6,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/page"
 )
 
@@ -27,16 +28,18 @@ func (d *Directory) ListScenes(ctx context.Context, r *api.ListScenesRequest) (*
 }
 
 // Search pages through scenes for an operator, newest first, by the start of their names.
-func Search(db *gorm.DB, world string, r page.Request) (page.Of[*api.Scene], error) {
-	if err := check(optionalWorld(world)); err != nil {
-		return page.Of[*api.Scene]{}, err
-	}
-	query := inWorld(withHosts(db), world).Select(viewColumns)
-	if r.Prefix != "" {
-		query = query.Where(page.StartsWith("s.name COLLATE realm.nocase", r.Prefix))
-	}
-	found, err := page.NewestFirst(query, r, "s.id", func(v view) int64 { return v.ID })
-	return page.Of[*api.Scene]{Rows: page.Map(found, view.message), Next: found.Next}, err
+func Search(ctx context.Context, from repo.Reader, world string, r page.Request) (page.Of[*api.Scene], error) {
+	return repo.Read(ctx, from, func(db *gorm.DB) (page.Of[*api.Scene], error) {
+		if err := check(optionalWorld(world)); err != nil {
+			return page.Of[*api.Scene]{}, err
+		}
+		query := inWorld(withHosts(db), world).Select(viewColumns)
+		if r.Prefix != "" {
+			query = query.Where(page.StartsWith("s.name COLLATE realm.nocase", r.Prefix))
+		}
+		found, err := page.NewestFirst(query, r, "s.id", func(v view) int64 { return v.ID })
+		return page.Of[*api.Scene]{Rows: page.Map(found, view.message), Next: found.Next}, err
+	})
 }
 
 // ListAvailableScenes pages through the ready copies of a scene that have room.

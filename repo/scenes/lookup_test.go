@@ -157,7 +157,7 @@ func TestAnOperatorPagesThroughScenesNewestFirstByWorldAndPrefix(t *testing.T) {
 	r.enqueueElsewhere("crypt", 0)
 	request := page.Request{Prefix: "CRY", Limit: 1}
 	for _, want := range []int64{newer, older} {
-		found, err := scenes.Search(r.db.Gorm(r.ctx), world, request)
+		found, err := scenes.Search(r.ctx, r.db, world, request)
 		require.NoError(t, err)
 		require.EqualExportedValues(t, []*api.Scene{r.get(want)}, found.Rows)
 		request.Cursor = found.Next

@@ -5,9 +5,59 @@ import (
 
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/internal/rules"
+	"github.com/nexus/nexus/internal/rules/restore"
 	"github.com/nexus/nexus/models"
 	"github.com/nexus/nexus/models/realm"
+	"github.com/nexus/nexus/repo"
 )
+
+// Restore restores a point of a character that no host holds, and says what that did.
+func (s *Store) Restore(tx repo.Tx, w *rules.Workspace, character, point int64, dropGains bool, why string) (*adminapi.Restoration, error) {
+	plan, err := s.planRestore(tx, w, character, point, dropGains)
+	if err != nil {
+		return nil, err
+	}
+	if refusal := w.Correct(character, plan.Change, restore.Reason(point, why)); refusal != nil {
+		return nil, refusal
+	}
+	return plan.Restoration, traceGoods(tx.DB, plan.Withheld)
+}
+
+func (s *Store) planRestore(tx repo.Tx, w *rules.Workspace, character, pointID int64, dropGains bool) (*restore.Plan, error) {
+	key, refusal := w.Find(character, realm.KindCharacter)
+	if refusal != nil {
+		return nil, refusal.In("character")
+	}
+	point, err := s.Get(tx.Statement.Context, tx, character, pointID)
+	if err != nil {
+		return nil, err
+	}
+	now, err := s.readStored(tx, key, w.Now)
+	if err != nil {
+		return nil, err
+	}
+	facts := restore.Facts{Character: character, Now: now.Data, Undoes: point.Operation, DropGains: dropGains}
+	if facts.Moves, err = movesSince(tx.DB, point); err != nil {
+		return nil, err
+	}
+	// Asked again now that the moves are read, since some may have been pruned meanwhile.
+	if point, err = s.Get(tx.Statement.Context, tx, character, pointID); err != nil {
+		return nil, err
+	}
+	if !point.Restorable {
+		return nil, api.Refuse(api.Code_EXPIRED, "point", "is older than the ledger, so what has left the character since is unknown: choose a later one")
+	}
+	if facts.Then, err = point.Decode(); err != nil {
+		return nil, err
+	}
+	if facts.Holders, err = holdersOf(tx.DB, facts.Then.Items); err != nil {
+		return nil, err
+	}
+	plan := restore.Decide(facts)
+	plan.Point = point.Message()
+	return plan, nil
+}
 
 const (
 	// maxMoves bounds the memory of a restore.
@@ -16,8 +66,8 @@ const (
 	maxMerges = 32
 )
 
-// MovesSince returns the character's ledger entries that came after a point, in order.
-func MovesSince(db *gorm.DB, point Point) (moves []realm.LedgerEntry, err error) {
+// movesSince returns the character's ledger entries that came after a point, in order.
+func movesSince(db *gorm.DB, point Point) (moves []realm.LedgerEntry, err error) {
 	err = db.Where("(source_id = ? OR target_id = ?) AND id > ?", point.CharacterID, point.CharacterID, point.LedgerMark).
 		Order("id + 0").Limit(maxMoves + 1).Find(&moves).Error // the sum keeps the planner off the primary key
 	if len(moves) > maxMoves {
@@ -26,8 +76,8 @@ func MovesSince(db *gorm.DB, point Point) (moves []realm.LedgerEntry, err error)
 	return moves, err
 }
 
-// Holders returns who holds each of these items that exists.
-func Holders(db *gorm.DB, items []*api.Item) (map[int64]int64, error) {
+// holdersOf returns who holds each of these items that exists.
+func holdersOf(db *gorm.DB, items []*api.Item) (map[int64]int64, error) {
 	ids := make(models.Array[int64], len(items))
 	for i, item := range items {
 		ids[i] = item.Id
@@ -41,8 +91,8 @@ func Holders(db *gorm.DB, items []*api.Item) (map[int64]int64, error) {
 	return holders, err
 }
 
-// Trace completes what a plan knows of where goods went: it follows stacks and parcels.
-func Trace(db *gorm.DB, goods []*adminapi.Goods) error {
+// traceGoods completes what a plan knows of where goods went: it follows stacks and parcels.
+func traceGoods(db *gorm.DB, goods []*adminapi.Goods) error {
 	stacks, keys := make(models.Array[int64], len(goods)), make(models.Array[int64], len(goods))
 	for i, g := range goods {
 		stacks[i], keys[i] = g.Stack, g.WentTo
