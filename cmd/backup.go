@@ -27,7 +27,7 @@ func (a *app) backupCommand() *cobra.Command {
 			return err
 		}
 		defer db.Close()
-		tools, err := backup.Aim(cmd.Context(), db, connectionString, *accounts, a.log)
+		tools, err := backup.NewTools(cmd.Context(), db, connectionString, *accounts, a.log)
 		if err != nil {
 			return err
 		}
@@ -59,7 +59,7 @@ func (a *app) restoreCommand() *cobra.Command {
 	accounts := addAccountsFlag(command)
 	command.RunE = func(cmd *cobra.Command, args []string) error {
 		return a.withOneDatabase(cmd.Context(), *accounts, func(db *repo.DB, connectionString string) error {
-			tools, err := backup.Aim(cmd.Context(), db, connectionString, *accounts, a.log)
+			tools, err := backup.NewTools(cmd.Context(), db, connectionString, *accounts, a.log)
 			if err != nil {
 				return err
 			}

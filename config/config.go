@@ -47,7 +47,7 @@ type Persistence struct {
 	ReceiptRetention time.Duration
 	// LedgerRetention is how long ledger entries are kept. Zero keeps them for ever.
 	LedgerRetention time.Duration
-	// HistoryRetention is how long a character's points are kept. Zero keeps them for ever.
+	// HistoryRetention is how long a character's history points are kept. Zero keeps them for ever.
 	HistoryRetention time.Duration
 }
 
@@ -75,9 +75,9 @@ type Characters struct {
 	OneOnline bool
 }
 
-// knobs binds each field of c to its key, its default and its bounds.
-func (c *Config) knobs() []knob {
-	return []knob{
+// settings binds each field of c to its key, its default and its bounds.
+func (c *Config) settings() []setting {
+	return []setting{
 		bind("listen", &c.Listen, "127.0.0.1:7450", hostAndPort),
 		bind("trusted_network", &c.TrustedNetwork, false, boolean),
 		bind("tls.cert_file", &c.TLS.CertFile, "", anyText),
@@ -108,14 +108,14 @@ func (c *Config) knobs() []knob {
 // Default returns the configuration that applies when nothing is set.
 func Default() Config {
 	var c Config
-	for _, knob := range c.knobs() {
-		knob.reset()
+	for _, setting := range c.settings() {
+		setting.reset()
 	}
 	return c
 }
 
-// checkAgreement holds the rules that span several keys.
-func (c Config) checkAgreement() error {
+// checkCombinations holds the rules that span several keys.
+func (c Config) checkCombinations() error {
 	if (c.TLS.CertFile == "") != (c.TLS.KeyFile == "") {
 		return errors.New("tls.cert_file and tls.key_file must be set together")
 	}
@@ -125,8 +125,8 @@ func (c Config) checkAgreement() error {
 	return nil
 }
 
-// CheckExposure refuses to carry API keys in the clear over a network that nobody has
-// vouched for. It is apart from Load because a flag may still change Listen.
+// CheckExposure refuses to carry API keys in the clear over a network that is not marked
+// as trusted. It is separate from Load because a flag may still change Listen.
 func (c Config) CheckExposure() error {
 	if _, err := hostAndPort(c.Listen); err != nil {
 		return fmt.Errorf("listen %w", err)

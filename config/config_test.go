@@ -18,8 +18,8 @@ func TestExampleShowsEveryKeyAtItsDefault(t *testing.T) {
 	file.SetConfigFile(example)
 	require.NoError(t, file.ReadInConfig())
 	var keys []string
-	for _, knob := range c.knobs() {
-		keys = append(keys, knob.key)
+	for _, setting := range c.settings() {
+		keys = append(keys, setting.key)
 	}
 	assert.ElementsMatch(t, keys, file.AllKeys())
 }

@@ -25,7 +25,7 @@ var (
 
 // Load reads the YAML in file, or in ./nexus.yaml if file is "" and that exists. The
 // environment overrides it: hosts.lease is NEXUS_HOSTS_LEASE. The error names every
-// unknown key and senseless value. A connection string is not required.
+// unknown key and invalid value. A connection string is not required.
 func Load(file string) (Config, error) {
 	optional := file == ""
 	file = cmp.Or(file, defaultFile)
@@ -42,20 +42,20 @@ func Load(file string) (Config, error) {
 	}
 
 	c := Default()
-	knobs := c.knobs()
-	problems := slices.Concat(unknownKeys(source, knobs), unknownVariables(knobs))
-	for _, knob := range knobs {
-		if err := apply(source, knob); err != nil {
+	settings := c.settings()
+	problems := slices.Concat(unknownKeys(source, settings), unknownVariables(settings))
+	for _, setting := range settings {
+		if err := apply(source, setting); err != nil {
 			problems = append(problems, err)
 		}
 	}
-	if err := cmp.Or(errors.Join(problems...), c.checkAgreement()); err != nil {
+	if err := cmp.Or(errors.Join(problems...), c.checkCombinations()); err != nil {
 		return Config{}, err
 	}
 	return c, nil
 }
 
-func apply(source *viper.Viper, k knob) error {
+func apply(source *viper.Viper, k setting) error {
 	origin := source.ConfigFileUsed()
 	if os.Getenv(variable(k.key)) != "" {
 		origin = variable(k.key)
@@ -74,15 +74,15 @@ func apply(source *viper.Viper, k knob) error {
 	return nil
 }
 
-func unknownKeys(source *viper.Viper, knobs []knob) (problems []error) {
+func unknownKeys(source *viper.Viper, settings []setting) (problems []error) {
 	file := source.ConfigFileUsed()
 	for _, key := range slices.Sorted(slices.Values(source.AllKeys())) {
-		isKnob := slices.ContainsFunc(knobs, func(k knob) bool { return k.key == key })
-		isSection := slices.ContainsFunc(knobs, func(k knob) bool { return strings.HasPrefix(k.key, key+".") })
+		isSetting := slices.ContainsFunc(settings, func(k setting) bool { return k.key == key })
+		isSection := slices.ContainsFunc(settings, func(k setting) bool { return strings.HasPrefix(k.key, key+".") })
 		switch {
 		case isSection && source.IsSet(key):
 			problems = append(problems, fmt.Errorf("%s: %s must hold indented lines of the form \"key: value\"", file, key))
-		case !isSection && !isKnob:
+		case !isSection && !isSetting:
 			problems = append(problems, fmt.Errorf("%s: unknown key %s", file, afterKey.ReplaceAllString(key, "")))
 		}
 	}
@@ -91,15 +91,15 @@ func unknownKeys(source *viper.Viper, knobs []knob) (problems []error) {
 
 // unknownVariables looks only within the sections, since other NEXUS_ variables belong
 // to commands and clients.
-func unknownVariables(knobs []knob) (problems []error) {
+func unknownVariables(settings []setting) (problems []error) {
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		isKnob := slices.ContainsFunc(knobs, func(k knob) bool { return variable(k.key) == name })
-		inSection := slices.ContainsFunc(knobs, func(k knob) bool {
+		isSetting := slices.ContainsFunc(settings, func(k setting) bool { return variable(k.key) == name })
+		inSection := slices.ContainsFunc(settings, func(k setting) bool {
 			section, _, nested := strings.Cut(k.key, ".")
 			return nested && strings.HasPrefix(strings.ToUpper(name)+"_", variable(section)+"_")
 		})
-		if inSection && !isKnob {
+		if inSection && !isSetting {
 			problems = append(problems, fmt.Errorf("unknown environment variable %s", name))
 		}
 	}

@@ -14,8 +14,8 @@ import (
 
 // TestMain keeps a developer's own settings out of the tests.
 func TestMain(m *testing.M) {
-	for _, knob := range new(Config).knobs() {
-		_ = os.Unsetenv(variable(knob.key))
+	for _, setting := range new(Config).settings() {
+		_ = os.Unsetenv(variable(setting.key))
 	}
 	m.Run()
 }

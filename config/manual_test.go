@@ -16,15 +16,15 @@ func TestManualGivesEveryKeyWithItsDefaultAndBounds(t *testing.T) {
 	rows := regexp.MustCompile("(?m)^\\| `([a-z_.]+)` \\|(.*?)\\|(.*?)\\|").FindAllStringSubmatch(string(page), -1)
 
 	var documented Config
-	knobs := documented.knobs()
-	require.Len(t, rows, len(knobs))
-	for i, knob := range knobs {
+	settings := documented.settings()
+	require.Len(t, rows, len(settings))
+	for i, setting := range settings {
 		key, byDefault, allowed := rows[i][1], strings.Trim(rows[i][2], " `"), strings.TrimSpace(rows[i][3])
-		require.Equal(t, knob.key, key)
+		require.Equal(t, setting.key, key)
 		if allowed != "" {
-			assert.Regexp(t, " "+allowed+"(0s)?$", knob.set("-1s"), "the refusal of a bad %s gives its bounds", key)
+			assert.Regexp(t, " "+allowed+"(0s)?$", setting.set("-1s"), "the refusal of a bad %s gives its bounds", key)
 		}
-		require.NoError(t, knob.set(byDefault), key)
+		require.NoError(t, setting.set(byDefault), key)
 	}
 	assert.Equal(t, Default(), documented)
 }

@@ -156,8 +156,8 @@ func (r *faultRealm) stored() checker.World {
 		require.NoError(r.t, rows.Err())
 	}
 	scan(`SELECT id, coalesce(nullif(zone, '')::bigint, 0), coalesce(xp, 0) FROM realm.keys LEFT JOIN realm.characters USING (id)`,
-		func(key, tenure, step int64) {
-			world.Keys[key] = checker.State{Tenure: tenure, Step: step, Goods: checker.Goods{}}
+		func(key, session, step int64) {
+			world.Keys[key] = checker.State{Session: session, Step: step, Goods: checker.Goods{}}
 		})
 	scan(`SELECT holder_id, id, count FROM realm.items UNION ALL
 		SELECT id, CASE currency WHEN '`+game.Gold+`' THEN `+strconv.Itoa(checker.Gold)+` ELSE `+strconv.Itoa(checker.Stamps)+` END, amount

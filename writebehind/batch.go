@@ -1,6 +1,9 @@
 package writebehind
 
-import "cmp"
+import (
+	"cmp"
+	"errors"
+)
 
 // call names the method of the store that a job is waiting for.
 type call int
@@ -65,7 +68,7 @@ func (s *sequencer[W, A]) take(p pool) []*job[W, A] {
 	room := s.MaxBatchBytes
 	for len(batch) < limit {
 		j := ready.first()
-		// Suspects keep to themselves, so that they cannot fail the innocent again.
+		// Jobs from a failed batch are not mixed with others, which they could fail too.
 		if j == nil || j != first && j.bytes > room || j.batchLimit != first.batchLimit {
 			break
 		}
@@ -73,17 +76,17 @@ func (s *sequencer[W, A]) take(p pool) []*job[W, A] {
 		j.running = true
 		room -= j.bytes
 		batch = append(batch, j)
-		s.inviteFollowers(j)
+		s.readyFollowers(j)
 	}
 	for _, j := range batch {
-		s.dismissFollowers(j)
+		s.unreadyFollowers(j)
 	}
 	return batch
 }
 
-// inviteFollowers makes ready, for this batch only, the jobs that now wait for
+// readyFollowers makes ready, for this batch only, the jobs that now wait for
 // nothing outside it. That is how a busy key commits many sets at a time.
-func (s *sequencer[W, A]) inviteFollowers(j *job[W, A]) {
+func (s *sequencer[W, A]) readyFollowers(j *job[W, A]) {
 	for _, p := range j.held() {
 		if p.next == nil {
 			continue
@@ -96,16 +99,59 @@ func (s *sequencer[W, A]) inviteFollowers(j *job[W, A]) {
 	}
 }
 
-// dismissFollowers withdraws the invitations that the batch had no room for.
-func (s *sequencer[W, A]) dismissFollowers(j *job[W, A]) {
+// unreadyFollowers undoes readyFollowers for the jobs that the batch had no room for.
+func (s *sequencer[W, A]) unreadyFollowers(j *job[W, A]) {
 	for _, p := range j.held() {
 		if p.next == nil {
 			continue
 		}
 		f := p.next.job
 		f.following = 0
-		if f.heap != &s.resting {
+		if f.heap != &s.backingOff {
 			f.leaveHeap()
 		}
 	}
+}
+
+// settle takes back a batch with what the store said, and appends to replies the
+// answers that are now due.
+func (s *sequencer[W, A]) settle(replies []reply[W, A], batch []*job[W, A], outcomes []Outcome[A], err error, now instant) []reply[W, A] {
+	unavailable := errors.Is(err, ErrUnavailable)
+	if unavailable {
+		s.pause(err, now)
+	} else {
+		s.endOutage(now)
+	}
+
+	var failed []*job[W, A]
+	for i, j := range batch {
+		j.running, j.batchLimit = false, 0
+		switch {
+		case j.cancelled:
+			s.remove(j)
+		case unavailable:
+			s.offer(j)
+		case err != nil && len(batch) > 1:
+			j.batchLimit = (len(batch) + 1) / 2
+			s.offer(j)
+		case err != nil:
+			j.batchLimit = 1
+			s.backOff(j, err, 0, now)
+			failed = append(failed, j)
+		case outcomes[i].Retry == nil:
+			s.clearKeys(j)
+			s.remove(j)
+			replies = append(replies, reply[W, A]{j, outcomes[i].Answer})
+		case errors.Is(outcomes[i].Retry, ErrBehind) && i > 0: // the first is behind nothing, and would spin
+			s.offer(j)
+		default:
+			s.backOff(j, outcomes[i].Retry, outcomes[i].Stuck, now)
+			failed = append(failed, j)
+		}
+	}
+	// Only now is nothing running on these jobs' keys.
+	for _, j := range failed {
+		s.abandonOverdue(j, now)
+	}
+	return replies
 }

@@ -1,6 +1,9 @@
 package writebehind
 
-import "time"
+import (
+	"container/heap"
+	"time"
+)
 
 // instant is a time, measured from the queue's start on the monotonic clock.
 type instant = time.Duration
@@ -29,7 +32,7 @@ type job[W, A any] struct {
 	slot int
 
 	batchLimit int // set while it is suspected of failing a batch
-	trouble    *trouble
+	failures   *failures
 	atFault    Key // why it was abandoned
 
 	running, cancelled, abandoned bool
@@ -65,4 +68,49 @@ func (r reply[W, A]) deliver() {
 	for _, done := range r.job.merged {
 		done(r.answer)
 	}
+}
+
+// jobHeap holds jobs, lowest rank first. A job is in at most one.
+type jobHeap[W, A any] []*job[W, A]
+
+func (h *jobHeap[W, A]) add(j *job[W, A], rank int64) {
+	j.rank = rank
+	heap.Push(h, j)
+}
+
+// first returns nil when the heap is empty.
+func (h *jobHeap[W, A]) first() *job[W, A] {
+	if len(*h) == 0 {
+		return nil
+	}
+	return (*h)[0]
+}
+
+func (j *job[W, A]) leaveHeap() {
+	if j.heap != nil {
+		heap.Remove(j.heap, j.slot)
+	}
+}
+
+func (h *jobHeap[W, A]) Len() int           { return len(*h) }
+func (h *jobHeap[W, A]) Less(a, b int) bool { return (*h)[a].rank < (*h)[b].rank }
+
+func (h *jobHeap[W, A]) Swap(a, b int) {
+	jobs := *h
+	jobs[a], jobs[b] = jobs[b], jobs[a]
+	jobs[a].slot, jobs[b].slot = a, b
+}
+
+func (h *jobHeap[W, A]) Push(x any) {
+	j := x.(*job[W, A])
+	j.heap, j.slot = h, len(*h)
+	*h = append(*h, j)
+}
+
+func (h *jobHeap[W, A]) Pop() any {
+	last := len(*h) - 1
+	j := (*h)[last]
+	(*h)[last], j.heap = nil, nil
+	*h = (*h)[:last]
+	return j
 }

@@ -204,7 +204,7 @@ func (m *model) wander(t *rapid.T) {
 
 // turn gives each pool one batch, on a healthy store.
 func (m *model) turn(t *rapid.T) {
-	for at, ok := m.seq.alarm(); ok; at, ok = m.seq.alarm() {
+	for at, ok := m.seq.nextWakeUp(); ok; at, ok = m.seq.nextWakeUp() {
 		m.now = max(m.now, at)
 		m.seq.advance(m.now)
 	}

@@ -17,8 +17,8 @@ func jitteredDelay(attempt int) time.Duration {
 	return ceiling - rand.N(ceiling/2)
 }
 
-// trouble is the record of a job that has failed by itself.
-type trouble struct {
+// failures is the record of a job that has failed by itself.
+type failures struct {
 	attempts int
 	since    instant
 	err      error
@@ -35,12 +35,12 @@ type outage struct {
 	endedAt  instant
 }
 
-// backOff rests a job that has failed. It keeps its place in its lanes.
+// backOff makes a job that has failed wait. It keeps its place in its lanes.
 func (s *sequencer[W, A]) backOff(j *job[W, A], err error, stuck Key, now instant) {
-	if j.trouble == nil {
-		j.trouble = &trouble{since: now, entry: s.retrying.PushBack(j)}
+	if j.failures == nil {
+		j.failures = &failures{since: now, entry: s.retrying.PushBack(j)}
 	}
-	t := j.trouble
+	t := j.failures
 	t.attempts, t.err, t.stuck = t.attempts+1, err, stuck
 
 	due := now + s.delay(t.attempts)
@@ -48,13 +48,13 @@ func (s *sequencer[W, A]) backOff(j *job[W, A], err error, stuck Key, now instan
 	if deadline := s.busyAt(s.blame(j, now)); deadline > now {
 		due = min(due, deadline)
 	}
-	s.resting.add(j, int64(due))
+	s.backingOff.add(j, int64(due))
 }
 
-func (s *sequencer[W, A]) clearTrouble(j *job[W, A]) {
-	if j.trouble != nil {
-		s.retrying.Remove(j.trouble.entry)
-		j.trouble = nil
+func (s *sequencer[W, A]) clearFailures(j *job[W, A]) {
+	if j.failures != nil {
+		s.retrying.Remove(j.failures.entry)
+		j.failures = nil
 	}
 }
 
@@ -79,18 +79,18 @@ func (s *sequencer[W, A]) advance(now instant) {
 	if s.outage.resumeAt <= now {
 		s.outage.paused = false
 	}
-	for j := s.resting.first(); j != nil && instant(j.rank) <= now; j = s.resting.first() {
+	for j := s.backingOff.first(); j != nil && instant(j.rank) <= now; j = s.backingOff.first() {
 		j.leaveHeap()
 		s.offer(j)
 	}
 }
 
-// alarm says when advance can next let something run.
-func (s *sequencer[W, A]) alarm() (at instant, ok bool) {
+// nextWakeUp says when advance can next let something run.
+func (s *sequencer[W, A]) nextWakeUp() (at instant, ok bool) {
 	if s.outage.paused {
 		return s.outage.resumeAt, true
 	}
-	if j := s.resting.first(); j != nil {
+	if j := s.backingOff.first(); j != nil {
 		return instant(j.rank), true
 	}
 	return 0, false

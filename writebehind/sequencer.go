@@ -22,11 +22,11 @@ type sequencer[W, A any] struct {
 	bytes     int
 	hostBytes map[int64]int
 
-	ready    [calls]jobHeap[W, A] // by arrival
-	resting  jobHeap[W, A]        // by the end of the backoff
-	retrying list.List            // of jobs, by first failure
+	ready      [calls]jobHeap[W, A] // by arrival
+	backingOff jobHeap[W, A]        // by the end of the backoff
+	retrying   list.List            // of jobs, by first failure
 
-	stuck    map[Key]stuckSpell
+	stuck    map[Key]stuckPeriod
 	forgetAt instant
 	outage   outage
 }
@@ -39,7 +39,7 @@ func newSequencer[W, A any](o Options, merge func(W, W) (W, int, bool), delay fu
 		lanes:     map[Key]*lane[W, A]{},
 		tickets:   map[Ticket]*job[W, A]{},
 		hostBytes: map[int64]int{},
-		stuck:     map[Key]stuckSpell{},
+		stuck:     map[Key]stuckPeriod{},
 	}
 }
 
@@ -65,7 +65,7 @@ func (s *sequencer[W, A]) submit(set Set[W, A], now instant) (Ticket, error) {
 	case j.kind == Load:
 		s.tickets[Ticket{j.id}] = j
 		return Ticket{j.id}, nil
-	case j.kind == Transfer && s.waitsInVain(j, now):
+	case j.kind == Transfer && s.behindOverdueSet(j, now):
 		s.abandon(j)
 	}
 	return Ticket{}, nil
@@ -116,7 +116,7 @@ func (s *sequencer[W, A]) remove(j *job[W, A]) {
 	j.leaveHeap()
 	s.leaveLanes(j)
 	s.charge(j, -j.cost())
-	s.clearTrouble(j)
+	s.clearFailures(j)
 	if j.kind == Load {
 		delete(s.tickets, Ticket{j.id})
 	}

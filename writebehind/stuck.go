@@ -10,14 +10,14 @@ import (
 // Without it, each transfer of a stream would start the key's clock afresh.
 const stuckMemory = 30 * time.Second
 
-// stuckSpell spans a key's failures since its last success.
-type stuckSpell struct{ since, latest instant }
+// stuckPeriod spans a key's failures since its last success.
+type stuckPeriod struct{ since, latest instant }
 
 // blamed yields the keys that a job's latest failure counts against.
 func (j *job[W, A]) blamed() iter.Seq[Key] {
 	return func(yield func(Key) bool) {
 		for _, p := range j.held() {
-			if (j.kind != Transfer || p.key == j.trouble.stuck) && !yield(p.key) {
+			if (j.kind != Transfer || p.key == j.failures.stuck) && !yield(p.key) {
 				return
 			}
 		}
@@ -27,15 +27,15 @@ func (j *job[W, A]) blamed() iter.Seq[Key] {
 // blame notes a job's failure against its keys, and returns when the longest
 // trouble among the job and those keys began.
 func (s *sequencer[W, A]) blame(j *job[W, A], now instant) instant {
-	earliest := j.trouble.since
+	earliest := j.failures.since
 	for key := range j.blamed() {
-		spell, known := s.stuck[key]
+		period, known := s.stuck[key]
 		if !known {
-			spell.since = now
+			period.since = now
 		}
-		spell.latest = now
-		s.stuck[key] = spell
-		earliest = min(earliest, spell.since)
+		period.latest = now
+		s.stuck[key] = period
+		earliest = min(earliest, period.since)
 	}
 	return earliest
 }
@@ -43,7 +43,7 @@ func (s *sequencer[W, A]) blame(j *job[W, A], now instant) instant {
 // clearKeys notes that a job succeeded. A load that never failed proves nothing,
 // since a locked row can still be read.
 func (s *sequencer[W, A]) clearKeys(j *job[W, A]) {
-	if len(s.stuck) == 0 || j.kind == Load && j.trouble == nil {
+	if len(s.stuck) == 0 || j.kind == Load && j.failures == nil {
 		return
 	}
 	for _, p := range j.held() {
@@ -58,8 +58,8 @@ func (s *sequencer[W, A]) forgetIdleKeys(now instant) {
 		return
 	}
 	s.forgetAt = now + stuckMemory/10
-	maps.DeleteFunc(s.stuck, func(key Key, spell stuckSpell) bool {
-		return s.lanes[key] == nil && now-spell.latest > stuckMemory
+	maps.DeleteFunc(s.stuck, func(key Key, period stuckPeriod) bool {
+		return s.lanes[key] == nil && now-period.latest > stuckMemory
 	})
 }
 
@@ -69,22 +69,22 @@ func (s *sequencer[W, A]) busyAt(since instant) instant {
 }
 
 func (s *sequencer[W, A]) overdue(key Key, now instant) bool {
-	spell, known := s.stuck[key]
-	return known && s.outage.err == nil && now >= s.busyAt(spell.since)
+	period, known := s.stuck[key]
+	return known && s.outage.err == nil && now >= s.busyAt(period.since)
 }
 
-// waitsInVain reports whether a new transfer is behind a set that is overdue and
+// behindOverdueSet reports whether a new transfer is behind a set that is overdue and
 // will not give way. With no such set, trying it is how a free key is noticed.
-func (s *sequencer[W, A]) waitsInVain(j *job[W, A], now instant) bool {
+func (s *sequencer[W, A]) behindOverdueSet(j *job[W, A], now instant) bool {
 	for _, p := range j.places {
-		if head := p.lane.head.job; head.trouble != nil && head.kind != Transfer && s.overdue(p.key, now) {
+		if head := p.lane.head.job; head.failures != nil && head.kind != Transfer && s.overdue(p.key, now) {
 			return true
 		}
 	}
 	return false
 }
 
-// abandonOverdue takes out the transfers that a job's failure has condemned.
+// abandonOverdue takes out the transfers that are overdue after a job's failure.
 func (s *sequencer[W, A]) abandonOverdue(j *job[W, A], now instant) {
 	for key := range j.blamed() {
 		if s.overdue(key, now) {
@@ -94,7 +94,7 @@ func (s *sequencer[W, A]) abandonOverdue(j *job[W, A], now instant) {
 			}
 		}
 	}
-	if j.kind == Transfer && !j.abandoned && now >= s.busyAt(j.trouble.since) {
+	if j.kind == Transfer && !j.abandoned && now >= s.busyAt(j.failures.since) {
 		s.abandon(j)
 	}
 }
@@ -118,7 +118,7 @@ func (s *sequencer[W, A]) abandon(j *job[W, A]) {
 	}
 	j.leaveHeap()
 	s.leaveLanes(j)
-	s.clearTrouble(j)
+	s.clearFailures(j)
 	j.abandoned, j.batchLimit = true, 0
 	s.offer(j)
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// work is a worker's life. Like every method here but run and ring, it is entered
+// work is a worker's loop. Like every method here but run and onTimer, it is entered
 // with the lock held.
 func (q *Queue[W, A]) work(ctx context.Context, p pool) {
 	defer q.mu.Unlock()
@@ -96,12 +96,12 @@ func (q *Queue[W, A]) wakeUnlessHeld() {
 }
 
 func (q *Queue[W, A]) setTimer() {
-	if at, ok := q.seq.alarm(); ok && !q.over() {
+	if at, ok := q.seq.nextWakeUp(); ok && !q.over() {
 		q.timer.Reset(at - q.now())
 	}
 }
 
-func (q *Queue[W, A]) ring() {
+func (q *Queue[W, A]) onTimer() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.seq.advance(q.now())

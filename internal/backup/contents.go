@@ -7,7 +7,7 @@ import (
 )
 
 // A database often has extras that its administrator added for monitoring or replication, and that its
-// owner has no right to create. They hold no rows, so they must not stand in the way of those.
+// owner has no right to create. They hold no rows, so they must not stand in the way of restoring the rows.
 var (
 	extraKinds = []string{"PUBLICATION", "SUBSCRIPTION", "EVENT TRIGGER"}
 	// These are extras if they depend on one. Anything else that does so fails the restore.
@@ -40,8 +40,8 @@ func (e entry) extension() (name string, ok bool) { return strings.CutPrefix(e.t
 
 func (e entry) dependsOn(other entry) bool { return slices.Contains(e.needs, other.id) }
 
-// divide sorts an archive's contents for a database that has these schemas, and cannot have these extensions.
-func divide(contents []entry, schemas, denied []string) (core, extras []entry) {
+// splitExtras sorts an archive's contents for a database that has these schemas, and cannot have these extensions.
+func splitExtras(contents []entry, schemas, denied []string) (core, extras []entry) {
 	for _, e := range contents {
 		extension, isExtension := e.extension()
 		switch {

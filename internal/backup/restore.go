@@ -27,7 +27,7 @@ func (t Tools) Restore(ctx context.Context, path string) ([]Omission, error) {
 		return nil, err
 	}
 	defer file.Close()
-	size, err := checkSeal(file, t.accounts)
+	size, err := checkTrailer(file, t.accounts)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was restored from %s: %w", path, err)
 	}
@@ -49,7 +49,7 @@ func (t Tools) Restore(ctx context.Context, path string) ([]Omission, error) {
 			}
 		}
 	}
-	core, extras := divide(contents, t.Server.Schemas, denied)
+	core, extras := splitExtras(contents, t.Server.Schemas, denied)
 	if err := a.load(ctx, core...); err != nil {
 		if len(denied) > 0 {
 			err = fmt.Errorf("%w\nif that needs an extension which this role cannot create (%s), have an administrator create it first", err, strings.Join(denied, ", "))

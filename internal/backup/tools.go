@@ -15,7 +15,7 @@ import (
 	"github.com/nexus/nexus/repo"
 )
 
-// Tools are PostgreSQL's programs, aimed at one database.
+// Tools are PostgreSQL's programs, set up for one database.
 type Tools struct {
 	// Server is the one that they reach.
 	Server repo.Server
@@ -27,8 +27,8 @@ type Tools struct {
 	accounts    bool
 }
 
-// Aim aims the programs at a realm's database or at a shared accounts database, which db is open on.
-func Aim(ctx context.Context, db *repo.DB, connectionString string, accounts bool, log *slog.Logger) (t Tools, err error) {
+// NewTools sets up the programs for a realm's database or a shared accounts database, which db is open on.
+func NewTools(ctx context.Context, db *repo.DB, connectionString string, accounts bool, log *slog.Logger) (t Tools, err error) {
 	if shared, err := db.SharesSessions(ctx); err != nil {
 		return t, err
 	} else if shared {
@@ -52,10 +52,10 @@ func (t Tools) find(ctx context.Context, program string, oldest int) (string, er
 func (t Tools) run(ctx context.Context, in io.Reader, out io.Writer, program string, args ...string) error {
 	// Any user can read a command line, so the rest of the connection string travels in the environment.
 	cmd := exec.CommandContext(ctx, program, append(args, "--no-password", "--dbname="+t.options)...)
-	var complaints bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = in, out, &complaints, append(os.Environ(), t.environment...)
+	var stderr bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = in, out, &stderr, append(os.Environ(), t.environment...)
 	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", filepath.Base(program), err, bytes.TrimSpace(complaints.Bytes()))
+		return fmt.Errorf("%s: %w\n%s", filepath.Base(program), err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	return nil
 }

@@ -37,27 +37,27 @@ func (g *game) await(ctx context.Context, handle func(client.Event) error) error
 
 // drive keeps a window of operations unanswered while more says so, and returns their latencies.
 func (g *game) drive(ctx context.Context, window int, more func() bool, next operation) (latencies []time.Duration, err error) {
-	type flight struct {
+	type pending struct {
 		start    time.Time
 		answered func(client.Event) error
 	}
-	flights := make(map[client.Ticket]flight, window)
+	unanswered := make(map[client.Ticket]pending, window)
 	for {
-		for len(flights) < window && more() {
+		for len(unanswered) < window && more() {
 			start := time.Now()
 			ticket, answered := next()
-			flights[ticket] = flight{start, answered}
+			unanswered[ticket] = pending{start, answered}
 		}
-		if len(flights) == 0 {
+		if len(unanswered) == 0 {
 			return latencies, nil
 		}
 		err := g.await(ctx, func(event client.Event) error {
 			ticket := client.TicketOf(event)
-			f, ok := flights[ticket]
+			f, ok := unanswered[ticket]
 			if !ok {
 				return nil
 			}
-			delete(flights, ticket)
+			delete(unanswered, ticket)
 			latencies = append(latencies, time.Since(f.start))
 			return f.answered(event)
 		})

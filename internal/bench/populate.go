@@ -17,10 +17,10 @@ const (
 	startingGold = 100_000_000
 	skillGroups  = 6
 	pets         = 2
-	crowd        = 10_000
+	loginsAtOnce = 10_000
 )
 
-// register stores an account for each character, as players have. It is set-up, so it takes the short way.
+// register stores an account for each character, as players have. It is not measured, so it writes straight to the database.
 func register(ctx context.Context, db *repo.DB, count int) (ids []int64, err error) {
 	accounts, wallets := make([]account.Account, count), make([]account.Wallet, count)
 	for i := range accounts {
@@ -62,10 +62,10 @@ func startingData(character, items int) *api.Data {
 	return data
 }
 
-// logIn claims every character, a crowd at once.
+// logIn claims every character, many at once.
 func (g *game) logIn(ctx context.Context) (*Login, error) {
 	start := time.Now()
-	latencies, err := g.each(ctx, g.Characters, crowd,
+	latencies, err := g.each(ctx, g.Characters, loginsAtOnce,
 		func(i int) client.Ticket { return g.host.Claim(g.characters[i].key) },
 		func(i int, event client.Event) { g.characters[i].claim = event.(client.Claimed).Claim })
 	if err != nil {

@@ -51,7 +51,7 @@ func startServer(ctx context.Context, options Options, database string) (*server
 	}
 	alive, exited := context.WithCancelCause(context.WithoutCancel(ctx))
 	go func() {
-		_ = command.Wait() // The state says it all.
+		_ = command.Wait() // ProcessState tells how it ended.
 		_ = os.Remove(dir)
 		exited(cmp.Or(context.Cause(ctx), fmt.Errorf("the server ended: %s", command.ProcessState)))
 	}()

@@ -19,7 +19,7 @@ var foreignForm = regexp.MustCompile(`^\s*[\w ]+=[^;'=]*;[\w ]+=|^[^=]*://`)
 var errMalformed = errors.New("the connection string is malformed: write it as postgres://user:password@host:5432/database")
 
 // faults pairs words of the parser's message with what to say instead. The first match counts.
-// Its own message quotes the string and its values, and a slip of the pen puts a password in any of them.
+// Its own message quotes the string and its values, and a typing mistake can put a password in any of them.
 var faults = []struct{ words, say string }{
 	{"unable to read CA file", "sslrootcert names a file that cannot be read"},
 	{"unable to add CA", "sslrootcert names a file with no PEM certificate in it"},

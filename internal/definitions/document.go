@@ -19,7 +19,7 @@ func rowsOf(document value, kind string, skip func(string)) ([]value, *Fault) {
 		return nil, faultAt(document.line, "holds %.40q, not a list of definitions", document.text)
 	case hasID(document):
 		return []value{document}, nil
-	case len(fields) == 1 && fields[0].shape == list && !digits(fields[0].name): // as engines write that cannot start with a list
+	case len(fields) == 1 && fields[0].shape == list && !digits(fields[0].name): // for game engines whose JSON cannot start with a list
 		return fields[0].items, nil
 	case len(fields) == 1 && fold(fields[0].name) == kind:
 		return rowsOf(fields[0].value, "", skip)

@@ -10,7 +10,7 @@ import (
 
 // readJSON also takes the comments and trailing commas that editors allow.
 func readJSON(text []byte, firstLine int) (value, *Fault) {
-	if at := runaway(text); at >= 0 {
+	if at := tooDeepAt(text); at >= 0 {
 		return value{}, tooDeep(firstLine + lineCount(text[:at]) - 1)
 	}
 	root, err := hujson.Parse(append(text, '\n')) // a comment must end in one
@@ -22,8 +22,8 @@ func readJSON(text []byte, firstLine int) (value, *Fault) {
 	return (&jsonWalk{text: text, line: firstLine}).value(root, 0)
 }
 
-// runaway returns where brackets nest deeply enough to endanger the parser, which has no limit, or -1.
-func runaway(text []byte) int {
+// tooDeepAt returns where brackets nest deeply enough to endanger the parser, which has no limit, or -1.
+func tooDeepAt(text []byte) int {
 	depth, quoted := 0, false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {

@@ -23,7 +23,7 @@ func fill(message protoreflect.Message, v value, path string, skip ...string) *F
 	}
 	seen := map[string]bool{}
 	for _, f := range v.fields {
-		name, inner := squash(f.name), strings.TrimPrefix(path+"."+f.name, ".")
+		name, inner := withoutWordBreaks(f.name), strings.TrimPrefix(path+"."+f.name, ".")
 		if seen[name] {
 			return faultAt(f.line, "%s is given twice", inner)
 		}
@@ -146,13 +146,13 @@ func fillBitset(bitset *api.Bitset, v value, path string) *Fault {
 
 var wordBreaks = strings.NewReplacer("_", "", " ", "")
 
-// squash makes skill_groups, skillGroups and Skill Groups one name.
-func squash(name string) string { return wordBreaks.Replace(fold(name)) }
+// withoutWordBreaks makes skill_groups, skillGroups and Skill Groups one name.
+func withoutWordBreaks(name string) string { return wordBreaks.Replace(fold(name)) }
 
-func fieldNamed(message protoreflect.Message, squashed string) protoreflect.FieldDescriptor {
+func fieldNamed(message protoreflect.Message, name string) protoreflect.FieldDescriptor {
 	fields := message.Descriptor().Fields()
 	for i := range fields.Len() {
-		if squash(string(fields.Get(i).Name())) == squashed {
+		if withoutWordBreaks(string(fields.Get(i).Name())) == name {
 			return fields.Get(i)
 		}
 	}

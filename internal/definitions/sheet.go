@@ -42,9 +42,9 @@ func (r record) isHeader() bool {
 	return slices.ContainsFunc(r.cells, isIDHeading) && !strings.HasPrefix(r.cells[0], "# ")
 }
 
-// isRemark reports whether a record is blank or a # comment. A comment may hold separators, but one
-// that has every cell and an id further on could be a row, and is left for its first column to fault.
-func (r record) isRemark(header record) bool {
+// isBlankOrComment reports whether a record is blank or a # comment. A comment may hold separators, but one
+// that has every cell and an id further on could be a row, and is kept so that its first column reports it.
+func (r record) isBlankOrComment(header record) bool {
 	if filled := r.filled(); filled == 0 || filled == 1 && strings.HasPrefix(r.cells[0], "#") {
 		return true
 	}
@@ -58,7 +58,7 @@ func (r record) isRemark(header record) bool {
 // sheetRows reads a table, without what a spreadsheet leaves around it. With points, its numbers have decimal points.
 func sheetRows(titles []record, header record, records []record, points bool) (rows, *Fault) {
 	records = slices.DeleteFunc(records, func(r record) bool {
-		return r.isRemark(header) || slices.Equal(r.cells, header.cells) // joined exports repeat the header
+		return r.isBlankOrComment(header) || slices.Equal(r.cells, header.cells) // joined exports repeat the header
 	})
 	root, columns, fault := layOut(header)
 	if fault = cmp.Or(checkTitles(titles, header), fault, checkForTotals(records)); fault != nil {

@@ -7,27 +7,27 @@ import (
 )
 
 var (
-	// dressed is a number that a cell's format has put a sign on.
-	dressed = regexp.MustCompile(`^([-(]?\p{Sc} ?-?\d[\d., ]*\)?|-?\d[\d., ]*[%\p{Sc}]|\(\d[\d.,]*\)|'-?\d[\d.,]*)$`)
+	// formattedNumber is a number with a currency sign, a percent sign or brackets.
+	formattedNumber = regexp.MustCompile(`^([-(]?\p{Sc} ?-?\d[\d., ]*\)?|-?\d[\d., ]*[%\p{Sc}]|\(\d[\d.,]*\)|'-?\d[\d.,]*)$`)
 	// measure is text, such as 30s, unless it stands among numbers.
 	measure = regexp.MustCompile(`^-?\d[\d.,]* ?\pL{1,3}$`)
-	// uneven tells 1,200 and 120,000 from what may be a list of ids, such as 101,102.
-	uneven = regexp.MustCompile(`^[-+]?\d\d?,\d{3}|,0\d\d|,\d{3}\.`)
+	// thousandsComma tells 1,200 and 120,000 from what may be a list of ids, such as 101,102.
+	thousandsComma = regexp.MustCompile(`^[-+]?\d\d?,\d{3}|,0\d\d|,\d{3}\.`)
 )
 
 // evidence is what some of a column's cells say about how to read the others.
 type evidence struct {
-	marks     marks
-	orders    orders
-	thousands bool
-	tenths    bool // a cell has one digit after its point
+	marks      marks
+	dateOrders dateOrders
+	thousands  bool
+	tenths     bool // a cell has one digit after its point
 }
 
 // marks says which decimal marks have been seen where they could be nothing else.
 type marks struct{ point, comma bool }
 
-// A census counts a column's cells by what they look like.
-type census struct {
+// A cellCounts counts a column's cells by what they look like.
+type cellCounts struct {
 	filled, bools, dates, numbers, measures, codes int
 	evidence
 }
@@ -53,7 +53,7 @@ func (c *column) survey(records []record) {
 	if c.holds == texts {
 		return
 	}
-	var seen census
+	var seen cellCounts
 	for _, r := range records {
 		if c.index < len(r.cells) && r.cells[c.index] != "" {
 			seen.count(r.cells[c.index])
@@ -74,7 +74,7 @@ func (c *column) survey(records []record) {
 	c.evidence = seen.evidence
 }
 
-func (c *census) count(cell string) {
+func (c *cellCounts) count(cell string) {
 	c.filled++
 	if _, ok := boolean(cell); ok {
 		c.bools++
@@ -86,17 +86,17 @@ func (c *census) count(cell string) {
 	if point, comma := decimalPoint.read(cell), decimalComma.read(cell); point != "" || comma != "" {
 		c.numbers++
 		c.marks = marks{c.marks.point || comma == "", c.marks.comma || point == ""}
-		c.thousands = c.thousands || strings.Contains(cell, ",") && uneven.MatchString(cell)
+		c.thousands = c.thousands || strings.Contains(cell, ",") && thousandsComma.MatchString(cell)
 		c.tenths = c.tenths || len(cell) > 2 && cell[len(cell)-2] == '.'
 		return
 	}
 	switch monthFirst, dayFirst := readDate(cell); {
 	case monthFirst != "" || dayFirst != "":
 		c.dates++
-		c.orders = orders{c.orders.monthFirst || dayFirst == "", c.orders.dayFirst || monthFirst == ""}
+		c.dateOrders = dateOrders{c.dateOrders.monthFirst || dayFirst == "", c.dateOrders.dayFirst || monthFirst == ""}
 	case code.MatchString(cell):
 		c.codes++
-	case dressed.MatchString(cell):
+	case formattedNumber.MatchString(cell):
 		c.numbers++
 	case measure.MatchString(cell):
 		c.measures++

@@ -30,7 +30,7 @@ func (r *reader) compile(row value) ([]byte, *Fault) {
 	if fault := fill(start.ProtoReflect(), row, "", "id", "name", "description", "notes", "items"); fault != nil {
 		return nil, fault
 	}
-	if fault := r.pack(start, row.get("items"), 0, 1); fault != nil {
+	if fault := r.addItems(start, row.get("items"), 0, 1); fault != nil {
 		return nil, fault
 	}
 	if refusal := start.Validate(); refusal != nil {
@@ -46,8 +46,8 @@ func (r *reader) compile(row value) ([]byte, *Fault) {
 	return wire, nil
 }
 
-// pack flattens the items of one container, each followed by its own contents.
-func (r *reader) pack(start *api.Data, items value, parent int64, depth int) *Fault {
+// addItems flattens the items of one container, each followed by its own contents.
+func (r *reader) addItems(start *api.Data, items value, parent int64, depth int) *Fault {
 	slots := map[string]bool{}
 	for _, written := range items.elements() {
 		if written.shape == blank { // a sheet's columns for an item that this row lacks
@@ -66,7 +66,7 @@ func (r *reader) pack(start *api.Data, items value, parent int64, depth int) *Fa
 		slots[item.Slot] = true
 		item.Id, item.Parent = api.FirstRealmID+int64(len(start.Items)), parent
 		start.Items = append(start.Items, item)
-		if fault := r.pack(start, contents, item.Id, depth+1); fault != nil {
+		if fault := r.addItems(start, contents, item.Id, depth+1); fault != nil {
 			return fault
 		}
 	}
@@ -80,7 +80,7 @@ func (r *reader) item(written value) (_ *api.Item, contents value, _ *Fault) {
 	}
 	item, line := &api.Item{Count: 1}, written.line
 	for _, f := range written.fields {
-		switch squash(f.name) {
+		switch withoutWordBreaks(f.name) {
 		case "id", "parent":
 			return nil, contents, faultAt(f.line, "an item takes no %s: name its definition, and list its contents under its own items", f.name)
 		case "definition":

@@ -59,7 +59,7 @@ func workbookRows(raw []byte, skip func(string)) (found rows, lines int, fault *
 	return found, lines, fault
 }
 
-// checkArchive bounds what a workbook unpacks to, and tries its checksums: excelize reads a damaged sheet as a shorter one.
+// checkArchive bounds what a workbook unpacks to, and verifies its checksums: excelize reads a damaged sheet as a shorter one.
 func checkArchive(raw []byte) *Fault {
 	archive, err := zip.NewReader(bytes.NewReader(raw), int64(len(raw)))
 	if err != nil {

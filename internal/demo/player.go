@@ -28,12 +28,12 @@ func (g *game) play(p *player) {
 	case p.waiting:
 	case me == nil:
 		if roll < 30 {
-			g.cross(p, g.host.Claim(p.key), &g.totals.logins)
+			g.logInOrOut(p, g.host.Claim(p.key), &g.totals.logins)
 		}
 	case p.hasMail:
 		g.checkMail(p, me)
 	case roll < 2:
-		g.cross(p, me.LogOut(), &g.totals.logouts)
+		g.logInOrOut(p, me.LogOut(), &g.totals.logouts)
 	case roll < 5:
 		g.mail(me)
 	case roll < 15:
@@ -46,15 +46,15 @@ func (g *game) play(p *player) {
 	}
 }
 
-// cross keeps a player still while it logs in or out.
-func (g *game) cross(p *player, ticket client.Ticket, total *int) {
+// logInOrOut keeps a player still while it logs in or out.
+func (g *game) logInOrOut(p *player, ticket client.Ticket, total *int) {
 	p.waiting = true
 	g.answers[ticket] = func(event client.Event) {
 		p.waiting = false
 		if refused, ok := event.(client.Refused); !ok {
 			*total++
 		} else if refused.Refusal.Code == api.Code_NOT_FOUND {
-			g.retire(p)
+			g.forget(p)
 		}
 	}
 }

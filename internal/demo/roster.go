@@ -10,8 +10,8 @@ import (
 	"github.com/nexus/nexus/client"
 )
 
-// cast lives on a world key, which is how the demo finds its characters after a restart.
-var cast = client.Component[[]int64]{Name: "cast", Version: 1}
+// characterKeys is stored on a world key, which is how the demo finds its characters after a restart.
+var characterKeys = client.Component[[]int64]{Name: "cast", Version: 1}
 
 // recruit claims the roster, and then adds one character at a time until it is full.
 func (g *game) recruit() {
@@ -42,7 +42,7 @@ func (g *game) step(ticket client.Ticket, next func(client.Event)) {
 }
 
 func (g *game) readRoster(roster *client.Claim) {
-	keys, err := cast.Get(roster.Components)
+	keys, err := characterKeys.Get(roster.Components)
 	if err != nil {
 		g.log.Warn("the demo starts afresh", "error", err)
 	}
@@ -57,12 +57,12 @@ func (g *game) writeRoster() {
 	for i, p := range g.players {
 		keys[i] = p.key
 	}
-	_ = cast.Set(g.roster.Components, keys) // Numbers always marshal.
+	_ = characterKeys.Set(g.roster.Components, keys) // Numbers always marshal.
 	g.roster.Save()
 }
 
-// retire forgets a player whose character an operator has deleted.
-func (g *game) retire(p *player) {
+// forget forgets a player whose character an operator has deleted.
+func (g *game) forget(p *player) {
 	g.players = slices.DeleteFunc(g.players, func(other *player) bool { return other == p })
 	g.writeRoster()
 }

@@ -32,9 +32,9 @@ func (c cache) programs(ctx context.Context) (string, error) {
 	}
 	defer func() { _ = lock.Unlock() }()
 
-	// The receipt is written last, so an interrupted installation is done again.
-	receipt := filepath.Join(c.dir, "postgresql-18.path")
-	if binDir, err := os.ReadFile(receipt); err == nil && checkPrograms(ctx, string(binDir)) == nil {
+	// The marker is written last, so an interrupted installation is done again.
+	marker := filepath.Join(c.dir, "postgresql-18.path")
+	if binDir, err := os.ReadFile(marker); err == nil && checkPrograms(ctx, string(binDir)) == nil {
 		return string(binDir), nil
 	}
 	if err := ctx.Err(); err != nil {
@@ -52,7 +52,7 @@ func (c cache) programs(ctx context.Context) (string, error) {
 	if err := checkPrograms(ctx, binDir); err != nil {
 		return "", err
 	}
-	return binDir, os.WriteFile(receipt, []byte(binDir), 0o600)
+	return binDir, os.WriteFile(marker, []byte(binDir), 0o600)
 }
 
 func (c cache) install(ctx context.Context) (string, error) {
@@ -106,3 +106,15 @@ func shareWithOthers(path string, entry fs.DirEntry, err error) error {
 	mode := info.Mode().Perm()
 	return os.Chmod(path, mode|mode&0o500>>6)
 }
+
+// cacheDir is where PostgreSQL's programs are installed. Root uses the system's cache,
+// because its home is closed to the account that runs them.
+func cacheDir() (string, error) {
+	if isRoot() {
+		return "/var/cache/nexus", nil
+	}
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "nexus"), err
+}
+
+func isRoot() bool { return os.Geteuid() == 0 }

@@ -61,3 +61,13 @@ func (s *Server) runTool(ctx context.Context, program, dir string, args ...strin
 	}
 	return nil
 }
+
+func (s *Server) copyPrimary(ctx context.Context, dir string) error {
+	return s.runTool(ctx, "pg_basebackup", dir, "--write-recovery-conf", "--checkpoint=fast", "--no-manifest",
+		"--dbname="+s.primary.ConnectionString("postgres"))
+}
+
+// Promote makes a standby a primary, and returns once it takes writes.
+func (s *Server) Promote(ctx context.Context) error {
+	return s.Exec(ctx, `DO $$ BEGIN ASSERT pg_promote(), 'the promotion timed out'; END $$`)
+}

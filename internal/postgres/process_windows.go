@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -36,3 +37,9 @@ func (s *Server) spawn(ctx context.Context, program, dir string, output io.Write
 	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
 	return startProcess(cmd)
 }
+
+// On Windows PostgreSQL always runs under the user's own account.
+
+func dropPrivileges(*exec.Cmd) error { return nil }
+
+func makeServerDir(dir string) error { return os.Mkdir(dir, 0o700) }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -22,8 +24,6 @@ var packagedBinDirs = []string{
 	"/Applications/Postgres.app/Contents/Versions/18/bin", // Postgres.app
 	`C:\Program Files\PostgreSQL\18\bin`,                  // the Windows installer
 }
-
-var version18 = regexp.MustCompile(`\(PostgreSQL\) 18\b`)
 
 // Programs returns the folder that holds PostgreSQL 18's programs: NEXUS_POSTGRES_BIN,
 // or else an installed copy, or else one in the user's cache, which it installs on
@@ -81,9 +81,72 @@ func checkPrograms(ctx context.Context, binDir string) error {
 			return fmt.Errorf("under root PostgreSQL runs as the user nobody, who cannot reach %s", path)
 		case err != nil:
 			return fmt.Errorf("%s does not run: %w %s", path, err, said)
-		case !version18.MatchString(said):
+		case versionIn(output) != Version:
 			return fmt.Errorf("%s is %q", path, said)
 		}
 	}
 	return nil
+}
+
+// Version is the major version that nexus installs, and the oldest that it works with.
+const Version = 18
+
+// packagedClientDirs are where Homebrew puts the client programs by themselves.
+var packagedClientDirs = []string{"/opt/homebrew/opt/libpq/bin", "/usr/local/opt/libpq/bin"}
+
+var majorVersion = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
+
+// Client returns the path of a program such as pg_dump, which needs no server beside it. Of those
+// that are installed and no older than oldest, it takes the one that best suits the server's major
+// version. If there is none, it installs PostgreSQL as Programs does.
+func Client(ctx context.Context, log *slog.Logger, program string, oldest, server int) (string, error) {
+	chosen := os.Getenv("NEXUS_POSTGRES_BIN")
+	binDirs, err := clientDirs(chosen)
+	if err != nil {
+		return "", err
+	}
+	paths := map[int]string{}
+	for _, binDir := range binDirs {
+		path := filepath.Join(binDir, program)
+		output, _ := exec.CommandContext(ctx, path, "--version").Output() // none, if it is absent or does not run
+		if version := versionIn(output); version >= oldest && paths[version] == "" {
+			paths[version] = path
+		}
+	}
+	switch versions := slices.Sorted(maps.Keys(paths)); {
+	case len(versions) > 0:
+		// The server's own, or else the next newer, or else the newest.
+		i, _ := slices.BinarySearch(versions, server)
+		return paths[versions[min(i, len(versions)-1)]], nil
+	case chosen != "":
+		return "", fmt.Errorf("NEXUS_POSTGRES_BIN must name a folder with %s of PostgreSQL %d or later, and %s has none", program, oldest, chosen)
+	case oldest > Version:
+		return "", fmt.Errorf("this server needs %s of PostgreSQL %d or later: install it, and put it on the PATH or set NEXUS_POSTGRES_BIN to its folder", program, oldest)
+	}
+	binDir, err := Programs(ctx, log)
+	return filepath.Join(binDir, program), err
+}
+
+func clientDirs(chosen string) ([]string, error) {
+	if chosen != "" {
+		binDir, err := filepath.Abs(chosen)
+		return []string{binDir}, err
+	}
+	binDirs := filepath.SplitList(os.Getenv("PATH"))
+	for _, packaged := range slices.Concat(packagedBinDirs, packagedClientDirs) {
+		anyVersion, err := filepath.Glob(strings.Replace(packaged, strconv.Itoa(Version), "*", 1))
+		if err != nil {
+			return nil, err
+		}
+		binDirs = append(binDirs, anyVersion...)
+	}
+	return slices.DeleteFunc(binDirs, func(dir string) bool { return !filepath.IsAbs(dir) }), nil
+}
+
+// versionIn reads what a program prints for --version. It is 0 for any other text.
+func versionIn(output []byte) (major int) {
+	if match := majorVersion.FindSubmatch(output); match != nil {
+		major, _ = strconv.Atoi(string(match[1])) // they are digits
+	}
+	return major
 }

@@ -36,7 +36,7 @@ var defaultSettings = map[string]string{
 type Options struct {
 	// Dir holds the data, its lock and PostgreSQL's log. It is created if need be.
 	Dir string
-	// Log hears what is going on. Nil is silent.
+	// Log receives progress messages. Nil is silent.
 	Log *slog.Logger
 	// Settings are PostgreSQL parameters that override the defaults.
 	Settings map[string]string
@@ -56,7 +56,7 @@ type Server struct {
 
 	mu         sync.Mutex
 	postmaster *process       // nil while stopped
-	releases   []func() error // undo, last first, what the running server holds
+	releases   []func() error // free what the running server holds, in reverse order
 }
 
 // Start starts a server on the data in options.Dir, creating it on first use, and
@@ -95,6 +95,11 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 // ConnectionString connects to database as the superuser.
 func (s *Server) ConnectionString(database string) string {
 	return s.address.connectionString(database)
+}
+
+// Exec runs SQL as the superuser, on a connection of its own.
+func (s *Server) Exec(ctx context.Context, sql string) error {
+	return execute(ctx, s.ConnectionString("postgres"), sql)
 }
 
 // Stop shuts the server down cleanly, ending its sessions, and waits until it is

@@ -34,19 +34,19 @@ type checker struct {
 	findings    Findings
 }
 
-// Check explains the last world by the first and the history, and returns what it cannot explain.
+// Check reports each way in which last is not what first and the history add up to.
 func (h *History) Check(first, last World) Findings {
 	c := &checker{h, first, last, Findings{}}
 	c.checkTransfers()
 	played := c.checkSuccession()
-	for _, t := range h.tenures {
+	for _, t := range h.sessions {
 		c.checkState(t.key, t.loaded, true)
 	}
 	for _, load := range h.loads {
 		c.checkState(load.Key, *load.State, false)
-		// A load of a later tenure's state comes from after a takeover.
-		if s := load.State; load.Step > 0 && s.before(h.tenures[load.Tenure], load.Step) {
-			c.report(Lost, "key %d was loaded at step %d of tenure %d, after step %d of tenure %d was saved", load.Key, s.Step, s.Tenure, load.Step, load.Tenure)
+		// A load of a later session's state comes from after a takeover.
+		if s := load.State; load.Step > 0 && s.before(h.sessions[load.Session], load.Step) {
+			c.report(Lost, "key %d was loaded at step %d of session %d, after step %d of session %d was saved", load.Key, s.Step, s.Session, load.Step, load.Session)
 		}
 	}
 	c.checkUnclaimed()
@@ -54,8 +54,8 @@ func (h *History) Check(first, last World) Findings {
 	return c.findings
 }
 
-func (s State) before(t *tenure, step int64) bool {
-	return s.Tenure == t.loaded.Tenure || s.Tenure == t.id && s.Step < step
+func (s State) before(t *session, step int64) bool {
+	return s.Session == t.loaded.Session || s.Session == t.id && s.Step < step
 }
 
 func (c *checker) report(breach Breach, format string, args ...any) {
@@ -75,15 +75,15 @@ func (c *checker) checkTransfers() {
 	}
 }
 
-// checkSuccession follows each key back from its last state, through the state that each tenure loaded.
-// A tenure that is not on that line must have written nothing. It returns the sum of the steps that lasted.
+// checkSuccession follows each key back from its last state, through the state that each session loaded.
+// A session that is not in that chain must have written nothing. It returns the sum of the steps that lasted.
 func (c *checker) checkSuccession() Goods {
 	played, lasted := Goods{}, map[int64]bool{}
 	for key, state := range c.last.Keys {
-		if state.Tenure != 0 {
+		if state.Session != 0 {
 			c.checkState(key, state, true)
 		}
-		for t := c.tenures[state.Tenure]; t != nil && !lasted[t.id]; t = c.tenures[state.Tenure] {
+		for t := c.sessions[state.Session]; t != nil && !lasted[t.id]; t = c.sessions[state.Session] {
 			lasted[t.id] = true
 			for _, step := range t.steps[:min(state.Step, int64(len(t.steps)))] {
 				played.Add(step)
@@ -91,15 +91,15 @@ func (c *checker) checkSuccession() Goods {
 			state = t.loaded
 		}
 	}
-	for id, t := range c.tenures {
+	for id, t := range c.sessions {
 		if !lasted[id] && (t.saved > 0 || len(c.applied(t)) > 0) {
-			c.report(TwoWriters, "tenure %d wrote key %d, whose last state does not descend from it", id, t.key)
+			c.report(TwoWriters, "session %d wrote key %d, whose last state does not descend from it", id, t.key)
 		}
 	}
 	return played
 }
 
-func (c *checker) applied(t *tenure) (shares []Share) {
+func (c *checker) applied(t *session) (shares []Share) {
 	for _, transfer := range t.transfers {
 		if c.last.Applied[transfer.id] > 0 {
 			shares = append(shares, transfer.shareOf(t.id))
@@ -108,22 +108,22 @@ func (c *checker) applied(t *tenure) (shares []Share) {
 	return shares
 }
 
-// checkState replays a tenure up to a state that was read. If it was read by a claim, the tenure
-// must have been over, so the state must hold all that the tenure ever had confirmed.
+// checkState replays a session up to a state that was read. If it was read by a claim, the session
+// must have been over, so the state must hold all that the session ever had confirmed.
 func (c *checker) checkState(key int64, state State, over bool) {
-	t := c.tenures[state.Tenure]
-	if state.Tenure == 0 {
-		c.compare(NeverWas, c.first.Keys[key].Goods, state.Goods, "key %d before any tenure", key)
+	t := c.sessions[state.Session]
+	if state.Session == 0 {
+		c.compare(NeverWas, c.first.Keys[key].Goods, state.Goods, "key %d before any session", key)
 		return
 	}
 	if t == nil || t.key != key || state.Step > int64(len(t.steps)) {
-		c.report(NeverWas, "key %d never had a step %d of tenure %d", key, state.Step, state.Tenure)
+		c.report(NeverWas, "key %d never had a step %d of session %d", key, state.Step, state.Session)
 		return
 	}
 	shares := c.applied(t)
 	stamps := min(max(state.Goods[Stamps]-t.loaded.Goods[Stamps], 0), int64(len(shares)))
 	if over && (state.Step < t.saved || stamps < int64(len(shares))) {
-		c.report(Lost, "key %d was taken over at step %d with %d transfers, but tenure %d reached step %d with %d",
+		c.report(Lost, "key %d was taken over at step %d with %d transfers, but session %d reached step %d with %d",
 			key, state.Step, stamps, t.id, t.saved, len(shares))
 	}
 	want := Goods{}.Add(t.loaded.Goods)
@@ -132,10 +132,10 @@ func (c *checker) checkState(key int64, state State, over bool) {
 	}
 	for _, share := range shares[:stamps] {
 		if want.Add(share.Goods); share.Step > state.Step {
-			c.report(NeverWas, "key %d has a transfer from step %d of tenure %d, but is at step %d", key, share.Step, t.id, state.Step)
+			c.report(NeverWas, "key %d has a transfer from step %d of session %d, but is at step %d", key, share.Step, t.id, state.Step)
 		}
 	}
-	c.compare(NeverWas, want, state.Goods, "key %d at step %d of tenure %d", key, state.Step, t.id)
+	c.compare(NeverWas, want, state.Goods, "key %d at step %d of session %d", key, state.Step, t.id)
 }
 
 // checkUnclaimed checks the banks and parcels, which change by transfers alone.
@@ -148,7 +148,7 @@ func (c *checker) checkUnclaimed() {
 		want[key].Add(goods)
 	}
 	for key, state := range c.last.Keys {
-		if state.Tenure == 0 {
+		if state.Session == 0 {
 			add(key, nil)
 		}
 	}
@@ -158,7 +158,7 @@ func (c *checker) checkUnclaimed() {
 			continue
 		}
 		for _, share := range c.transfers[id].shares {
-			if share.Tenure == 0 {
+			if share.Session == 0 {
 				add(share.Key, share.Goods)
 			}
 		}

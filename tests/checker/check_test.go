@@ -17,14 +17,14 @@ const alice, bank, sword, deposit = 1, 2, 7, 50
 func story() (records []Record, first, last World) {
 	start := State{Goods: Goods{Gold: 10, sword: 1}}
 	return []Record{
-			{Kind: Claimed, Key: alice, Tenure: 100, State: &start},
-			{Kind: Played, Tenure: 100, Goods: Goods{Gold: 5}},
+			{Kind: Claimed, Key: alice, Session: 100, State: &start},
+			{Kind: Played, Session: 100, Goods: Goods{Gold: 5}},
 			{Kind: Offered, Transfer: deposit, Shares: []Share{{alice, 100, 1, Goods{sword: -1, Stamps: 1}}, {Key: bank, Goods: Goods{sword: 1}}}},
 			{Kind: Transferred, Transfer: deposit},
-			{Kind: Played, Tenure: 100, Goods: Goods{Gold: 1}},
-			{Kind: Claimed, Key: alice, Tenure: 200, State: &State{100, 1, Goods{Gold: 15, Stamps: 1}}},
-			{Kind: Played, Tenure: 200, Goods: Goods{Gold: -6}},
-			{Kind: Saved, Tenure: 200, Step: 1},
+			{Kind: Played, Session: 100, Goods: Goods{Gold: 1}},
+			{Kind: Claimed, Key: alice, Session: 200, State: &State{100, 1, Goods{Gold: 15, Stamps: 1}}},
+			{Kind: Played, Session: 200, Goods: Goods{Gold: -6}},
+			{Kind: Saved, Session: 200, Step: 1},
 		},
 		World{Keys: map[int64]State{alice: start, bank: {}}},
 		World{map[int64]State{alice: {200, 1, Goods{Gold: 9, Stamps: 1}}, bank: {Goods: Goods{sword: 1}}}, map[int64]int{deposit: 1}}
@@ -37,15 +37,15 @@ func TestCheckerPassesAnUnsavedStepAndFindsEachBreach(t *testing.T) {
 		want   []Breach
 	}{
 		"nothing":                 {},
-		"a save after a takeover": {more: []Record{{Kind: Saved, Tenure: 100, Step: 2}}, want: []Breach{Lost}},
+		"a save after a takeover": {more: []Record{{Kind: Saved, Session: 100, Step: 2}}, want: []Breach{Lost}},
 		"a false refusal":         {more: []Record{{Kind: Refused, Transfer: deposit}}, want: []Breach{NotRefused}},
 		"a lost transfer":         {more: []Record{{Kind: Offered, Transfer: 51}, {Kind: Transferred, Transfer: 51}}, want: []Breach{Lost}},
 		"a stale load": {want: []Breach{Lost}, more: []Record{
-			{Kind: Loaded, Key: alice, Tenure: 200, Step: 1, State: &State{100, 1, Goods{Gold: 15, Stamps: 1}}},
+			{Kind: Loaded, Key: alice, Session: 200, Step: 1, State: &State{100, 1, Goods{Gold: 15, Stamps: 1}}},
 		}},
 		"a rival owner": {want: []Breach{TwoWriters}, more: []Record{
-			{Kind: Claimed, Key: alice, Tenure: 300, State: &State{100, 1, Goods{Gold: 15, Stamps: 1}}},
-			{Kind: Played, Tenure: 300}, {Kind: Saved, Tenure: 300, Step: 1},
+			{Kind: Claimed, Key: alice, Session: 300, State: &State{100, 1, Goods{Gold: 15, Stamps: 1}}},
+			{Kind: Played, Session: 300}, {Kind: Saved, Session: 300, Step: 1},
 		}},
 		"a repeat":   {damage: func(w World) { w.Applied[deposit]++ }, want: []Breach{AppliedTwice}},
 		"a copy":     {damage: func(w World) { w.Keys[alice].Goods[sword]++ }, want: []Breach{NeverWas, NotConserved}},

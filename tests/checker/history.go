@@ -8,12 +8,12 @@ type History struct {
 	// Refusals counts the refusals by code.
 	Refusals map[string]int
 
-	tenures   map[int64]*tenure
+	sessions  map[int64]*session
 	transfers map[int64]*transfer
 	loads     []Record
 }
 
-type tenure struct {
+type session struct {
 	id, key   int64
 	loaded    State
 	steps     []Goods
@@ -29,7 +29,7 @@ type transfer struct {
 
 // New returns an empty history.
 func New() *History {
-	return &History{Counts: map[Kind]int{}, Refusals: map[string]int{}, tenures: map[int64]*tenure{}, transfers: map[int64]*transfer{}}
+	return &History{Counts: map[Kind]int{}, Refusals: map[string]int{}, sessions: map[int64]*session{}, transfers: map[int64]*transfer{}}
 }
 
 // Add takes in a record.
@@ -38,9 +38,9 @@ func (h *History) Add(r Record) {
 	if r.Kind != Played && r.Kind != Offered && r.Kind != Refused && r.Kind != Finished {
 		h.Operations++
 	}
-	switch t := h.tenures[r.Tenure]; r.Kind {
+	switch t := h.sessions[r.Session]; r.Kind {
 	case Claimed:
-		h.tenures[r.Tenure] = &tenure{id: r.Tenure, key: r.Key, loaded: *r.State, saved: -1}
+		h.sessions[r.Session] = &session{id: r.Session, key: r.Key, loaded: *r.State, saved: -1}
 	case Played:
 		t.steps = append(t.steps, r.Goods)
 	case Saved, Released:
@@ -51,7 +51,7 @@ func (h *History) Add(r Record) {
 		offered := &transfer{id: r.Transfer, shares: r.Shares}
 		h.transfers[r.Transfer] = offered
 		for _, share := range r.Shares {
-			if t := h.tenures[share.Tenure]; t != nil {
+			if t := h.sessions[share.Session]; t != nil {
 				t.transfers = append(t.transfers, offered)
 			}
 		}
@@ -65,9 +65,9 @@ func (h *History) Add(r Record) {
 	}
 }
 
-func (t *transfer) shareOf(tenure int64) Share {
+func (t *transfer) shareOf(session int64) Share {
 	for _, share := range t.shares {
-		if share.Tenure == tenure {
+		if share.Session == session {
 			return share
 		}
 	}

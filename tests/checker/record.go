@@ -1,7 +1,7 @@
 // Package checker records what game servers did and heard, and checks that against the stored world.
 // The checker knows only addition, and shares no code with nexus.
 //
-// A tenure is one claim on one character. The game writes the tenure's number and a count of its steps
+// A session is one claim on one character. The game writes the session's number and a count of its steps
 // into the character, and each transfer mints a stamp for those who take part. So any state that
 // is read says which state it ought to be.
 package checker
@@ -17,11 +17,11 @@ type Kind string
 
 // The kinds. What a game server means to do is recorded before it is done.
 const (
-	Claimed     Kind = "claimed"     // Tenure began on Key, and loaded State
-	Played      Kind = "played"      // Tenure's next step makes the change Goods
-	Saved       Kind = "saved"       // Tenure's save of Step, or of a later one, was confirmed
-	Released    Kind = "released"    // Tenure's logout at Step was confirmed
-	Loaded      Kind = "loaded"      // Key was read as State, by Tenure when it knew Step to be saved
+	Claimed     Kind = "claimed"     // Session began on Key, and loaded State
+	Played      Kind = "played"      // Session's next step makes the change Goods
+	Saved       Kind = "saved"       // Session's save of Step, or of a later one, was confirmed
+	Released    Kind = "released"    // Session's logout at Step was confirmed
+	Loaded      Kind = "loaded"      // Key was read as State, by Session when it knew Step to be saved
 	Offered     Kind = "offered"     // Transfer is about to be sent, with Shares
 	Transferred Kind = "transferred" // Transfer was confirmed
 	Refused     Kind = "refused"     // a request, which may be Transfer, was refused with Code
@@ -33,7 +33,7 @@ const (
 type Record struct {
 	Kind     Kind
 	Key      int64   `json:",omitzero"`
-	Tenure   int64   `json:",omitzero"`
+	Session  int64   `json:",omitzero"`
 	Step     int64   `json:",omitzero"`
 	Transfer int64   `json:",omitzero"`
 	Code     string  `json:",omitzero"`
@@ -42,16 +42,16 @@ type Record struct {
 	Shares   []Share `json:",omitzero"`
 }
 
-// A State is a key as it was read. Tenure is 0 until a game has saved it.
+// A State is a key as it was read. Session is 0 until a game has saved it.
 type State struct {
-	Tenure, Step int64
-	Goods        Goods
+	Session, Step int64
+	Goods         Goods
 }
 
-// A Share is what a transfer changes for one key, which a tenure may hold at some step.
+// A Share is what a transfer changes for one key, which a session may hold at some step.
 type Share struct {
-	Key, Tenure, Step int64 `json:",omitzero"`
-	Goods             Goods
+	Key, Session, Step int64 `json:",omitzero"`
+	Goods              Goods
 }
 
 // Goods are amounts, or changes in them, by item id or currency. None is zero.

@@ -39,8 +39,8 @@ func playCarelessly(open context.Context, s *server) {
 	var players sync.WaitGroup
 	for i := range s.Population {
 		players.Go(func() {
-			for dice, ticks := s.dice(i), time.Tick(5*tick); open.Err() == nil; <-ticks {
-				c.visit(dice)
+			for random, ticks := s.random(i), time.Tick(5*tick); open.Err() == nil; <-ticks {
+				c.visit(random)
 			}
 		})
 	}
@@ -77,24 +77,24 @@ func ask[Request any](c *careless, method func(api.StateServiceClient, context.C
 
 func operation() string { return uuid.Must(uuid.NewV7()).String() }
 
-// A visit is one tenure of the careless host.
+// A visit is one session of the careless host.
 type visit struct {
 	*careless
-	key, tenure, epoch, version, base, step, gold int64
+	key, session, epoch, version, base, step, gold int64
 }
 
-func (c *careless) visit(dice *rand.Rand) {
-	v := &visit{careless: c, key: pick(dice, c.Characters), tenure: c.next()}
+func (c *careless) visit(random *rand.Rand) {
+	v := &visit{careless: c, key: pick(random, c.Characters), session: c.next()}
 	claimed := ask(c, api.StateServiceClient.Claim, &api.ClaimRequest{Operation: operation(), Host: c.host, Key: v.key},
 		func(a *api.Answer) checker.Record {
-			return checker.Record{Kind: checker.Claimed, Key: v.key, Tenure: v.tenure, State: stateOf(a.Snapshot.Data)}
+			return checker.Record{Kind: checker.Claimed, Key: v.key, Session: v.session, State: stateOf(a.Snapshot.Data)}
 		}, 0)
 	if claimed == nil {
 		return
 	}
 	v.epoch, v.gold = claimed.Epoch, claimed.Snapshot.GetData().GetCurrencies()[Gold]
-	for range 1 + dice.IntN(3) {
-		v.payWhileSaving(pick(dice, c.Banks), time.Duration(dice.IntN(3))*time.Millisecond)
+	for range 1 + random.IntN(3) {
+		v.payWhileSaving(pick(random, c.Banks), time.Duration(random.IntN(3))*time.Millisecond)
 		ask(c, api.StateServiceClient.Load, &api.LoadRequest{Key: v.key}, func(a *api.Answer) checker.Record {
 			return checker.Record{Kind: checker.Loaded, Key: v.key, State: stateOf(a.Snapshot.Data)}
 		}, 0)
@@ -104,16 +104,16 @@ func (c *careless) visit(dice *rand.Rand) {
 
 // loot takes a step, and returns a snapshot.
 func (v *visit) loot() *api.SaveRequest {
-	v.record(checker.Record{Kind: checker.Played, Tenure: v.tenure, Goods: checker.Goods{checker.Gold: 5}})
+	v.record(checker.Record{Kind: checker.Played, Session: v.session, Goods: checker.Goods{checker.Gold: 5}})
 	v.version, v.step, v.gold = v.version+1, v.step+1, v.gold+5
 	return &api.SaveRequest{Key: v.key, Host: v.host, Epoch: v.epoch, Version: v.version, Base: v.base, Data: &api.Data{
-		State:      &api.State{Position: &api.Position{Zone: text(v.tenure)}, Progress: &api.Progress{Xp: v.step}},
+		State:      &api.State{Position: &api.Position{Zone: text(v.session)}, Progress: &api.Progress{Xp: v.step}},
 		Currencies: map[string]int64{Gold: v.gold},
 	}}
 }
 
 func (v *visit) saved(kind checker.Kind) func(*api.Answer) checker.Record {
-	return func(*api.Answer) checker.Record { return checker.Record{Kind: kind, Tenure: v.tenure, Step: v.step} }
+	return func(*api.Answer) checker.Record { return checker.Record{Kind: kind, Session: v.session, Step: v.step} }
 }
 
 // payWhileSaving races a payment with a later snapshot that still has the gold. At most one may commit.
@@ -121,7 +121,7 @@ func (v *visit) payWhileSaving(bank int64, headStart time.Duration) {
 	const amount = 3
 	id, carried := v.next(), v.loot()
 	v.record(checker.Record{Kind: checker.Offered, Transfer: id, Shares: []checker.Share{
-		{Key: v.key, Tenure: v.tenure, Step: v.step, Goods: checker.Goods{checker.Gold: -amount, checker.Stamps: 1}},
+		{Key: v.key, Session: v.session, Step: v.step, Goods: checker.Goods{checker.Gold: -amount, checker.Stamps: 1}},
 		{Key: bank, Goods: checker.Goods{checker.Gold: amount}},
 	}})
 	transfer := &api.TransferRequest{Operation: operation(), Saves: []*api.SaveRequest{carried}, Moves: []*api.Move{

@@ -8,7 +8,7 @@ import (
 	"github.com/nexus/nexus/tests/checker"
 )
 
-// A deal is a transfer in the making: its moves, and what the game expects of them.
+// A deal is a transfer that is being built: its moves, and what the game expects of them.
 type deal struct {
 	moves   []client.Move
 	changes map[int64]checker.Goods
@@ -33,9 +33,9 @@ func (d *deal) pay(from, to, amount int64) {
 
 // handOver gives some gold, which the player may turn out not to have, and an item if there is one.
 func (z *zone) handOver(d *deal, p *player, to int64) {
-	d.pay(p.Key(), to, 1+z.dice.Int64N(30))
+	d.pay(p.Key(), to, 1+z.random.Int64N(30))
 	if items := slices.Collect(p.Items.All()); len(items) > 0 {
-		item := pick(z.dice, items)
+		item := pick(z.random, items)
 		d.add(client.Give(item, client.Key(to)), p.Key(), to, checker.Goods{item.ID(): item.Count})
 	}
 }
@@ -55,7 +55,7 @@ func (z *zone) send(d *deal, asker *player, parties ...*player) {
 	var shares []checker.Share
 	for _, p := range parties {
 		stamp(p.Key(), p.Claim)
-		shares = append(shares, checker.Share{Key: p.Key(), Tenure: p.tenure, Step: p.step(), Goods: d.changes[p.Key()]})
+		shares = append(shares, checker.Share{Key: p.Key(), Session: p.session, Step: p.step(), Goods: d.changes[p.Key()]})
 		delete(d.changes, p.Key())
 	}
 	for key, goods := range d.changes {
@@ -107,7 +107,7 @@ func (z *zone) withdraw(p *player, bank int64) {
 	z.ask(z.host.Load(bank), request{player: p, then: func(event client.Event) {
 		z.record(checker.Record{Kind: checker.Listed})
 		d, items := &deal{}, event.(client.Loaded).Snapshot.GetData().GetItems()
-		d.pay(bank, p.Key(), 1+z.dice.Int64N(20))
+		d.pay(bank, p.Key(), 1+z.random.Int64N(20))
 		for _, item := range items[:min(len(items), 3)] {
 			d.add(client.GiveExactly(client.ItemOf(client.Key(bank), item.Id), item.Count, p.Claim), bank, p.Key(), checker.Goods{item.Id: item.Count})
 		}
@@ -119,7 +119,7 @@ func (z *zone) withdraw(p *player, bank int64) {
 
 // payBetweenBanks carries no save, so nothing but its receipt keeps it from running twice.
 func (z *zone) payBetweenBanks(p *player) {
-	d, from := &deal{}, z.dice.IntN(len(z.Banks))
+	d, from := &deal{}, z.random.IntN(len(z.Banks))
 	d.pay(z.Banks[from], z.Banks[(from+1)%len(z.Banks)], 1)
 	z.send(d, p)
 }

@@ -80,7 +80,7 @@ func (s *server) record(r checker.Record) {
 	check(s.file.Append(r))
 }
 
-// next numbers a tenure or a transfer.
+// next numbers a session or a transfer.
 func (s *server) next() int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -88,7 +88,7 @@ func (s *server) next() int64 {
 	return s.Number*1e9 + s.serial
 }
 
-func (s *server) dice(stream int) *rand.Rand {
+func (s *server) random(stream int) *rand.Rand {
 	return rand.New(rand.NewPCG(s.Seed, uint64(s.Number)<<32|uint64(stream)))
 }
 
@@ -106,15 +106,15 @@ func goodsOf(data *api.Data) checker.Goods {
 	return goods
 }
 
-// stateOf reads a character, whose zone is its tenure and whose experience is its step.
+// stateOf reads a character, whose zone is its session and whose experience is its step.
 func stateOf(data *api.Data) *checker.State {
-	tenure, _ := strconv.ParseInt(data.GetState().GetPosition().GetZone(), 10, 64) // it has none at first
-	return &checker.State{Tenure: tenure, Step: data.GetState().GetProgress().GetXp(), Goods: goodsOf(data)}
+	session, _ := strconv.ParseInt(data.GetState().GetPosition().GetZone(), 10, 64) // it has none at first
+	return &checker.State{Session: session, Step: data.GetState().GetProgress().GetXp(), Goods: goodsOf(data)}
 }
 
 func text(number int64) string { return fmt.Sprint(number) }
 
-func pick[T any](dice *rand.Rand, from []T) T { return from[dice.IntN(len(from))] }
+func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(from))] }
 
 func check(err error) {
 	if err != nil {

@@ -10,10 +10,10 @@ import (
 // maxItems keeps a long run's characters from growing.
 const maxItems = 8
 
-// A player is one tenure of a zone.
+// A player is one session of a zone.
 type player struct {
 	*client.Claim
-	tenure     int64
+	session    int64
 	saved      int64 // the last step known to be saved
 	unanswered int
 	leaving    bool
@@ -22,22 +22,22 @@ type player struct {
 func (p *player) step() int64 { return p.State.Progress.Xp }
 
 func (z *zone) act(p *player) {
-	switch roll := z.dice.IntN(100); {
+	switch roll := z.random.IntN(100); {
 	case roll < 68:
-		z.roam(p)
+		z.playAlone(p)
 		z.ask(p.Save(), request{player: p, step: p.step()})
 	case roll < 78:
-		z.roam(p) // left for an autosave or a transfer to carry
+		z.playAlone(p) // left for an autosave or a transfer to carry
 	case roll < 85:
-		z.trade(p, pick(z.dice, z.players))
+		z.trade(p, pick(z.random, z.players))
 	case roll < 87:
-		z.mail(p, pick(z.dice, z.Characters))
+		z.mail(p, pick(z.random, z.Characters))
 	case roll < 90:
 		z.collect(p)
 	case roll < 92:
-		z.deposit(p, pick(z.dice, z.Banks))
+		z.deposit(p, pick(z.random, z.Banks))
 	case roll < 94:
-		z.withdraw(p, pick(z.dice, z.Banks))
+		z.withdraw(p, pick(z.random, z.Banks))
 	case roll < 95:
 		z.payBetweenBanks(p)
 	case roll < 97:
@@ -49,22 +49,22 @@ func (z *zone) act(p *player) {
 
 // play records a step. The client takes no snapshot before the zone next calls it.
 func (z *zone) play(p *player, change checker.Goods) {
-	z.record(checker.Record{Kind: checker.Played, Tenure: p.tenure, Goods: change})
+	z.record(checker.Record{Kind: checker.Played, Session: p.session, Goods: change})
 	p.State.Progress.Xp++
 	p.Currencies[Gold] += change[checker.Gold]
 }
 
-// roam loots gold, buys a stack, or sells some of one.
-func (z *zone) roam(p *player) {
-	items, price := slices.Collect(p.Items.All()), 1+z.dice.Int64N(20)
-	switch roll := z.dice.IntN(4); {
+// playAlone loots gold, buys a stack, or sells some of one.
+func (z *zone) playAlone(p *player) {
+	items, price := slices.Collect(p.Items.All()), 1+z.random.Int64N(20)
+	switch roll := z.random.IntN(4); {
 	case roll == 0 && len(items) < maxItems && p.Currencies[Gold] >= price:
-		item := p.Items.Create("ore", "bag-"+text(z.dice.Int64N(maxItems)))
-		item.Count = 1 + z.dice.Int64N(3)
+		item := p.Items.Create("ore", "bag-"+text(z.random.Int64N(maxItems)))
+		item.Count = 1 + z.random.Int64N(3)
 		z.play(p, checker.Goods{checker.Gold: -price, item.ID(): item.Count})
 	case roll == 1 && len(items) > 0:
-		item := pick(z.dice, items)
-		sold := 1 + z.dice.Int64N(item.Count)
+		item := pick(z.random, items)
+		sold := 1 + z.random.Int64N(item.Count)
 		item.Count -= sold
 		z.play(p, checker.Goods{checker.Gold: price, item.ID(): -sold})
 	default:
@@ -76,18 +76,18 @@ func (z *zone) inspect(p *player) {
 	saved := p.saved
 	z.ask(z.host.Load(p.Key()), request{player: p, then: func(event client.Event) {
 		state := stateOf(event.(client.Loaded).Snapshot.Data)
-		z.record(checker.Record{Kind: checker.Loaded, Key: p.Key(), Tenure: p.tenure, Step: saved, State: state})
+		z.record(checker.Record{Kind: checker.Loaded, Key: p.Key(), Session: p.session, Step: saved, State: state})
 	}})
 }
 
 func (z *zone) leave(p *player) {
 	p.leaving = true
 	r := request{player: p, step: p.step()}
-	if len(z.peers) == 0 || z.dice.IntN(2) == 0 {
+	if len(z.peers) == 0 || z.random.IntN(2) == 0 {
 		z.ask(p.LogOut(), r)
 		return
 	}
-	to := pick(z.dice, z.peers)
+	to := pick(z.random, z.peers)
 	r.then = func(client.Event) { check(z.board.Append(notice{to, p.Key()})) }
 	z.ask(p.HandOff(to, 0), r)
 }

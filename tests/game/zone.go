@@ -19,7 +19,7 @@ const tick = 10 * time.Millisecond
 // A zone is a game server that uses the Go client.
 type zone struct {
 	*server
-	dice    *rand.Rand
+	random  *rand.Rand
 	host    *client.Host
 	board   *checker.File[notice]
 	peers   []int64 // the hosts that announced themselves last
@@ -45,17 +45,17 @@ func playWithClient(open context.Context, s *server) {
 		Addrs: s.Addrs, Key: s.Key, Name: "zone-" + text(s.Number), Timeout: timeout,
 		SaveInterval: 300 * time.Millisecond, Log: slog.New(slog.DiscardHandler),
 	}))
-	z := &zone{server: s, dice: s.dice(0), host: host, board: must(checker.Open[notice](s.Board)), asked: map[client.Ticket]request{}}
+	z := &zone{server: s, random: s.random(0), host: host, board: must(checker.Open[notice](s.Board)), asked: map[client.Ticket]request{}}
 	check(z.board.Append(notice{Host: host.ID()}))
 	for ticks := time.Tick(tick); open.Err() == nil; <-ticks {
 		z.poll()
 		check(z.board.CatchUp(z.read))
 		for range min(z.Population-len(z.players)-z.joining, 10) {
-			z.claim(pick(z.dice, z.Characters))
+			z.claim(pick(z.random, z.Characters))
 		}
 		// Like real players, they go on while their work is unanswered, but not without end.
 		for _, p := range z.players {
-			if !p.leaving && p.unanswered < 3 && z.dice.IntN(2) == 0 {
+			if !p.leaving && p.unanswered < 3 && z.random.IntN(2) == 0 {
 				z.act(p)
 			}
 		}
@@ -99,7 +99,7 @@ func (z *zone) poll() {
 		switch e := event.(type) {
 		case client.Claimed:
 			z.answered(e.Ticket, e)
-			z.welcome(e.Claim)
+			z.addPlayer(e.Claim)
 		case client.Saved:
 			z.saved(checker.Saved, z.answered(e.Ticket, e), e.Claim)
 		case client.Released:
@@ -138,17 +138,17 @@ func (z *zone) saved(kind checker.Kind, r request, c *client.Claim) {
 	if r.player != nil {
 		r.player.saved = max(r.player.saved, r.step)
 	}
-	z.record(checker.Record{Kind: kind, Tenure: stateOf(&api.Data{State: c.State}).Tenure, Step: r.step})
+	z.record(checker.Record{Kind: kind, Session: stateOf(&api.Data{State: c.State}).Session, Step: r.step})
 }
 
-func (z *zone) welcome(c *client.Claim) {
+func (z *zone) addPlayer(c *client.Claim) {
 	loaded := &api.Data{State: c.State, Currencies: c.Currencies}
 	for item := range c.Items.All() {
 		loaded.Items = append(loaded.Items, &api.Item{Id: item.ID(), Count: item.Count})
 	}
-	p := &player{Claim: c, tenure: z.next()}
-	z.record(checker.Record{Kind: checker.Claimed, Key: c.Key(), Tenure: p.tenure, State: stateOf(loaded)})
-	c.State.Position.Zone, c.State.Progress.Xp = text(p.tenure), 0
+	p := &player{Claim: c, session: z.next()}
+	z.record(checker.Record{Kind: checker.Claimed, Key: c.Key(), Session: p.session, State: stateOf(loaded)})
+	c.State.Position.Zone, c.State.Progress.Xp = text(p.session), 0
 	z.players = append(z.players, p)
 	z.play(p, nil)
 }

@@ -32,8 +32,7 @@ func folder(t testing.TB) string {
 }
 
 // startEmpty starts a server on a copy of an empty cluster, which costs a tenth of what initdb does.
-// All copies have one system identifier, as standbys do. Where there can be no copy,
-// such as without a cache folder or on Windows, initdb runs.
+// The copies share a system identifier, as standbys do. Without a cache folder, or on Windows, initdb runs.
 func startEmpty(ctx context.Context, options postgres.Options) (*postgres.Server, error) {
 	if empty, err := emptyCluster(); err == nil {
 		// cp keeps the owner, who is another account when tests run as root.

@@ -3,13 +3,18 @@
 package pgtest
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stretchr/testify/require"
@@ -17,76 +22,124 @@ import (
 	"github.com/nexus/nexus/internal/postgres"
 )
 
+// The state of the one server that a test process shares.
 var (
-	shared    *sharedServer // set by Main
-	databases atomic.Int64  // numbers their names
+	sharedDir string           // set by Main
+	shared    *postgres.Server // set by startShared
+	databases atomic.Int64     // numbers their names
+
+	mu        sync.Mutex
+	templates = map[string]func() (database string, err error){}
 )
 
 // Main runs a package's tests and exits. Call it from TestMain. The server behind Empty
 // and FromTemplate starts on first use, and is removed at the end.
 func Main(m *testing.M) {
-	shared = &sharedServer{templates: map[string]func() (string, error){}}
+	sharedDir = filepath.Join(cmp.Or(memoryDir(), os.TempDir()), "nexus-pgtest-"+rand.Text())
 	code := m.Run()
-	if err := shared.remove(); err != nil {
+	var err error
+	if shared != nil {
+		err = shared.Crash()
+	}
+	if err := errors.Join(err, os.RemoveAll(sharedDir)); err != nil {
 		fmt.Fprintln(os.Stderr, "pgtest:", err)
 		code = 1
 	}
 	os.Exit(code)
 }
 
+var startShared = sync.OnceValue(func() (err error) {
+	if sharedDir == "" {
+		return errors.New("call pgtest.Main from TestMain")
+	}
+	shared, err = startEmpty(context.Background(), postgres.Options{
+		Dir: sharedDir,
+		// No test crashes this server, so it need not wait for the disk.
+		Settings: map[string]string{"fsync": "off", "full_page_writes": "off", "shared_buffers": "128MB"},
+	})
+	return err
+})
+
 // Empty returns the connection string of a new, empty database that lasts as long as t.
 func Empty(t testing.TB) string {
 	t.Helper()
-	return clone(t, sharedFor(t), "template0")
+	return clone(t, "template0")
 }
 
 // FromTemplate is like Empty, but the database is a copy of one that prepare filled.
 // prepare runs once for each name in a process.
 func FromTemplate(t testing.TB, name string, prepare func(connectionString string) error) string {
 	t.Helper()
-	server := sharedFor(t)
-	template, err := shared.template(name, prepare)
+	mu.Lock()
+	if templates[name] == nil {
+		templates[name] = sync.OnceValues(func() (string, error) { return buildTemplate(prepare) })
+	}
+	build := templates[name]
+	mu.Unlock()
+	template, err := build()
 	require.NoError(t, err, "prepare the template %q", name)
-	return clone(t, server, template)
+	return clone(t, template)
 }
 
 // Private starts a durable server for t alone, which t may stop, crash and restart.
 func Private(t testing.TB) *postgres.Server {
 	t.Helper()
-	server, err := startEmpty(t.Context(), postgres.Options{
-		Dir: folder(t),
-		Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
-	})
+	server, err := startEmpty(t.Context(), postgres.Options{Dir: folder(t), Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, server.Crash()) }) // Nobody needs a last checkpoint.
 	return server
 }
 
-func sharedFor(t testing.TB) *postgres.Server {
-	t.Helper()
-	require.NotNil(t, shared, "call pgtest.Main from TestMain")
-	require.NoError(t, shared.start())
-	return shared.server
-}
-
-func clone(t testing.TB, server *postgres.Server, template string) string {
-	t.Helper()
-	name, err := createDatabase(server, template)
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, execute(server, "DROP DATABASE "+name+" WITH (FORCE)")) })
-	return server.ConnectionString(name)
-}
-
-func createDatabase(server *postgres.Server, template string) (name string, err error) {
-	name = fmt.Sprint("test_", databases.Add(1))
-	return name, execute(server, "CREATE DATABASE "+name+" TEMPLATE "+template+" STRATEGY file_copy")
-}
-
-func execute(server *postgres.Server, sql string) error {
-	ctx := context.Background() // A test's own has ended by the time it cleans up.
-	conn, err := pgconn.Connect(ctx, server.ConnectionString("postgres"))
+func buildTemplate(prepare func(string) error) (string, error) {
+	database, err := createDatabase("template0")
 	if err != nil {
-		return err
+		return "", err
 	}
-	return errors.Join(conn.Exec(ctx, sql).Close(), conn.Close(ctx))
+	if err := prepare(shared.ConnectionString(database)); err != nil {
+		return "", err
+	}
+	// A database with sessions cannot be copied, and prepare may have left a pool open.
+	return database, shared.Exec(context.Background(), fmt.Sprintf(`
+		ALTER DATABASE %[1]s ALLOW_CONNECTIONS false;
+		SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '%[1]s'`, database))
+}
+
+func clone(t testing.TB, template string) string {
+	t.Helper()
+	name, err := createDatabase(template)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, shared.Exec(context.Background(), "DROP DATABASE "+name+" WITH (FORCE)")) })
+	return shared.ConnectionString(name)
+}
+
+func createDatabase(template string) (name string, err error) {
+	if err := startShared(); err != nil {
+		return "", err
+	}
+	name = fmt.Sprint("test_", databases.Add(1))
+	return name, shared.Exec(context.Background(), "CREATE DATABASE "+name+" TEMPLATE "+template+" STRATEGY file_copy")
+}
+
+// SynchronousStandby starts a standby named db2, and returns once the primary's commits wait for it.
+func SynchronousStandby(t testing.TB, primary *postgres.Server) *postgres.Server {
+	t.Helper()
+	standby, err := postgres.Start(t.Context(), postgres.Options{Dir: folder(t), StandbyOf: primary, Settings: map[string]string{"cluster_name": "db2"}})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, standby.Crash()) })
+	require.NoError(t, primary.Exec(t.Context(), `ALTER SYSTEM SET synchronous_standby_names = 'db2'`))
+	require.NoError(t, primary.Exec(t.Context(), `SELECT pg_reload_conf()`))
+	require.Eventually(t, func() bool {
+		return primary.Exec(t.Context(), `DO $$ BEGIN ASSERT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync'); END $$`) == nil
+	}, time.Minute, 10*time.Millisecond)
+	return standby
+}
+
+// Either returns a connection string that names both servers.
+func Either(t testing.TB, first, second *postgres.Server) string {
+	t.Helper()
+	a, err := pgconn.ParseConfig(first.ConnectionString("postgres"))
+	require.NoError(t, err)
+	b, err := pgconn.ParseConfig(second.ConnectionString("postgres"))
+	require.NoError(t, err)
+	return fmt.Sprintf("host=%s,%s port=%d,%d user=%s password='%s' dbname=%s sslmode=disable", a.Host, b.Host, a.Port, b.Port, a.User, a.Password, a.Database)
 }

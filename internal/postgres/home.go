@@ -72,3 +72,18 @@ func Advertised() (connectionString string, ok bool) {
 func withdraw(path string, lock *flock.Flock) error {
 	return errors.Join(os.RemoveAll(path), lock.Unlock(), os.RemoveAll(lock.Path()))
 }
+
+// DefaultDir is where a development server keeps its data unless told otherwise.
+func DefaultDir() (string, error) { return InHome("dev") }
+
+// InHome names an entry of the user's nexus folder: NEXUS_HOME, or else ~/.nexus.
+func InHome(name string) (string, error) {
+	if home := os.Getenv("NEXUS_HOME"); home != "" {
+		return filepath.Join(home, name), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("%w: set NEXUS_HOME to a folder for nexus's files", err)
+	}
+	return filepath.Join(home, ".nexus", name), nil
+}

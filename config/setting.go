@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-// knob is one setting, bound to its field. Values arrive as text from the file and the
+// setting is one setting, bound to its field. Values arrive as text from the file and the
 // environment alike, so both obey the same rules, and 30 never becomes 30ns.
-type knob struct {
+type setting struct {
 	key   string
 	reset func()
 	set   func(text string) error
@@ -22,8 +22,8 @@ type knob struct {
 // key, and never quotes the text, which could be a misplaced password.
 type parser[T any] func(text string) (T, error)
 
-func bind[T any](key string, field *T, byDefault T, parse parser[T]) knob {
-	return knob{
+func bind[T any](key string, field *T, byDefault T, parse parser[T]) setting {
+	return setting{
 		key:   key,
 		reset: func() { *field = byDefault },
 		set: func(text string) (err error) {
