@@ -10,7 +10,7 @@ import (
 // A record is an entity as it is stored.
 type record[T any] struct {
 	value T
-	seen  int // the last capture that met it
+	seen  int // the last capture that saw it
 }
 
 // captured holds clones of those of one model's entities that have changed.

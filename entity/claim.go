@@ -8,9 +8,7 @@ import (
 	"time"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/rules"
 	"github.com/nexus/nexus/internal/ticks"
-	"github.com/nexus/nexus/repo"
 )
 
 const claimInterval = 100 * time.Millisecond
@@ -19,7 +17,7 @@ const claimInterval = 100 * time.Millisecond
 type WorldOptions struct {
 	// SaveInterval is the time between autosaves: 30 s if unset.
 	SaveInterval time.Duration
-	// Autosaved, if set, hears of each autosave, inside Poll. A failed one is also logged.
+	// Autosaved, if set, is called after each autosave, inside Poll. A failed one is also logged.
 	Autosaved func(Saved)
 }
 
@@ -52,7 +50,7 @@ func (w *World) claim(ctx context.Context) (err error) {
 	alive, w.stop = context.WithCancel(context.WithoutCancel(ctx))
 	w.background.Go(func() { w.keepPulsing(alive) })
 	if err = w.awaitKey(ctx); err == nil {
-		err = s.enrol(w)
+		err = s.addWorld(w)
 	}
 	if err != nil {
 		return errors.Join(err, w.end(context.WithoutCancel(ctx)))
@@ -66,31 +64,21 @@ func (w *World) claim(ctx context.Context) (err error) {
 	return nil
 }
 
-func (w *World) awaitKey(ctx context.Context) error {
-	for waited := false; ; waited = true {
-		err := w.store.database(Realm).Transact(ctx, func(tx repo.Tx) error {
-			return w.store.keys.Within(tx, func(keys *rules.Workspace) error {
-				var refusal *api.Refusal
-				w.epoch, refusal = keys.Claim(&api.ClaimRequest{Host: w.host, World: w.name})
-				return refusal.Err()
-			})
-		})
-		// Of two first claims, one meets the other's new row.
-		if code := api.RefusalOf(err).GetCode(); code != api.Code_CLAIMED && code != api.Code_RESERVED && repo.CodeOf(err) != repo.Duplicate {
+func (w *World) awaitKey(ctx context.Context) (err error) {
+	var taken bool
+	if w.epoch, taken, err = w.store.keys.ClaimWorld(ctx, w.host, w.name); !taken {
+		return err
+	}
+	w.store.log.Info("waiting for another host to let go of a world", "world", w.name)
+	for range ticks.Every(ctx, claimInterval) {
+		if w.epoch, taken, err = w.store.keys.ClaimWorld(ctx, w.host, w.name); !taken {
 			return err
 		}
-		if !waited {
-			w.store.log.Info("waiting for another host to let go of a world", "world", w.name)
-		}
-		select {
-		case <-ctx.Done():
-			return errors.Join(err, ctx.Err())
-		case <-time.After(claimInterval):
-		}
 	}
+	return errors.Join(err, ctx.Err())
 }
 
-func (s *Store) enrol(w *World) error {
+func (s *Store) addWorld(w *World) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.worlds == nil {
@@ -130,4 +118,44 @@ func (w *World) end(ctx context.Context) error {
 	delete(w.store.worlds, w)
 	w.store.mu.Unlock()
 	return w.store.hosts.End(ctx, w.host)
+}
+
+// Close waits for what is pending, makes a final save and frees the world key. It calls back as Poll
+// does. An error means that the final save was not confirmed. Closing again does nothing.
+func (w *World) Close(ctx context.Context) error { return w.close(ctx, true) }
+
+// Abandon is Close without the final save.
+func (w *World) Abandon(ctx context.Context) error { return w.close(ctx, false) }
+
+func (w *World) close(ctx context.Context, save bool) error {
+	if w.polling {
+		return errors.New("a world cannot be closed from one of its own callbacks")
+	}
+	if w.closed {
+		return nil
+	}
+	w.closed = true
+	var final Saved
+	if save {
+		w.add(w.snapshot(func(saved Saved) { final = saved }))
+	}
+	err := w.drain(ctx)
+	if ended := w.end(ctx); ended != nil && err == nil {
+		w.store.log.Warn("a world's key stays claimed until its lease lapses", "world", w.name, "error", ended)
+	}
+	if err = errors.Join(err, final.Err); err != nil {
+		return fmt.Errorf("the world %q is unsaved: %w", w.name, err)
+	}
+	return nil
+}
+
+func (w *World) drain(ctx context.Context) error {
+	for w.deliver(); w.pending > 0; w.deliver() {
+		select {
+		case <-w.ready:
+		case <-ctx.Done():
+			return fmt.Errorf("%d requests are unanswered: %w", w.pending, context.Cause(ctx))
+		}
+	}
+	return nil
 }

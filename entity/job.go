@@ -5,18 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/internal/rules"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/writebehind"
 )
 
-// ErrOutcomeUnknown says that the reply to a commit was lost, and then the claim, whose row would
-// have told what happened. Whoever claims the world next loads the truth.
+// ErrOutcomeUnknown says that the reply to a commit was lost, and the claim ended before a retry
+// could find out what happened. Whoever claims the world next loads what was stored.
 var ErrOutcomeUnknown = errors.New("it may have committed")
 
 // A job is a snapshot or a critical operation. Each is a save of the world's key, with a version of
-// its own, so the key's row fences it and is also its receipt.
+// its own, so the key's row refuses it once the claim is lost, and shows whether it has committed.
 type job struct {
 	world   *World
 	version int64
@@ -34,9 +37,10 @@ type job struct {
 func (j *job) attempt(ctx context.Context) (answer, retry error) {
 	var lost error
 	ran := false
-	err := j.world.store.database(Realm).Workers().TransactOnce(ctx, func(unit repo.Tx) error {
-		covered, err := j.fence(unit)
-		if err != nil || covered {
+	w := j.world
+	err := w.store.database(Realm).Workers().TransactOnce(ctx, func(unit repo.Tx) error {
+		committed, err := w.store.keys.SaveWorld(unit, &api.SaveRequest{Key: w.key, Host: w.host, Epoch: w.epoch, Version: j.version})
+		if err != nil || committed {
 			lost = api.RefusalOf(err).Err()
 			return err
 		}
@@ -46,7 +50,7 @@ func (j *job) attempt(ctx context.Context) (answer, retry error) {
 	})
 	switch code := repo.CodeOf(err); {
 	case err == nil:
-		j.settle()
+		j.noteCommit()
 		return nil, nil
 	case lost != nil && j.inDoubt:
 		return fmt.Errorf("%w: %w", ErrOutcomeUnknown, lost), nil
@@ -57,18 +61,7 @@ func (j *job) attempt(ctx context.Context) (answer, retry error) {
 		return nil, err
 	}
 	j.tx.rolledBack()
-	return reveal(err), nil
-}
-
-// fence locks the world's key and raises its version, unless an earlier attempt already has.
-func (j *job) fence(tx repo.Tx) (covered bool, err error) {
-	w := j.world
-	err = w.store.keys.Within(tx, func(keys *rules.Workspace) error {
-		key := keys.Key(w.key)
-		covered = key != nil && key.Version >= j.version
-		return keys.Save(&api.SaveRequest{Key: w.key, Host: w.host, Epoch: w.epoch, Version: j.version}).Err()
-	})
-	return covered, err
+	return unwrapOwn(err), nil
 }
 
 // run turns a panic in the game's code into an answer, so that the rest of the world is still saved.
@@ -82,8 +75,8 @@ func (j *job) run(ctx context.Context) (err error) {
 	return j.tx.run(func(tx *Tx) error { return j.work(ctx, tx) })
 }
 
-// settle brings what the world knows to be stored up to date with the commit.
-func (j *job) settle() {
+// noteCommit brings what the world knows to be stored up to date with the commit.
+func (j *job) noteCommit() {
 	if j.committed != nil {
 		j.committed()
 	}
@@ -91,3 +84,34 @@ func (j *job) settle() {
 		source.forget(j.tx.touched[source.table()])
 	}
 }
+
+type outcomes = []writebehind.Outcome[error]
+
+// newQueue makes batches of one, since each job is a transaction of its own.
+func newQueue(s *Store) *writebehind.Queue[*job, error] {
+	return writebehind.New(&jobStore{warnings: rate.Sometimes{Interval: time.Second}}, writebehind.Options{
+		SaveWorkers: s.config.Persistence.SaveWorkers, LoadWorkers: 1, MaxBatch: 1,
+	})
+}
+
+// jobStore presents jobs to the queue. They are all of the kind Change.
+type jobStore struct{ warnings rate.Sometimes }
+
+func (s *jobStore) Commit(ctx context.Context, batch []*job) (outcomes, error) {
+	j := batch[0]
+	answer, retry := j.attempt(ctx)
+	if retry != nil {
+		s.warnings.Do(func() {
+			j.world.store.log.Warn("a world's transaction failed, and is being retried", "world", j.world.name, "error", retry)
+		})
+	}
+	return outcomes{{Answer: answer, Retry: retry}}, nil
+}
+
+func (*jobStore) Load(context.Context, []*job) (outcomes, error) { return nil, errors.ErrUnsupported }
+
+func (*jobStore) Abandon(context.Context, []*job, []writebehind.Key) (outcomes, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func (*jobStore) Merge(_, _ *job) (*job, int, bool) { return nil, 0, false }

@@ -83,15 +83,15 @@ func (s *Store) database(side Side) *repo.DB {
 }
 
 func (s *Store) validate(ctx context.Context, modules []Module) error {
-	r := survey(modules)
-	unfit := recovery.RequireFit(ctx, s.database(Realm), migrations.BuiltIn())
+	r := newRegistry(modules)
+	notReady := recovery.RequireFit(ctx, s.database(Realm), migrations.BuiltIn())
 	for _, module := range modules {
-		if unfit == nil && plainName.MatchString(module.Schema) && len(module.Migrations) > 0 && !slices.Contains(module.Migrations, nil) {
-			unfit = migrations.RequireApplied(s.database(module.Side).Gorm(ctx), []migrations.Schema{module.schema()})
+		if notReady == nil && plainName.MatchString(module.Schema) && len(module.Migrations) > 0 && !slices.Contains(module.Migrations, nil) {
+			notReady = migrations.RequireApplied(s.database(module.Side).Gorm(ctx), []migrations.Schema{module.schema()})
 		}
 	}
-	if unfit != nil { // with a migration pending, the tables are bound to differ
-		return errors.Join(r.err(), unfit)
+	if notReady != nil { // with a migration pending, the tables are bound to differ
+		return errors.Join(r.err(), notReady)
 	}
 	err := r.bind(ctx, s)
 	return errors.Join(r.err(), err)

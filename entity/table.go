@@ -131,7 +131,7 @@ func (t Table[T]) write(ctx context.Context, change func(*Tx) error) error {
 	if t.tx == nil {
 		return t.store.Transact(ctx, t.bound.side, func(tx *Tx) error { return t.In(tx).write(ctx, change) })
 	}
-	return t.tx.use(ctx, t.bound, func() error { return t.tx.doom(change(t.tx)) })
+	return t.tx.use(ctx, t.bound, func() error { return t.tx.fail(change(t.tx)) })
 }
 
 func rowOf[T any](value *T) entities.Row { return reflect.ValueOf(value).Elem() }

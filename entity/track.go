@@ -66,7 +66,7 @@ func Track[T any](w *World, table Table[T], live func() iter.Seq[*T], clone func
 	return t, nil
 }
 
-// Load reads the entities that a filter keeps, for the game to bring to life, and notes that they
+// Load reads the entities that a filter keeps, for the game to make live, and notes that they
 // need no saving until they change. It waits for the database: call it before the loop starts.
 func (t *Tracked[T]) Load(ctx context.Context, filter Filter) ([]*T, error) {
 	if t.world.version > 0 {

@@ -41,7 +41,7 @@ func (s *Store) Transact(ctx context.Context, side Side, work func(*Tx) error) e
 	if err != nil {
 		tx.rolledBack()
 	}
-	return reveal(err)
+	return unwrapOwn(err)
 }
 
 func (tx *Tx) run(work func(*Tx) error) error {
@@ -53,11 +53,11 @@ func (tx *Tx) run(work func(*Tx) error) error {
 	return err
 }
 
-// An ownError hides an error that is not the database's. An EOF or a timeout from the game's
+// An ownError wraps an error that is not the database's. An EOF or a timeout from the game's
 // own code would otherwise pass for an outage, and a world would retry it for ever.
 type ownError struct{ error }
 
-func reveal(err error) error {
+func unwrapOwn(err error) error {
 	if own, ok := errors.AsType[ownError](err); ok {
 		return own.error
 	}
@@ -69,16 +69,17 @@ func (tx *Tx) use(ctx context.Context, table boundTable, statements func() error
 	case tx.ended.Load():
 		return ErrTxEnded
 	case table.side != tx.side:
-		return tx.doom(fmt.Errorf("%s is on the %s side, and this transaction is on the %s side", table.Type(), table.side, tx.side))
+		return tx.fail(fmt.Errorf("%s is on the %s side, and this transaction is on the %s side", table.Type(), table.side, tx.side))
 	case ctx.Err() != nil:
-		return tx.doom(ctx.Err())
+		return tx.fail(ctx.Err())
 	}
 	err := statements()
 	tx.broken = tx.broken || err != nil && api.RefusalOf(err) == nil
 	return err
 }
 
-func (tx *Tx) doom(err error) error {
+// fail keeps the transaction from committing, if err is not nil.
+func (tx *Tx) fail(err error) error {
 	tx.failed = cmp.Or(tx.failed, err)
 	return err
 }

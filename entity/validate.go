@@ -17,9 +17,9 @@ import (
 var plainName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,62}$`)
 
 // Validate names every fault of a set of modules that shows without a database.
-func Validate(modules ...Module) error { return survey(modules).err() }
+func Validate(modules ...Module) error { return newRegistry(modules).err() }
 
-// A registry is a set of modules, with their sound models and all their faults.
+// A registry is a set of modules, with their valid models and all their faults.
 type registry struct {
 	models []registered
 	owners map[string]owner // by table
@@ -37,7 +37,7 @@ type owner struct {
 	model  reflect.Type
 }
 
-func survey(modules []Module) *registry {
+func newRegistry(modules []Module) *registry {
 	r := &registry{owners: map[string]owner{}}
 	for i := range modules {
 		module := &modules[i]
@@ -85,25 +85,25 @@ func (r *registry) add(m *Module, declared Model) {
 		r.fault(m, "a model must be a struct or point to one, unlike this %T", declared)
 		return
 	}
-	table, claimant := declared.TableName(), owner{m.Schema, value.Type()}
+	table, candidate := declared.TableName(), owner{m.Schema, value.Type()}
 	if first, taken := r.owners[table]; taken {
-		if first == claimant {
-			r.fault(m, "%s is listed twice", claimant.model)
+		if first == candidate {
+			r.fault(m, "%s is listed twice", candidate.model)
 		} else {
-			r.fault(m, "table %s has two owners: %s here, and %s in module %q", table, claimant.model, first.model, first.schema)
+			r.fault(m, "table %s has two owners: %s here, and %s in module %q", table, candidate.model, first.model, first.schema)
 		}
 		return
 	}
-	r.owners[table] = claimant
+	r.owners[table] = candidate
 
 	before := len(r.faults)
 	switch schema, name, qualified := strings.Cut(table, "."); {
 	case !qualified:
-		r.fault(m, "table %s of %s is unqualified: name it %s.%s", table, claimant.model, m.Schema, table)
+		r.fault(m, "table %s of %s is unqualified: name it %s.%s", table, candidate.model, m.Schema, table)
 	case schema != m.Schema:
-		r.fault(m, "table %s of %s is outside the module's schema", table, claimant.model)
+		r.fault(m, "table %s of %s is outside the module's schema", table, candidate.model)
 	case !plainName.MatchString(name) || name == "migrations":
-		r.fault(m, "table %s of %s needs a name in lower-case snake_case, other than migrations", table, claimant.model)
+		r.fault(m, "table %s of %s needs a name in lower-case snake_case, other than migrations", table, candidate.model)
 	}
 	model, faults := entities.Parse(declared)
 	for _, fault := range faults {
@@ -114,7 +114,7 @@ func (r *registry) add(m *Module, declared Model) {
 	}
 }
 
-// bind compares each sound model with its table, and gives the store those that match.
+// bind compares each valid model with its table, and gives the store those that match.
 func (r *registry) bind(ctx context.Context, s *Store) error {
 	for _, model := range r.models {
 		db := s.database(model.module.Side)

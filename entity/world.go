@@ -52,8 +52,8 @@ type answer struct {
 }
 
 // Critical runs work in the background, in one transaction under the world's claim, and then calls
-// apply inside Poll, to bring memory into line if err is nil. Work must not touch live state, and
-// may run again after a failure, but it commits at most once. A lost reply to the commit is settled
+// apply inside Poll, to update memory if err is nil. Work must not touch live state, and
+// may run again after a failure, but it commits at most once. A lost reply to the commit is resolved
 // before apply is called, unless the claim is lost too: then err wraps [ErrOutcomeUnknown].
 //
 // If Critical returns an error, neither function is called.
@@ -80,7 +80,7 @@ func (w *World) add(j *job) {
 	w.advance()
 }
 
-// advance is the barrier.
+// advance submits the waiting jobs in order. A snapshot waits until every earlier job has been answered.
 func (w *World) advance() {
 	for len(w.waiting) > 0 && (w.waiting[0].capture == nil || w.running == 0) {
 		j := w.waiting[0]

@@ -70,7 +70,7 @@ func (s Schema) attempt(db *gorm.DB, lockWait time.Duration) ([]string, error) {
 			return err
 		}
 		return s.stopOlderBinaries(tx, status.Pending)
-	}, &sql.TxOptions{Isolation: sql.LevelReadCommitted}) // so that a turn sees what the last one did
+	}, &sql.TxOptions{Isolation: sql.LevelReadCommitted}) // so that each caller sees what the one before it did
 	return status.Pending, err
 }
 

@@ -12,8 +12,8 @@ import (
 
 const (
 	holderInterval = 100 * time.Millisecond
-	// quietLooks is how often the holders are looked at before they are worth a word.
-	quietLooks = 5
+	// checksBeforeReport is how many times the holders are checked before the wait is reported.
+	checksBeforeReport = 5
 )
 
 // A holder is a transaction that has a lock on one of nexus's tables.
@@ -25,17 +25,17 @@ func lostLock(err error) bool {
 	return ok && (server.Code == lockNotAvailable || server.Code == deadlock)
 }
 
-// awaitHolders returns once the present holders have ended. It only looks, so nothing queues behind it.
+// awaitHolders returns once the present holders have ended. It takes no lock, so nothing queues behind it.
 func (s Schema) awaitHolders(db *gorm.DB, waiting func(sessions string)) error {
 	left, err := s.holders(db)
-	for looks := 1; err == nil; looks++ {
+	for checks := 1; err == nil; checks++ {
 		time.Sleep(holderInterval)
 		var now []holder
 		now, err = s.holders(db)
 		if left = slices.DeleteFunc(left, func(h holder) bool { return !slices.Contains(now, h) }); len(left) == 0 {
 			break
 		}
-		if looks == quietLooks {
+		if checks == checksBeforeReport {
 			var sessions []string
 			for _, h := range left {
 				sessions = append(sessions, h.Session)

@@ -21,7 +21,7 @@ import (
 )
 
 // The pool holds one connection for each worker, plus this reserve. Each share has its own
-// gate, so a flood of sign-ons can starve neither the workers nor a pulse.
+// semaphore, so a flood of sign-ons can starve neither the workers nor a pulse.
 const (
 	directConnections = 6
 	urgentConnections = 3
@@ -61,8 +61,8 @@ func OpenToRead(ctx context.Context, connectionString string) (*DB, error) {
 	return db, err
 }
 
-// open connects to the first host that suits the connection string's target_session_attrs, or else suits.
-func open(ctx context.Context, connectionString string, workers int, suits pgconn.ValidateConnectFunc) (*DB, error) {
+// open connects to the first host that passes the connection string's target_session_attrs, or validate if it has none.
+func open(ctx context.Context, connectionString string, workers int, validate pgconn.ValidateConnectFunc) (*DB, error) {
 	config, err := connstring.Parse(connectionString)
 	if err != nil {
 		return nil, err
@@ -71,7 +71,7 @@ func open(ctx context.Context, connectionString string, workers int, suits pgcon
 		config.ConnectTimeout = connectTimeout
 	}
 	if config.ValidateConnect == nil {
-		config.ValidateConnect = suits
+		config.ValidateConnect = validate
 	}
 	if config.RuntimeParams["application_name"] == "" {
 		config.RuntimeParams["application_name"] = applicationName(workers)
@@ -130,28 +130,6 @@ func applicationName(workers int) string {
 	return NodeName
 }
 
-func checkServer(db *gorm.DB) error {
-	var server struct {
-		Version  int
-		ICU      bool
-		Encoding string
-	}
-	err := db.Raw(`SELECT current_setting('server_version_num')::int AS version,
-		EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i') AS icu,
-		current_setting('server_encoding') AS encoding`).Scan(&server).Error
-	switch {
-	case err != nil:
-		return fmt.Errorf("connect to PostgreSQL: %w", err)
-	case server.Version < 18_0000:
-		return fmt.Errorf("the server is PostgreSQL %d: upgrade it to 18 or later", server.Version/1_0000)
-	case !server.ICU:
-		return errors.New("this PostgreSQL has no ICU collations, which names need: use a build with ICU")
-	case server.Encoding != "UTF8":
-		return fmt.Errorf("the database's encoding is %s: create it with ENCODING 'UTF8'", server.Encoding)
-	}
-	return nil
-}
-
 // Close closes the pool.
 func (db *DB) Close() error {
 	if db.accounts != nil {
@@ -160,16 +138,16 @@ func (db *DB) Close() error {
 	return db.pool.Close()
 }
 
-// Gorm returns the bare pool, with no gate, timeout or retry. It is for migrations and maintenance.
+// Gorm returns the bare pool, with no connection limit, timeout or retry. It is for migrations and maintenance.
 func (db *DB) Gorm(ctx context.Context) *gorm.DB { return db.orm.WithContext(ctx) }
 
 // Urgent returns the pool's share for what must not wait behind other calls: pulses and id blocks.
-func (db *DB) Urgent() *DB { return db.behind(db.urgent) }
+func (db *DB) Urgent() *DB { return db.limitedBy(db.urgent) }
 
 // Workers returns the pool's share for the queue's workers.
-func (db *DB) Workers() *DB { return db.behind(nil) }
+func (db *DB) Workers() *DB { return db.limitedBy(nil) }
 
-func (db *DB) behind(gate *semaphore.Weighted) *DB {
+func (db *DB) limitedBy(gate *semaphore.Weighted) *DB {
 	share := *db
 	share.gate = gate
 	return &share

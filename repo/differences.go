@@ -27,13 +27,26 @@ func (d Difference) String() string {
 	return d.Table + "." + d.Column + " " + d.Problem
 }
 
-// A column is what the catalog says of one.
-type column struct {
+// A Column is what the catalog says of one.
+type Column struct {
 	Name       string
+	OID        uint32 `gorm:"column:oid"` // of its type
 	Type       string
+	CastType   string // has no length: a cast to varchar(10) would cut a long value that must be refused
 	NotNull    bool
 	HasDefault bool
 	PrimaryKey bool
+	Sequence   string // that it owns, or ""
+}
+
+// Columns describes the columns of a table, whose name is quoted. A table that does not exist has none.
+func Columns(db *gorm.DB, table string) (columns []Column, err error) {
+	err = db.Raw(`SELECT attname AS name, atttypid::bigint AS oid, format_type(atttypid, NULL) AS type, format_type(atttypid, -1) AS cast_type,
+			attnotnull AS not_null, atthasdef OR attidentity <> '' AS has_default, coalesce(attnum = ANY (conkey), false) AS primary_key,
+			coalesce(pg_get_serial_sequence(?, attname), '') AS sequence
+		FROM pg_attribute LEFT JOIN pg_constraint ON conrelid = attrelid AND contype = 'p'
+		WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`, table, table).Scan(&columns).Error
+	return columns, err
 }
 
 // Differences compares GORM models with their tables, and returns every difference in columns,
@@ -46,12 +59,7 @@ func (db *DB) Differences(ctx context.Context, models ...schema.Tabler) (differe
 			if err := parsed.Parse(model); err != nil {
 				return fmt.Errorf("read the model of %s: %w", model.TableName(), err)
 			}
-			var columns []column
-			err := db.Raw(`SELECT attname AS name, format_type(atttypid, NULL) AS type, attnotnull AS not_null,
-					atthasdef OR attidentity <> '' AS has_default, coalesce(attnum = ANY (conkey), false) AS primary_key
-				FROM pg_attribute LEFT JOIN pg_constraint ON conrelid = attrelid AND contype = 'p'
-				WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`,
-				parsed.Quote(model.TableName())).Scan(&columns).Error
+			columns, err := Columns(db, parsed.Quote(model.TableName()))
 			if err != nil {
 				return err
 			}
@@ -66,12 +74,12 @@ func (db *DB) Differences(ctx context.Context, models ...schema.Tabler) (differe
 	return differences, err
 }
 
-func compareTable(db *gorm.DB, model *schema.Schema, columns []column) (differences []Difference, err error) {
+func compareTable(db *gorm.DB, model *schema.Schema, columns []Column) (differences []Difference, err error) {
 	if len(columns) == 0 {
 		return []Difference{{model.Table, "", "does not exist"}}, nil
 	}
 	for _, name := range model.DBNames {
-		if !slices.ContainsFunc(columns, func(c column) bool { return c.Name == name }) {
+		if !slices.ContainsFunc(columns, func(c Column) bool { return c.Name == name }) {
 			differences = append(differences, Difference{model.Table, name, "is in the model but not in the table"})
 		}
 	}
@@ -92,7 +100,7 @@ func compareTable(db *gorm.DB, model *schema.Schema, columns []column) (differen
 	return differences, nil
 }
 
-func compareColumn(field *schema.Field, types []string, column column) (problems []string) {
+func compareColumn(field *schema.Field, types []string, column Column) (problems []string) {
 	if !slices.Contains(types, column.Type) {
 		problems = append(problems, fmt.Sprintf("is %s, but the model needs %s", column.Type, strings.Join(types, " or ")))
 	}

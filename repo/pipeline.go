@@ -14,8 +14,8 @@ const byIndex = `set_config('plan_cache_mode', 'force_generic_plan', true), set_
 	set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
 	set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true)`
 
-// A batch gives up on a lock quickly, since many sets wait on it.
-const pipelineSettings = `SELECT set_config('lock_timeout', '100ms', true), ` + briefly + `, ` + durably + `, ` + byIndex + `, ` + knowingly
+// A batch gives up on a lock quickly, since all of its requests wait with it.
+const pipelineSettings = `SELECT set_config('lock_timeout', '100ms', true), ` + timeoutSettings + `, ` + durableSettings + `, ` + byIndex + `, ` + migrationSetting
 
 // An Isolation is how a pipeline begins.
 type Isolation string

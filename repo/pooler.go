@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-const poolerPatience = 5 * time.Second
+const poolerTimeout = 5 * time.Second
 
 // SharesSessions reports whether a pooler passes sessions from one client to another between transactions.
 //
@@ -57,10 +57,10 @@ func behindPooler(ctx context.Context, config *pgx.ConnConfig) (bool, error) {
 	return pid != conn.PgConn().PID(), errors.Join(err, conn.Close(ctx))
 }
 
-// checkPooler meets at the start what would otherwise come only under load. A worker may wait for
+// checkPooler finds at the start a pool that is too small, which otherwise shows only under load. A worker may wait for
 // a block of ids inside its transaction, so with no session to spare they would all stall.
 func checkPooler(ctx context.Context, pool *sql.DB, workers int) error {
-	ctx, cancel := context.WithTimeout(ctx, poolerPatience)
+	ctx, cancel := context.WithTimeout(ctx, poolerTimeout)
 	defer cancel()
 	needed := workers + 2
 	for held := range needed {

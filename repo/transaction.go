@@ -20,18 +20,18 @@ const (
 	maxAttempts    = 6
 )
 
-// durably is part of every transaction's settings: a server that does not wait for its disk and its
+// durableSettings is part of every transaction's settings: a server that does not wait for its disk and its
 // standby's would confirm what a crash then loses, and one that hid its warnings would hide a cancelled
 // wait for the standby. Settings are local, so they suit a transaction pooler.
-const durably = `set_config('synchronous_commit',
+const durableSettings = `set_config('synchronous_commit',
 	CASE current_setting('synchronous_commit') WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true),
 	set_config('client_min_messages', 'warning', true)`
 
-// briefly is part of them too. A node that freezes or is cut off in mid-transaction holds its
+// timeoutSettings is part of them too. A node that freezes or is cut off in mid-transaction holds its
 // rows against all other nodes, until PostgreSQL ends its session.
-const briefly = `set_config('transaction_timeout', '30s', true), set_config('idle_in_transaction_session_timeout', '5s', true)`
+const timeoutSettings = `set_config('transaction_timeout', '30s', true), set_config('idle_in_transaction_session_timeout', '5s', true)`
 
-const unitSettings = `SELECT set_config('lock_timeout', '2s', true), ` + briefly + `, ` + durably + `, ` + knowingly
+const unitSettings = `SELECT set_config('lock_timeout', '2s', true), ` + timeoutSettings + `, ` + durableSettings + `, ` + migrationSetting
 
 // A Tx is a unit of work: a GORM transaction that can also send batched statements.
 // It is useless once the unit has ended.
@@ -137,4 +137,29 @@ func retry(ctx context.Context, attempt func() error) error {
 		return struct{}{}, nil
 	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxAttempts))
 	return last
+}
+
+// A COMMIT that anyone cancels while it waits for a synchronous standby reports success, with only a
+// warning. A failover would lose it, so it counts as unconfirmed. Its retry writes, and so waits again.
+
+const waitCancelled = "wait for the standby cancelled"
+
+var errWaitCancelled = errors.New("the commit was cancelled before the standby had confirmed it")
+
+// noteCancelledWait recognises the warning by where it is raised, since its text is translated.
+func noteCancelledWait(conn *pgconn.PgConn, notice *pgconn.Notice) {
+	if notice.Routine == "SyncRepWaitForLSN" {
+		conn.CustomData()[waitCancelled] = true
+	}
+}
+
+// unconfirmed reports whether that warning has come since it was last asked.
+func unconfirmed(conn *sql.Conn) (warned bool) {
+	_ = conn.Raw(func(driverConn any) error { // fails only on a connection that has already given an error
+		notes := driverConn.(*stdlib.Conn).Conn().PgConn().CustomData()
+		_, warned = notes[waitCancelled]
+		delete(notes, waitCancelled)
+		return nil
+	})
+	return warned
 }

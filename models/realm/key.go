@@ -82,7 +82,7 @@ const (
 	ReceiptHorizon   = "receipt_horizon"   // in Unix milliseconds; older receipts may be gone
 	LedgerHorizon    = "ledger_horizon"    // likewise, of the latest ledger entry that was pruned
 	LastErasure      = "last_erasure"      // the number of the last erasure that is done for good here
-	TrustedUntil     = "trusted_until"     // in Unix milliseconds; a later reading of the clock is not yet believed. 0 until a node has served
+	TrustedUntil     = "trusted_until"     // in Unix milliseconds; a later reading of the clock is not yet trusted. 0 until a node has served
 	Home             = "home"              // which cluster and tables the data was last known to be in
 	RecoveredAt      = "recovered_at"      // in Unix milliseconds; at first, when the database was made
 	Identity         = "identity"          // random, and kept by a restore
@@ -93,7 +93,7 @@ const (
 
 func (Counter) TableName() string { return "realm.counters" }
 
-// A ClockReading is what the database's clock read after nodes had served for so long, less that time.
+// A ClockReading is what the database's clock read after nodes had served for so long, minus that time.
 type ClockReading struct {
 	Served string `gorm:"primaryKey;type:interval"`
 	Origin time.Time

@@ -5,10 +5,11 @@ package content
 import (
 	"cmp"
 	"context"
-	"database/sql"
+	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
 	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
@@ -104,14 +105,12 @@ func (c Catalog) ListDefinitions(ctx context.Context, r *api.ListDefinitionsRequ
 
 // read runs queries on the content of one moment.
 func (c Catalog) read(ctx context.Context, query func(*gorm.DB, []*content.Kind) error) error {
-	return c.db.Read(ctx, func(db *gorm.DB) error {
-		return db.Transaction(func(db *gorm.DB) error {
-			var kinds []*content.Kind
-			if err := db.Order("name").Find(&kinds).Error; err != nil {
-				return err
-			}
-			return query(db, kinds)
-		}, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	return c.db.View(ctx, func(tx repo.Tx) error {
+		var kinds []*content.Kind
+		if err := tx.Order("name").Find(&kinds).Error; err != nil {
+			return err
+		}
+		return query(tx.DB, kinds)
 	})
 }
 
@@ -127,4 +126,24 @@ func checkKind(kinds []*content.Kind, name string) error {
 		return api.Refuse(api.Code_NOT_FOUND, "kind", "there is no kind %q: choose from %s", name, strings.Join(names, ", "))
 	}
 	return nil
+}
+
+// ReadTemplates queues a query for the templates with these ids, if there are any, and calls found for each that exists.
+func ReadTemplates(batch *pgx.Batch, ids []string, found func(id string, start *api.Data)) {
+	if len(ids) == 0 {
+		return
+	}
+	batch.Queue(`SELECT id, data FROM content.templates WHERE id = ANY($1)`, ids).Query(func(rows pgx.Rows) error {
+		var id string
+		var wire []byte
+		_, err := pgx.ForEachRow(rows, []any{&id, &wire}, func() error {
+			start := &api.Data{}
+			if err := start.UnmarshalVT(wire); err != nil {
+				return fmt.Errorf("template %q is damaged, so load the content again: %w", id, err)
+			}
+			found(id, start)
+			return nil
+		})
+		return err
+	})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/nexus/nexus/repo/internal/bulk"
 )
 
-// chunkSize is how many definitions one statement writes, and so how often progress is heard of.
+// chunkSize is how many definitions one statement writes, and so how often progress is reported.
 const chunkSize = 2000
 
 var (

@@ -96,7 +96,7 @@ func Compare(tx repo.Tx, set *content.Set) (*Report, error) {
 }
 
 // CountUses finds the removed definitions that stored items still have. It reads every item, since an
-// index would tax every save. That can take longer than a transaction may, so it is no part of the load's.
+// index would slow every save. That can take longer than a transaction may, so it is no part of the load's.
 func (r *Report) CountUses(ctx context.Context, db *repo.DB) error {
 	if len(r.retired) == 0 {
 		return nil

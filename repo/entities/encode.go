@@ -94,12 +94,12 @@ func (e *encoder) text(ctx context.Context, field *schema.Field, c column, row R
 // empty is what stands for a nil slice or map in a column that takes no NULL, if anything does.
 func (c column) empty(field *schema.Field) pgtype.Text {
 	switch {
-	case c.Type == "json" || c.Type == "jsonb" || strings.EqualFold(field.TagSettings["SERIALIZER"], "json") && c.Type != "bytea":
+	case c.CastType == "json" || c.CastType == "jsonb" || strings.EqualFold(field.TagSettings["SERIALIZER"], "json") && c.CastType != "bytea":
 		return pgtype.Text{String: "null", Valid: true}
-	case strings.HasSuffix(c.Type, "[]"):
+	case strings.HasSuffix(c.CastType, "[]"):
 		return pgtype.Text{String: "{}", Valid: true}
 	}
-	return pgtype.Text{Valid: c.Type == "bytea"}
+	return pgtype.Text{Valid: c.CastType == "bytea"}
 }
 
 func notFinite(number float64) bool { return math.IsNaN(number) || math.IsInf(number, 0) }

@@ -26,35 +26,29 @@ type Table struct {
 }
 
 type column struct {
-	Name     string
-	OID      uint32 `gorm:"column:oid"`
-	Type     string
-	NotNull  bool
-	Sequence string
-	element  string      // of the array that carries it
-	binary   bulk.Gather // nil if it is sent as text
+	repo.Column
+	element string      // of the array that carries it
+	binary  bulk.Gather // nil if it is sent as text
 }
 
 // Bind reads the types of a model's columns. The model must not differ from its table.
 func Bind(ctx context.Context, db *repo.DB, m *Model) (*Table, error) {
 	t := &Table{Model: m, db: db, name: quote(strings.Split(m.schema.Table, ".")...), key: quote(m.id.DBName)}
-	var columns []column
-	err := db.Read(ctx, func(db *gorm.DB) error {
-		// The type is read without its length: a cast to varchar(10) would cut a long value that must be refused.
-		return db.Raw(`SELECT attname AS name, atttypid::bigint AS oid, format_type(atttypid, -1) AS type, attnotnull AS not_null,
-				coalesce(pg_get_serial_sequence(?, attname), '') AS sequence
-			FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped`, t.name, t.name).Scan(&columns).Error
+	var columns []repo.Column
+	err := db.Read(ctx, func(db *gorm.DB) (err error) {
+		columns, err = repo.Columns(db, t.name)
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("read the columns of %s: %w", m.schema.Table, err)
 	}
 	for _, field := range m.written {
-		i := slices.IndexFunc(columns, func(c column) bool { return c.Name == field.DBName })
+		i := slices.IndexFunc(columns, func(c repo.Column) bool { return c.Name == field.DBName })
 		if i < 0 {
 			return nil, fmt.Errorf("%s has no column %s", m.schema.Table, field.DBName)
 		}
-		columns[i].element, columns[i].binary = encodingOf(field, columns[i].Type)
-		t.columns = append(t.columns, columns[i])
+		element, binary := encodingOf(field, columns[i].CastType)
+		t.columns = append(t.columns, column{columns[i], element, binary})
 		if field == m.id {
 			t.sequence = columns[i].Sequence
 		}
@@ -72,7 +66,7 @@ func (t *Table) compose() {
 	for i, field := range t.written {
 		name := quote(field.DBName)
 		c := bulk.Column{
-			Name: name, Element: t.columns[i].element, Value: fmt.Sprintf("u.%s::%s", name, t.columns[i].Type),
+			Name: name, Element: t.columns[i].element, Value: fmt.Sprintf("u.%s::%s", name, t.columns[i].CastType),
 			Key: field == t.id, Identity: field == t.id, NoInsert: !field.Creatable, NoUpdate: !field.Updatable || field.AutoCreateTime != 0,
 		}
 		if field == t.id || field == t.version {

@@ -7,7 +7,7 @@ import (
 	"github.com/nexus/nexus/api"
 )
 
-// A bound clamps a caller's number, and stands in for one that is unset.
+// A bound clamps a caller's number, and gives the default for one that is unset.
 type bound struct{ least, unset, most int32 }
 
 var (
@@ -24,14 +24,14 @@ func check(refusals ...*api.Refusal) error { return cmp.Or(refusals...).Err() }
 
 func optionalWorld(world string) *api.Refusal { return api.CheckText("world", world, api.MaxLabelSize) }
 
-// A kind is a request that says which scene it means.
-type kind interface {
+// A sceneRequest says which scene it means.
+type sceneRequest interface {
 	GetWorld() string
 	GetName() string
 	GetType() string
 }
 
-func labels(of kind) *api.Refusal {
+func labels(of sceneRequest) *api.Refusal {
 	return cmp.Or(api.CheckLabel("world", of.GetWorld()), api.CheckLabel("name", of.GetName()), api.CheckLabel("type", of.GetType()))
 }
 

@@ -29,15 +29,11 @@ func (d *Directory) DequeueScene(ctx context.Context, r *api.DequeueSceneRequest
 }
 
 // PeekScene returns the scene that DequeueScene would take. It writes nothing, so idle hosts can poll with it.
-func (d *Directory) PeekScene(ctx context.Context, r *api.PeekSceneRequest) (scene *api.Scene, err error) {
+func (d *Directory) PeekScene(ctx context.Context, r *api.PeekSceneRequest) (*api.Scene, error) {
 	if err := check(atLeast("host", r.Host, 1), optionalWorld(r.World)); err != nil {
 		return nil, err
 	}
-	err = d.db.Read(ctx, func(db *gorm.DB) (err error) {
-		scene, err = oldestPending(db, r.Host, r.World)
-		return err
-	})
-	return scene, err
+	return read(ctx, d, func(db *gorm.DB) (*api.Scene, error) { return oldestPending(db, r.Host, r.World) })
 }
 
 func oldestPending(db *gorm.DB, host int64, world string, locking ...clause.Expression) (*api.Scene, error) {

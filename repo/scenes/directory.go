@@ -7,13 +7,14 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
+	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/internal/receipts"
 )
 
-// ErrSettling is a failure that a retry cures within one lease: the answer turns on whether a silent
+// ErrSettling is a failure that a retry cures within one lease: the answer depends on whether a silent
 // host is dead, and this node has not been in contact with the database for long enough to tell.
 var ErrSettling = errors.New("waiting to see whether a lapsed host returns")
 
@@ -40,6 +41,15 @@ func transact[A any](ctx context.Context, d *Directory, work func(repo.Tx) (*A, 
 		return nil, err
 	}
 	return answer, nil
+}
+
+// read runs queries outside a transaction, and returns their answer.
+func read[A any](ctx context.Context, d *Directory, queries func(*gorm.DB) (A, error)) (answer A, err error) {
+	err = d.db.Read(ctx, func(db *gorm.DB) (err error) {
+		answer, err = queries(db)
+		return err
+	})
+	return answer, err
 }
 
 // once is transact for an operation, whose resend gets the first answer.

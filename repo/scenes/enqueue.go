@@ -28,7 +28,7 @@ func (d *Directory) EnqueueSceneUnderLimit(ctx context.Context, r *api.EnqueueSc
 		return nil, err
 	}
 	return once(ctx, d, r, func(tx repo.Tx) (*api.Scene, error) {
-		if err := takeTurns(tx, fmt.Sprintf("loads of %q %q %q", r.World, r.Name, r.Type)); err != nil {
+		if err := lockSubjects(tx, fmt.Sprintf("loads of %q %q %q", r.World, r.Name, r.Type)); err != nil {
 			return nil, err
 		}
 		loads := withHosts(tx.DB).Where(`s.world = ? AND s.name = ? AND s.type = ?`, r.World, r.Name, r.Type).Where(isOutstanding)
@@ -68,7 +68,7 @@ func (d *Directory) requireNoInstance(tx repo.Tx, r *api.EnqueuePartySceneReques
 	if r.Party != 0 {
 		subjects = append(subjects, fmt.Sprint("instances of party ", r.Party))
 	}
-	if err := takeTurns(tx, subjects...); err != nil {
+	if err := lockSubjects(tx, subjects...); err != nil {
 		return err
 	}
 	held, err := d.makeRoom(tx, ofParty(tx.DB, r.World, r.Type, r.Party, members).Where(isLive), 1)
@@ -78,18 +78,18 @@ func (d *Directory) requireNoInstance(tx repo.Tx, r *api.EnqueuePartySceneReques
 	return err
 }
 
-// takeTurns waits for every other transaction that named one of the subjects, so that the next
+// lockSubjects waits for every other transaction that named one of the subjects, so that the next
 // statement sees what they inserted. A check inside the INSERT would see only what was there before.
-func takeTurns(tx repo.Tx, subjects ...string) error {
+func lockSubjects(tx repo.Tx, subjects ...string) error {
 	return tx.Exec(`SELECT pg_advisory_xact_lock(turn) FROM (
 		SELECT hashtextextended(subject, 0) AS turn FROM unnest(CAST(? AS text[])) AS subject ORDER BY turn) AS sorted`, &subjects).Error
 }
 
-// makeRoom returns the usable scenes among rivals if they reach the limit. Otherwise there is room
+// makeRoom returns the usable scenes among existing if they reach the limit. Otherwise there is room
 // for one more, and it fails those of lapsed hosts, which could come back into use and put the count over.
-func (d *Directory) makeRoom(tx repo.Tx, rivals *gorm.DB, limit int) (full []*api.Scene, err error) {
+func (d *Directory) makeRoom(tx repo.Tx, existing *gorm.DB, limit int) (full []*api.Scene, err error) {
 	var found []view
-	if err := rivals.Select(viewColumns).Order("s.id DESC").Find(&found).Error; err != nil {
+	if err := existing.Select(viewColumns).Order("s.id DESC").Find(&found).Error; err != nil {
 		return nil, err
 	}
 	var usable []*api.Scene
@@ -113,7 +113,7 @@ func (d *Directory) makeRoom(tx repo.Tx, rivals *gorm.DB, limit int) (full []*ap
 	return nil, tx.Model(&realm.Scene{}).Where(`id = ANY (CAST(? AS bigint[]))`, &lapsed).Update("status", realm.SceneFailed).Error
 }
 
-func insert(tx repo.Tx, of kind, scene realm.Scene, members []int64) (*api.Scene, error) {
+func insert(tx repo.Tx, of sceneRequest, scene realm.Scene, members []int64) (*api.Scene, error) {
 	scene.World, scene.Name, scene.Type, scene.Status = of.GetWorld(), of.GetName(), of.GetType(), realm.ScenePending
 	if err := tx.Create(&scene).Error; err != nil {
 		return nil, err

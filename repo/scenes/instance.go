@@ -24,8 +24,8 @@ func (d *Directory) ListPartyInstances(ctx context.Context, r *api.ListPartyInst
 		atMost("members", len(r.Members), api.MaxPartySize)); err != nil {
 		return nil, err
 	}
-	found, err := d.read(ctx, func(db *gorm.DB) *gorm.DB {
-		return ofParty(db, r.World, r.Type, r.Party, roster(r.Members...)).Where(isUsable).Order("s.id DESC").Limit(api.MaxPageSize)
+	found, err := read(ctx, d, func(db *gorm.DB) ([]*api.Scene, error) {
+		return find(ofParty(db, r.World, r.Type, r.Party, roster(r.Members...)).Where(isUsable).Order("s.id DESC").Limit(api.MaxPageSize))
 	})
 	if err != nil {
 		return nil, err

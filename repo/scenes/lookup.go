@@ -11,12 +11,8 @@ import (
 )
 
 // GetScene returns a scene in any status.
-func (d *Directory) GetScene(ctx context.Context, r *api.GetSceneRequest) (scene *api.Scene, err error) {
-	err = d.db.Read(ctx, func(db *gorm.DB) (err error) {
-		scene, err = get(db, r.Scene)
-		return err
-	})
-	return scene, err
+func (d *Directory) GetScene(ctx context.Context, r *api.GetSceneRequest) (*api.Scene, error) {
+	return read(ctx, d, func(db *gorm.DB) (*api.Scene, error) { return get(db, r.Scene) })
 }
 
 // ListScenes pages through the scenes of one world or of all, in any status.
@@ -53,7 +49,7 @@ func (d *Directory) ListAvailableScenes(ctx context.Context, r *api.ListAvailabl
 }
 
 // ListJoinableInstances pages through the public instances of a dungeon that have room. It includes those
-// that are not yet ready, since that is just when a straggler looks for the group.
+// that are not yet ready, since that is just when a late player looks for the group.
 func (d *Directory) ListJoinableInstances(ctx context.Context, r *api.ListJoinableInstancesRequest) (*api.Scenes, error) {
 	if err := check(labels(r), atLeast("difficulty", r.Difficulty, 0), atLeast("capacity", r.Capacity, 1)); err != nil {
 		return nil, err
@@ -76,8 +72,8 @@ func inWorld(query *gorm.DB, world string) *gorm.DB {
 }
 
 func (d *Directory) page(ctx context.Context, after int64, size int, narrow func(*gorm.DB) *gorm.DB) (*api.Scenes, error) {
-	found, err := d.read(ctx, func(db *gorm.DB) *gorm.DB {
-		return narrow(withHosts(db)).Where(`s.id > ?`, after).Order("s.id").Limit(size + 1)
+	found, err := read(ctx, d, func(db *gorm.DB) ([]*api.Scene, error) {
+		return find(narrow(withHosts(db)).Where(`s.id > ?`, after).Order("s.id").Limit(size + 1))
 	})
 	if err != nil {
 		return nil, err
@@ -86,12 +82,4 @@ func (d *Directory) page(ctx context.Context, after int64, size int, narrow func
 		return &api.Scenes{Scenes: found[:size], Next: found[size-1].Id}, nil
 	}
 	return &api.Scenes{Scenes: found}, nil
-}
-
-func (d *Directory) read(ctx context.Context, query func(*gorm.DB) *gorm.DB) (found []*api.Scene, err error) {
-	err = d.db.Read(ctx, func(db *gorm.DB) (err error) {
-		found, err = find(query(db))
-		return err
-	})
-	return found, err
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/nexus/nexus/repo"
 )
 
-// A Keeper is one node's part in keeping a database's trusted time.
+// A Keeper records one node's readings of a database's clock.
 type Keeper struct {
 	db    *repo.DB
 	lease time.Duration
@@ -69,7 +69,7 @@ func (k *Keeper) Note(ctx context.Context) error {
 }
 
 // Aged returns SQL for the clause `WITH aged`, which selects the id and time of the first rows of a table, up to @limit
-// of them, that are older than @age seconds. The table's ids must rise with time, and are believed before its column `at`.
+// of them, that are older than @age seconds. The table's ids must rise with time, and are trusted over its column `at`.
 // So a row that is dated too early waits for those before it, and one that is dated in the future goes with those after it.
 func Aged(table string) string {
 	return `WITH oldest AS (

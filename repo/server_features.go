@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -44,4 +45,27 @@ func (db *DB) CanHaveExtension(ctx context.Context, name string) (bool, error) {
 		return false, tx.Rollback()
 	}
 	return true, errors.Join(err, tx.Rollback())
+}
+
+// checkServer fails if this PostgreSQL lacks something that nexus needs.
+func checkServer(db *gorm.DB) error {
+	var server struct {
+		Version  int
+		ICU      bool
+		Encoding string
+	}
+	err := db.Raw(`SELECT current_setting('server_version_num')::int AS version,
+		EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i') AS icu,
+		current_setting('server_encoding') AS encoding`).Scan(&server).Error
+	switch {
+	case err != nil:
+		return fmt.Errorf("connect to PostgreSQL: %w", err)
+	case server.Version < 18_0000:
+		return fmt.Errorf("the server is PostgreSQL %d: upgrade it to 18 or later", server.Version/1_0000)
+	case !server.ICU:
+		return errors.New("this PostgreSQL has no ICU collations, which names need: use a build with ICU")
+	case server.Encoding != "UTF8":
+		return fmt.Errorf("the database's encoding is %s: create it with ENCODING 'UTF8'", server.Encoding)
+	}
+	return nil
 }

@@ -16,3 +16,12 @@ type GuildMember struct {
 }
 
 func (GuildMember) TableName() string { return "realm.guild_members" }
+
+// A Plot has decor, which is the items of its key.
+type Plot struct {
+	ID      int64 `gorm:"primaryKey;autoIncrement:false"`
+	Address string
+	OwnerID int64 // a character or a guild
+}
+
+func (Plot) TableName() string { return "realm.plots" }

@@ -59,7 +59,7 @@ func (db *DB) lineages(ctx context.Context) (here, known account.Lineage, err er
 		return here, known, err
 	}
 	err = db.accounts.Read(ctx, func(db *gorm.DB) error { return db.Find(&known, "realm_id = ?", here.RealmID).Error })
-	if err == nil && here.Heartbeat < known.Heartbeat { // perhaps it has only beaten between the two reads
+	if err == nil && here.Heartbeat < known.Heartbeat { // perhaps a heartbeat came between the two reads
 		err = db.Read(ctx, readHere)
 	}
 	return here, known, err

@@ -13,9 +13,9 @@ import (
 	"github.com/nexus/nexus/migrations"
 )
 
-// knowingly is part of every transaction's settings. It names the breaking migrations
+// migrationSetting is part of every transaction's settings. It names the breaking migrations
 // that this binary has, and the database refuses its writes if one is missing.
-const knowingly = `set_config('` + migrations.KnownSetting + `', $1, true)`
+const migrationSetting = `set_config('` + migrations.KnownSetting + `', $1, true)`
 
 var knownBuiltIn = migrations.Known(migrations.BuiltIn())
 
@@ -47,7 +47,7 @@ func (db *DB) WatchMigrations(ctx context.Context, schemas []migrations.Schema) 
 	return nil
 }
 
-// pinCurrent is pin, and makes a transient failure of a statement that was prepared before a migration changed its
+// pinCurrent is pin, except that it is a transient failure if a statement was prepared before a migration changed its
 // columns. The other connections have such statements too, so all are replaced, and the next attempt succeeds.
 func (db *DB) pinCurrent(ctx context.Context, work func(*sql.Conn) error) error {
 	return db.pin(ctx, func(conn *sql.Conn) error {
@@ -56,7 +56,7 @@ func (db *DB) pinCurrent(ctx context.Context, work func(*sql.Conn) error) error 
 		// raised. The second is met behind a pooler, where only the statement's description is kept.
 		server, ok := errors.AsType[*pgconn.PgError](err)
 		if ok && (server.Routine == "RevalidateCachedQuery" || server.Routine == "PortalSetResultFormat") {
-			db.sockets.doubt()
+			db.sockets.retireAll()
 			return &Error{Code: Contention, cause: server}
 		}
 		return err

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// suspectAfter is how long a connection may wait in silence before the probe asks after its session.
+	// suspectAfter is how long a connection may wait in silence before the probe looks at its session.
 	suspectAfter = 2 * time.Second
 	// pingAfter is how long a connection may lie idle and be used without a ping.
 	pingAfter = time.Second
@@ -27,18 +27,18 @@ const (
 // nothing fails, so a worker would wait out attemptTimeout, and again on each idle connection.
 type sockets struct {
 	began time.Time
-	// doubted is when connections were last found to be in trouble. No older one is used again.
-	doubted  atomic.Int64
-	open     sync.Map // of *socket to its session's process id
-	failures failures
+	// retiredAt is when connections were last found to be in trouble. No older one is used again.
+	retiredAt atomic.Int64
+	open      sync.Map // of *socket to its session's process id
+	failures  failures
 }
 
 type socket struct {
 	net.Conn
-	all     *sockets
-	born    int64
-	calls   atomic.Int32 // reads and writes under way
-	stirred atomic.Int64 // when one last began or ended
+	all      *sockets
+	openedAt int64
+	calls    atomic.Int32 // reads and writes under way
+	activeAt atomic.Int64 // when one last began or ended
 }
 
 // A suspect is a socket that has been waiting for suspectAfter.
@@ -47,7 +47,7 @@ type suspect struct {
 	pid int64
 }
 
-// watchSockets changes how config dials and hears of errors, and returns the options for its pool.
+// watchSockets changes how config dials and reports errors, and returns the options for its pool.
 func watchSockets(config *pgx.ConnConfig) (*sockets, []stdlib.OptionOpenDB) {
 	all, dial := &sockets{began: time.Now()}, config.DialFunc
 	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
@@ -55,7 +55,7 @@ func watchSockets(config *pgx.ConnConfig) (*sockets, []stdlib.OptionOpenDB) {
 		if err != nil {
 			return nil, err
 		}
-		return &socket{Conn: conn, all: all, born: all.now()}, nil
+		return &socket{Conn: conn, all: all, openedAt: all.now()}, nil
 	}
 	staysOpen := config.OnPgError
 	config.OnPgError = func(conn *pgconn.PgConn, err *pgconn.PgError) bool {
@@ -68,7 +68,7 @@ func watchSockets(config *pgx.ConnConfig) (*sockets, []stdlib.OptionOpenDB) {
 			return nil
 		}),
 		stdlib.OptionShouldPing(func(_ context.Context, reuse stdlib.ShouldPingParams) bool {
-			if s := socketOf(reuse.Conn); s.doubtful() {
+			if s := socketOf(reuse.Conn); s.retired() {
 				_ = s.Close() // so the ping fails, and the pool takes another
 				return true
 			}
@@ -87,7 +87,7 @@ func socketOf(conn *pgx.Conn) *socket {
 
 func (all *sockets) now() int64 { return int64(time.Since(all.began)) }
 
-func (all *sockets) doubt() { all.doubted.Store(all.now()) }
+func (all *sockets) retireAll() { all.retiredAt.Store(all.now()) }
 
 func (all *sockets) suspects() (found []suspect) {
 	for s, pid := range all.open.Range {
@@ -98,32 +98,32 @@ func (all *sockets) suspects() (found []suspect) {
 	return found
 }
 
-func (s *socket) doubtful() bool { return s.born < s.all.doubted.Load() }
+func (s *socket) retired() bool { return s.openedAt < s.all.retiredAt.Load() }
 
 func (s *socket) silent() bool {
-	return s.calls.Load() > 0 && time.Duration(s.all.now()-s.stirred.Load()) > suspectAfter
+	return s.calls.Load() > 0 && time.Duration(s.all.now()-s.activeAt.Load()) > suspectAfter
 }
 
-func (s *socket) stir(calls int32) {
-	s.stirred.Store(s.all.now())
+func (s *socket) noteActivity(calls int32) {
+	s.activeAt.Store(s.all.now())
 	s.calls.Add(calls)
 }
 
 func (s *socket) Read(into []byte) (int, error) {
-	s.stir(1)
-	defer s.stir(-1)
+	s.noteActivity(1)
+	defer s.noteActivity(-1)
 	return s.Conn.Read(into)
 }
 
 func (s *socket) Write(data []byte) (written int, err error) {
-	s.stir(1)
-	defer s.stir(-1)
+	s.noteActivity(1)
+	defer s.noteActivity(-1)
 	for step := range slices.Chunk(data, writeStep) {
 		n, err := s.Conn.Write(step)
 		if written += n; err != nil {
 			return written, err
 		}
-		s.stir(0)
+		s.noteActivity(0)
 	}
 	return written, nil
 }
