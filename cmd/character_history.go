@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -67,4 +68,54 @@ func differenceTable(differences []*adminapi.Difference, heading ...string) outp
 	return output.List(differences, func(d *adminapi.Difference) []string {
 		return []string{d.Subject, cmp.Or(d.Before, "-"), cmp.Or(d.After, "-")}
 	}, heading...)
+}
+
+func (a *app) characterRestoreCommand() *cobra.Command {
+	cmd := taking("restore NAME POINT --dry-run | --reason TEXT", "Give a character back what was destroyed since a point", a.characterNames(false))
+	cmd.Long = cmd.Short + `.
+
+What the ledger shows leaving the character is never copied: it is listed, with where it went.
+A character that is online is kicked first. Start with --dry-run.`
+	request := new(adminapi.RestoreCharacterRequest)
+	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "show what it would do, and change nothing")
+	cmd.Flags().StringVar(&request.Reason, "reason", "", "`text` for the ledger and the audit")
+	cmd.Flags().BoolVar(&request.DropGains, "drop-gains", false, "also burn what it has gained since by saves, such as loot")
+	cmd.MarkFlagsOneRequired("dry-run", "reason")
+	takeover := addTakeoverFlags(cmd)
+	return operate(a, cmd, restorationTables, func(ctx context.Context, c *admin.Commands, args []string) (_ *adminapi.Restoration, err error) {
+		if request.Point, err = pointIn(args[1]); err != nil {
+			return nil, err
+		}
+		request.Character, request.Takeover = args[0], takeover()
+		return c.RestoreCharacter(ctx, request)
+	})
+}
+
+func restorationTables(r *adminapi.Restoration) (tables []output.Table) {
+	row := func(g *adminapi.Goods) []string {
+		return []string{number(g.Amount) + " " + g.Asset, idOrBlank(g.Item), g.Note}
+	}
+	key := func(id int64) string {
+		return strings.Join(strings.Fields(r.Names[id].GetKind()+" "+r.Names[id].GetName()+" "+idOrBlank(id)), " ")
+	}
+	for _, table := range []output.Table{
+		output.List(r.Returned, row, "RETURNED", "ITEM", "NOTE"),
+		output.List(r.Withheld, func(g *adminapi.Goods) []string {
+			return append(row(g), key(g.WentTo), idOrBlank(g.Stack), key(g.HeldBy))
+		}, "WITHHELD", "ITEM", "WHY", "WENT TO", "NOW IN STACK", "HELD BY"),
+		output.List(r.Removed, row, "REMOVED", "ITEM", "WHY"),
+		output.List(r.Kept, row, "KEPT", "ITEM", "WHY"),
+		differenceTable(r.Reverted, "REVERTED", "FROM", "TO"),
+	} {
+		if len(table) > 1 {
+			tables = append(tables, table)
+		}
+	}
+	if len(tables) == 0 {
+		tables = append(tables, output.Line("There is nothing to give back or revert."))
+	}
+	if r.DryRun {
+		return append(tables, output.Line("This was a dry run. To restore, give --reason instead of --dry-run."))
+	}
+	return append(tables, output.Line("Restored to point %d. To undo this, restore point %d.", r.Point.Id, r.UndoPoint))
 }

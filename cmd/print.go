@@ -2,10 +2,16 @@ package cmd
 
 import (
 	"fmt"
+	"maps"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
@@ -62,4 +68,55 @@ func each[T any](items []T, text func(T) string) []string {
 		texts[i] = text(item)
 	}
 	return texts
+}
+
+// withHoldings adds a key's currencies to the table that describes it, and its items as another.
+func withHoldings(table output.Table, data *api.Data) []output.Table {
+	for _, currency := range slices.Sorted(maps.Keys(data.GetCurrencies())) {
+		table = append(table, []string{"Currency", number(data.Currencies[currency]) + " " + currency})
+	}
+	if len(data.GetItems()) == 0 {
+		return []output.Table{table}
+	}
+	return []output.Table{table, output.List(data.Items, func(item *api.Item) []string {
+		return []string{number(item.Id), item.Definition, number(item.Count), item.Slot, idOrBlank(item.Parent)}
+	}, "ITEM", "DEFINITION", "COUNT", "SLOT", "INSIDE")}
+}
+
+// addProgressFlag lets a command use newProgress.
+func addProgressFlag(cmd *cobra.Command) {
+	cmd.Flags().Bool("progress", term.IsTerminal(int(os.Stderr.Fd())), "draw a progress bar (the default on a terminal)")
+}
+
+// A progress is a bar on standard error, which appears when it first has something to show.
+type progress struct {
+	cmd   *cobra.Command
+	label string
+	bar   *progressbar.ProgressBar
+}
+
+func newProgress(cmd *cobra.Command, label string) *progress {
+	return &progress{cmd: cmd, label: label}
+}
+
+func (p *progress) set(done, total int) {
+	if wanted, _ := p.cmd.Flags().GetBool("progress"); !wanted {
+		return
+	}
+	if p.bar == nil {
+		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(p.cmd.ErrOrStderr()),
+			progressbar.OptionSetDescription(p.label), progressbar.OptionThrottle(100*time.Millisecond))
+	}
+	_ = p.bar.Set(done) // the work goes on if its bar cannot be drawn
+}
+
+// end fills the bar if the work succeeded, and leaves its line.
+func (p *progress) end(err error) {
+	if p.bar == nil {
+		return
+	}
+	if err == nil {
+		_ = p.bar.Finish()
+	}
+	p.cmd.PrintErrln()
 }

@@ -2,11 +2,15 @@
 package cmd
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -57,7 +61,7 @@ func newRoot(modules []entity.Module) *cobra.Command {
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
 			a.config, err = config.Load(a.configFile)
 			a.log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: a.config.LogLevel}))
-			if err == nil && cmd.Name() != "serve" { // which adds the faults that only the database shows
+			if err == nil && cmd.Name() != "serve" { // serve reports these later, with those that only the database shows
 				err = entity.Validate(modules...)
 			}
 			return err
@@ -89,4 +93,58 @@ func newRoot(modules []entity.Module) *cobra.Command {
 		versionCommand(),
 	)
 	return root
+}
+
+// withModules readies the game's modules, and runs their loops beside serve. The node outlives the
+// loops, whose clients need it for their last saves, and the modules are told last that it has stopped.
+func (a *app) withModules(ctx context.Context, serve func(context.Context) error) error {
+	if len(a.modules) == 0 {
+		return serve(ctx)
+	}
+	store, err := entity.Open(ctx, a.config, a.log, a.modules...)
+	if err != nil {
+		return err
+	}
+	playing, stopPlaying := context.WithCancel(ctx)
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	played := make(chan error, 1)
+	go func() {
+		defer stopServing()
+		played <- store.Run(playing)
+	}()
+	err = serve(serving)
+	stopPlaying()
+	return errors.Join(err, <-played, store.Close(ctx))
+}
+
+// release is set by the linker in a release's archives and image.
+var release string
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version of nexus",
+		Args:  cobra.NoArgs,
+		// A bug report needs it most when the configuration does not load.
+		PersistentPreRun: func(*cobra.Command, []string) {},
+		Run:              func(cmd *cobra.Command, _ []string) { fmt.Fprintln(cmd.OutOrStdout(), "nexus version", version()) },
+	}
+}
+
+func version() string {
+	build, _ := debug.ReadBuildInfo()
+	return fmt.Sprintf("%s (%s, %s/%s)", cmp.Or(release, moduleVersion(build), "unknown"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+// moduleVersion finds nexus in a build, whose main module may be a game's.
+func moduleVersion(build *debug.BuildInfo) string {
+	if build == nil {
+		return ""
+	}
+	for _, module := range build.Deps {
+		if module.Path == "github.com/nexus/nexus" {
+			return cmp.Or(module.Replace, module).Version
+		}
+	}
+	return build.Main.Version
 }

@@ -1,7 +1,10 @@
 package tests
 
 import (
+	"io/fs"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -44,4 +47,28 @@ func TestImportsFollowTheLayout(t *testing.T) {
 		}
 	}
 	assert.Len(t, checked, len(forbidden), "each rule must meet a package")
+}
+
+func TestQueriesStayUnderRepo(t *testing.T) {
+	t.Parallel()
+	// A GORM session can be reached with no import, through a transaction or a pool. It may only be handed to migrations.
+	usesGorm := regexp.MustCompile(`"gorm\.io/.*|\btx\.[A-Z].*|\.Gorm\(\w+\)\..*`)
+	checked := 0
+	for _, root := range []string{"../internal", "../cmd"} {
+		require.NoError(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return err
+			case entry.Name() == "testkit" || entry.Name() == "bench": // they fill scratch databases
+				return fs.SkipDir
+			case !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go"):
+				return nil
+			}
+			source, err := os.ReadFile(path)
+			assert.Empty(t, usesGorm.FindAllString(string(source), -1), path)
+			checked++
+			return err
+		}))
+	}
+	assert.NotZero(t, checked)
 }

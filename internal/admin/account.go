@@ -8,6 +8,7 @@ import (
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/page"
@@ -25,8 +26,7 @@ func parseRole(text string) (account.Role, error) {
 
 // AddAccount creates an account of any role.
 func (c *Commands) AddAccount(ctx context.Context, r *adminapi.AddAccountRequest) (*api.Account, error) {
-	cmd := command{account.Administrator, "account.create", cmp.Or(r.Account.GetUsername(), r.Account.GetEmail())}
-	return change(ctx, c, cmd, func(a *attempt) (*api.Account, error) {
+	return change(ctx, c, action.CreateAccount, cmp.Or(r.Account.GetUsername(), r.Account.GetEmail()), func(a *attempt) (*api.Account, error) {
 		role, err := parseRole(cmp.Or(r.Role, string(account.Regular)))
 		if err != nil {
 			return nil, err
@@ -47,7 +47,7 @@ func (c *Commands) AddAccount(ctx context.Context, r *adminapi.AddAccountRequest
 
 // GetAccount reads an account.
 func (c *Commands) GetAccount(ctx context.Context, r *adminapi.AccountRequest) (*api.Account, error) {
-	return read(ctx, c, command{account.GameMaster, "account.show", r.Account}, func(db *repo.DB) (*api.Account, error) {
+	return read(ctx, c, action.ShowAccount, r.Account, func(db *repo.DB) (*api.Account, error) {
 		record, err := findAccount(ctx, db, r.Account)
 		return record.Message(), err
 	})
@@ -55,7 +55,7 @@ func (c *Commands) GetAccount(ctx context.Context, r *adminapi.AccountRequest) (
 
 // ListAccounts lists accounts, newest first, or searches their usernames and emails.
 func (c *Commands) ListAccounts(ctx context.Context, r *adminapi.PageRequest) (*adminapi.AccountPage, error) {
-	return read(ctx, c, command{account.GameMaster, "account.list", ""}, func(db *repo.DB) (*adminapi.AccountPage, error) {
+	return read(ctx, c, action.ListAccounts, "", func(db *repo.DB) (*adminapi.AccountPage, error) {
 		found, err := accounts.List(ctx, db, page.From(r))
 		return &adminapi.AccountPage{Accounts: page.Map(found, accounts.Record.Message), Next: found.Next}, err
 	})
@@ -63,7 +63,7 @@ func (c *Commands) ListAccounts(ctx context.Context, r *adminapi.PageRequest) (*
 
 // SetPassword resets an account's password.
 func (c *Commands) SetPassword(ctx context.Context, r *adminapi.SetPasswordRequest) (*api.Account, error) {
-	return change(ctx, c, command{account.Administrator, "account.passwd", r.Account}, func(a *attempt) (*api.Account, error) {
+	return change(ctx, c, action.ResetPassword, r.Account, func(a *attempt) (*api.Account, error) {
 		record, err := a.account(ctx)
 		if err != nil {
 			return nil, err
@@ -80,8 +80,7 @@ func (c *Commands) SetPassword(ctx context.Context, r *adminapi.SetPasswordReque
 
 // SetRole changes an account's role.
 func (c *Commands) SetRole(ctx context.Context, r *adminapi.SetRoleRequest) (*api.Account, error) {
-	cmd := command{account.Administrator, "account.role", r.Account}
-	return c.changeAccount(ctx, cmd, func(a *attempt, tx repo.Tx, held accounts.Record) error {
+	return c.changeAccount(ctx, action.SetAccountRole, r.Account, func(a *attempt, tx repo.Tx, held accounts.Record) error {
 		role, err := parseRole(r.Role)
 		if err != nil {
 			return err
@@ -92,8 +91,8 @@ func (c *Commands) SetRole(ctx context.Context, r *adminapi.SetRoleRequest) (*ap
 }
 
 // changeAccount is change for a command whose target is an account, and whose work is all in the transaction.
-func (c *Commands) changeAccount(ctx context.Context, cmd command, work func(*attempt, repo.Tx, accounts.Record) error) (*api.Account, error) {
-	return change(ctx, c, cmd, func(a *attempt) (*api.Account, error) {
+func (c *Commands) changeAccount(ctx context.Context, act action.Action, target string, work func(*attempt, repo.Tx, accounts.Record) error) (*api.Account, error) {
+	return change(ctx, c, act, target, func(a *attempt) (*api.Account, error) {
 		if _, err := a.account(ctx); err != nil {
 			return nil, err
 		}
@@ -117,7 +116,7 @@ func (a *attempt) commitAccount(ctx context.Context, work func(repo.Tx, accounts
 		if record, err = accounts.Hold(tx, a.KeyID); err != nil {
 			return err
 		}
-		// Or one game master could lock out everyone who is able to stop them.
+		// Otherwise one game master could lock out everyone who is able to stop them.
 		if record.Role != account.Regular && a.caller.Role != account.Administrator {
 			return api.Refuse(api.Code_FORBIDDEN, "account", "only an Administrator may change the account of staff")
 		}

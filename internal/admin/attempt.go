@@ -3,22 +3,17 @@ package admin
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/nexus/nexus/api"
-	"github.com/nexus/nexus/models/account"
+	adminapi "github.com/nexus/nexus/api/admin"
 	opsmodel "github.com/nexus/nexus/models/ops"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ops"
+	"github.com/nexus/nexus/repo/page"
 	"github.com/nexus/nexus/repo/privacy"
 	"github.com/nexus/nexus/repo/reports"
 )
-
-// A command is an action, such as "account.lock", with the least role that may take it and what it is taken on.
-type command struct {
-	role           account.Role
-	action, target string
-}
 
 // An attempt is one run of a command, and the audit entry that it is drafting.
 // Put nothing secret in Details, and nothing unchecked that could be a misplaced password.
@@ -33,35 +28,35 @@ type attempt struct {
 }
 
 // databaseOf says where a command works, and so where it is audited.
-func (c *Commands) databaseOf(action string) *repo.DB {
-	if strings.HasPrefix(action, "account.") {
+func (c *Commands) databaseOf(act action.Action) *repo.DB {
+	if act.InAccounts {
 		return c.db.Accounts()
 	}
 	return c.db
 }
 
 // permit starts an attempt, unless the caller's role is not enough, which it records.
-func (c *Commands) permit(ctx context.Context, cmd command) (*attempt, error) {
-	return c.permitOn(ctx, cmd, 0)
+func (c *Commands) permit(ctx context.Context, act action.Action, target string) (*attempt, error) {
+	return c.permitOn(ctx, act, target, 0)
 }
 
 // permitOn is permit for a command whose key is already known, so that a denial is filed under it too.
-func (c *Commands) permitOn(ctx context.Context, cmd command, key int64) (*attempt, error) {
+func (c *Commands) permitOn(ctx context.Context, act action.Action, target string, key int64) (*attempt, error) {
 	caller := callerOf(ctx)
-	a := &attempt{caller: caller, db: c.databaseOf(cmd.action), AuditEntry: opsmodel.AuditEntry{
-		Actor: caller.Name, Channel: string(caller.Channel), Action: cmd.action, Target: cmd.target, KeyID: key,
+	a := &attempt{caller: caller, db: c.databaseOf(act), AuditEntry: opsmodel.AuditEntry{
+		Actor: caller.Name, Channel: string(caller.Channel), Action: act.Name, Target: target, KeyID: key,
 		Details: make(map[string]string),
 	}}
-	if !caller.Role.AtLeast(cmd.role) {
-		return nil, a.refuse(ctx, api.Refuse(api.Code_FORBIDDEN, "", "%s needs the role %s", cmd.action, cmd.role))
+	if !caller.Role.AtLeast(act.Role) {
+		return nil, a.refuse(ctx, api.Refuse(api.Code_FORBIDDEN, "", "%s needs the role %s", act.Name, act.Role))
 	}
 	return a, nil
 }
 
 // change runs a command that changes something. Its body makes the change with commit.
 // If the body returns a refusal, that is recorded.
-func change[T any](ctx context.Context, c *Commands, cmd command, body func(*attempt) (*T, error)) (*T, error) {
-	a, err := c.permit(ctx, cmd)
+func change[T any](ctx context.Context, c *Commands, act action.Action, target string, body func(*attempt) (*T, error)) (*T, error) {
+	a, err := c.permit(ctx, act, target)
 	if err != nil {
 		return nil, err
 	}
@@ -76,11 +71,11 @@ func change[T any](ctx context.Context, c *Commands, cmd command, body func(*att
 }
 
 // read runs a command that changes nothing. Only a denial is recorded.
-func read[T any](ctx context.Context, c *Commands, cmd command, query func(*repo.DB) (*T, error)) (*T, error) {
-	if _, err := c.permit(ctx, cmd); err != nil {
+func read[T any](ctx context.Context, c *Commands, act action.Action, target string, query func(*repo.DB) (*T, error)) (*T, error) {
+	if _, err := c.permit(ctx, act, target); err != nil {
 		return nil, err
 	}
-	result, err := query(c.databaseOf(cmd.action))
+	result, err := query(c.databaseOf(act))
 	if err != nil {
 		return nil, err
 	}
@@ -111,4 +106,17 @@ func (a *attempt) refuse(ctx context.Context, refusal *api.Refusal) error {
 		return fmt.Errorf("audit a refused command: %w", err)
 	}
 	return refusal
+}
+
+// ListAudit lists the audit, newest first.
+func (c *Commands) ListAudit(ctx context.Context, r *adminapi.ListAuditRequest) (*adminapi.AuditPage, error) {
+	if _, err := c.permit(ctx, action.ListAudit, ""); err != nil {
+		return nil, err
+	}
+	db := c.databaseOf(action.Named(r.Action))
+	if r.Accounts || r.Action == "" && api.IsAccount(r.Key) {
+		db = db.Accounts()
+	}
+	found, err := ops.ListAudit(ctx, db, ops.AuditFilter{Actor: r.Actor, Action: r.Action, KeyID: r.Key}, page.From(r.Page))
+	return &adminapi.AuditPage{Entries: page.Map(found, ops.AuditMessage), Next: found.Next}, err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/rules"
-	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/page"
@@ -16,7 +16,7 @@ import (
 
 // GetCharacter reads a character as it was last saved.
 func (c *Commands) GetCharacter(ctx context.Context, r *adminapi.CharacterRequest) (*adminapi.CharacterDetails, error) {
-	details, err := read(ctx, c, command{account.GameMaster, "character.show", r.Character}, func(db *repo.DB) (*adminapi.CharacterDetails, error) {
+	details, err := read(ctx, c, action.ShowCharacter, r.Character, func(db *repo.DB) (*adminapi.CharacterDetails, error) {
 		character, err := findCharacter(ctx, db, r.Character, false)
 		return &adminapi.CharacterDetails{Summary: character.Message()}, err
 	})
@@ -35,7 +35,7 @@ func (c *Commands) GetCharacter(ctx context.Context, r *adminapi.CharacterReques
 // SearchCharacters lists characters by name.
 func (c *Commands) SearchCharacters(ctx context.Context, r *adminapi.SearchCharactersRequest) (*adminapi.CharacterPage, error) {
 	var owner accounts.Record
-	_, err := c.permit(ctx, command{account.GameMaster, "character.list", ""})
+	_, err := c.permit(ctx, action.ListCharacters, "")
 	if err == nil && r.Account != "" {
 		owner, err = findAccount(ctx, c.db.Accounts(), r.Account)
 	}
@@ -48,7 +48,7 @@ func (c *Commands) SearchCharacters(ctx context.Context, r *adminapi.SearchChara
 
 // SetCharacterName renames a character, online or not.
 func (c *Commands) SetCharacterName(ctx context.Context, r *adminapi.SetCharacterNameRequest) (*adminapi.CharacterSummary, error) {
-	return c.changeCharacter(ctx, "character.rename", r.Character, false, func(a *attempt) error {
+	return c.changeCharacter(ctx, action.RenameCharacter, r.Character, false, func(a *attempt) error {
 		a.Details["to"] = r.Name
 		return c.commitDecision(ctx, a, c.afterHistoryPoint(a, func(_ repo.Tx, w *rules.Workspace) error { return w.Rename(a.KeyID, r.Name).Err() }))
 	})
@@ -56,7 +56,7 @@ func (c *Commands) SetCharacterName(ctx context.Context, r *adminapi.SetCharacte
 
 // RelocateCharacter moves a character once its host has let go of it, so that no save can move it back.
 func (c *Commands) RelocateCharacter(ctx context.Context, r *adminapi.RelocateCharacterRequest) (*adminapi.CharacterSummary, error) {
-	return c.changeCharacter(ctx, "character.relocate", r.Character, false, func(a *attempt) error {
+	return c.changeCharacter(ctx, action.RelocateCharacter, r.Character, false, func(a *attempt) error {
 		a.Details["to"] = Place(r.Position)
 		return c.takeOver(ctx, a, r.Takeover, "an operator is moving this character", c.afterHistoryPoint(a, func(tx repo.Tx, w *rules.Workspace) error {
 			if refusal := w.Relocate(a.KeyID, r.Position); refusal != nil {
@@ -76,7 +76,7 @@ func Place(p *api.Position) string {
 
 // RemoveCharacter deletes a character once its host has let go of it. Its data is kept.
 func (c *Commands) RemoveCharacter(ctx context.Context, r *adminapi.RemoveCharacterRequest) (*adminapi.CharacterSummary, error) {
-	return c.changeCharacter(ctx, "character.delete", r.Character, false, func(a *attempt) error {
+	return c.changeCharacter(ctx, action.DeleteCharacter, r.Character, false, func(a *attempt) error {
 		return c.takeOver(ctx, a, r.Takeover, "an operator is deleting this character",
 			c.afterHistoryPoint(a, func(_ repo.Tx, w *rules.Workspace) error { return w.Delete(a.KeyID).Err() }))
 	})
@@ -84,7 +84,7 @@ func (c *Commands) RemoveCharacter(ctx context.Context, r *adminapi.RemoveCharac
 
 // UndeleteCharacter brings a character back, under its old name or a new one.
 func (c *Commands) UndeleteCharacter(ctx context.Context, r *adminapi.UndeleteCharacterRequest) (*adminapi.CharacterSummary, error) {
-	return c.changeCharacter(ctx, "character.undelete", r.Character, true, func(a *attempt) error {
+	return c.changeCharacter(ctx, action.UndeleteCharacter, r.Character, true, func(a *attempt) error {
 		if r.Name != "" {
 			a.Details["as"] = r.Name
 		}
@@ -94,8 +94,8 @@ func (c *Commands) UndeleteCharacter(ctx context.Context, r *adminapi.UndeleteCh
 
 // changeCharacter is change for a command whose target is a character, living or deleted.
 // Its body finds the character's id in the attempt's KeyID.
-func (c *Commands) changeCharacter(ctx context.Context, action, target string, deleted bool, body func(*attempt) error) (*adminapi.CharacterSummary, error) {
-	return change(ctx, c, command{account.GameMaster, action, target}, func(a *attempt) (*adminapi.CharacterSummary, error) {
+func (c *Commands) changeCharacter(ctx context.Context, act action.Action, target string, deleted bool, body func(*attempt) error) (*adminapi.CharacterSummary, error) {
+	return change(ctx, c, act, target, func(a *attempt) (*adminapi.CharacterSummary, error) {
 		character, err := findCharacter(ctx, c.db, target, deleted)
 		if err != nil {
 			return nil, err

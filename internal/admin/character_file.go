@@ -9,7 +9,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
-	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 )
 
@@ -18,7 +18,7 @@ const characterFormat = "nexus.character.v1"
 // ExportCharacter copies a character as it was last saved. The character stays.
 func (c *Commands) ExportCharacter(ctx context.Context, r *adminapi.CharacterRequest) (*adminapi.CharacterFile, error) {
 	file := &adminapi.CharacterFile{Format: characterFormat, Id: uuid.NewString(), ExportedAt: timestamppb.Now()}
-	_, err := c.changeCharacter(ctx, "character.export", r.Character, false, func(a *attempt) error {
+	_, err := c.changeCharacter(ctx, action.ExportCharacter, r.Character, false, func(a *attempt) error {
 		snapshot, err := c.snapshot(ctx, a.KeyID)
 		if err != nil {
 			return err
@@ -35,7 +35,7 @@ func (c *Commands) ExportCharacter(ctx context.Context, r *adminapi.CharacterReq
 // ImportCharacter makes a new character from a file that this realm has not had before.
 func (c *Commands) ImportCharacter(ctx context.Context, r *adminapi.ImportCharacterRequest) (*adminapi.CharacterSummary, error) {
 	name := cmp.Or(r.Name, r.File.GetName())
-	return change(ctx, c, command{account.Administrator, "character.import", name}, func(a *attempt) (*adminapi.CharacterSummary, error) {
+	return change(ctx, c, action.ImportCharacter, name, func(a *attempt) (*adminapi.CharacterSummary, error) {
 		if r.File.GetFormat() != characterFormat {
 			return nil, api.Refuse(api.Code_INVALID, "file.format", "must be %q, as `nexus character export` writes it", characterFormat)
 		}

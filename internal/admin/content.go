@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/nexus/nexus/models/account"
 	contentmodel "github.com/nexus/nexus/models/content"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/content"
 )
@@ -14,7 +14,7 @@ import (
 // LoadContent replaces the content with a set that was read from source.
 // If only the search for items of removed definitions fails, the report comes with the error.
 func (c *Commands) LoadContent(ctx context.Context, source string, set *contentmodel.Set, progress func(done, total int)) (*content.Report, error) {
-	report, err := change(ctx, c, command{account.Administrator, "content.load", source}, func(a *attempt) (report *content.Report, err error) {
+	report, err := change(ctx, c, action.LoadContent, source, func(a *attempt) (report *content.Report, err error) {
 		err = a.commit(ctx, func(tx repo.Tx) (err error) {
 			if report, err = content.Load(tx, set, progress); err != nil {
 				return err
@@ -40,7 +40,7 @@ func (c *Commands) LoadContent(ctx context.Context, source string, set *contentm
 
 // PreviewContent reports what LoadContent would do.
 func (c *Commands) PreviewContent(ctx context.Context, source string, set *contentmodel.Set) (report *content.Report, err error) {
-	if _, err := c.permit(ctx, command{account.Administrator, "content.preview", source}); err != nil {
+	if _, err := c.permit(ctx, action.PreviewContent, source); err != nil {
 		return nil, err
 	}
 	err = c.db.Transact(ctx, func(tx repo.Tx) (err error) {

@@ -2,13 +2,16 @@ package admin
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/internal/rules"
 	"github.com/nexus/nexus/internal/rules/restore"
-	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/page"
@@ -17,7 +20,7 @@ import (
 
 // ListPoints lists the points that are kept of a character, newest first.
 func (c *Commands) ListPoints(ctx context.Context, r *adminapi.ListPointsRequest) (*adminapi.PointPage, error) {
-	return read(ctx, c, command{account.GameMaster, "character.history", r.Character}, func(db *repo.DB) (*adminapi.PointPage, error) {
+	return read(ctx, c, action.ListPoints, r.Character, func(db *repo.DB) (*adminapi.PointPage, error) {
 		character, err := findCharacter(ctx, db, r.Character, false)
 		if err != nil {
 			return nil, err
@@ -29,7 +32,7 @@ func (c *Commands) ListPoints(ctx context.Context, r *adminapi.ListPointsRequest
 
 // ComparePoints lists what differs between two points of a character. Point 0 is the character as last saved.
 func (c *Commands) ComparePoints(ctx context.Context, r *adminapi.ComparePointsRequest) (*adminapi.Comparison, error) {
-	character, err := c.readCharacter(ctx, "character.compare", r.Character)
+	character, err := c.readCharacter(ctx, action.ComparePoints, r.Character)
 	if err != nil {
 		return nil, err
 	}
@@ -49,8 +52,8 @@ func (c *Commands) ComparePoints(ctx context.Context, r *adminapi.ComparePointsR
 	return comparison, nil
 }
 
-func (c *Commands) readCharacter(ctx context.Context, action, target string) (*reports.Character, error) {
-	return read(ctx, c, command{account.GameMaster, action, target}, func(db *repo.DB) (*reports.Character, error) {
+func (c *Commands) readCharacter(ctx context.Context, act action.Action, target string) (*reports.Character, error) {
+	return read(ctx, c, act, target, func(db *repo.DB) (*reports.Character, error) {
 		character, err := findCharacter(ctx, db, target, false)
 		return &character, err
 	})
@@ -81,4 +84,73 @@ func (c *Commands) snapshot(ctx context.Context, character int64) (*api.Snapshot
 		err = api.Refuse(api.Code_NOT_FOUND, "character", "there is no character %d", character)
 	}
 	return snapshot, err
+}
+
+// maxReasonSize is small because each ledger entry of a repair repeats its reason.
+const maxReasonSize = 512
+
+// RestoreCharacter gives a character back what was destroyed since a point, once its host has let go of it.
+// It never copies what has left the character. A dry run changes nothing, and kicks nobody.
+func (c *Commands) RestoreCharacter(ctx context.Context, r *adminapi.RestoreCharacterRequest) (*adminapi.Restoration, error) {
+	if r.DryRun {
+		return c.previewRestore(ctx, r)
+	}
+	var done *adminapi.Restoration
+	_, err := c.changeCharacter(ctx, action.RestoreCharacter, r.Character, false, func(a *attempt) error {
+		a.Details["point"], a.Details["reason"] = fmt.Sprint(r.Point), r.Reason
+		if err := requireReason(r.Reason, maxReasonSize); err != nil {
+			return err
+		}
+		return c.takeOver(ctx, a, r.Takeover, "an operator is restoring this character", c.afterHistoryPoint(a, func(tx repo.Tx, w *rules.Workspace) (err error) {
+			if done, err = c.restore(ctx, tx, w, a.KeyID, r); err != nil {
+				return err
+			}
+			done.UndoPoint, a.Details["undo point"] = a.historyPoint, fmt.Sprint(a.historyPoint)
+			a.Details["returned"], a.Details["withheld"], a.Details["removed"] = listGoods(done.Returned), listGoods(done.Withheld), listGoods(done.Removed)
+			return nil
+		}))
+	})
+	if err != nil {
+		return nil, err
+	}
+	return done, nil
+}
+
+func (c *Commands) previewRestore(ctx context.Context, r *adminapi.RestoreCharacterRequest) (*adminapi.Restoration, error) {
+	character, err := c.readCharacter(ctx, action.RestoreCharacter, r.Character)
+	if err != nil {
+		return nil, err
+	}
+	var preview *adminapi.Restoration
+	err = c.store.DryRun(ctx, func(tx repo.Tx, w *rules.Workspace) (err error) {
+		w.Evict(character.ID, "") // as if its host had let go
+		preview, err = c.restore(ctx, tx, w, character.ID, r)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	preview.DryRun = true
+	return preview, nil
+}
+
+func (c *Commands) restore(ctx context.Context, tx repo.Tx, w *rules.Workspace, character int64, r *adminapi.RestoreCharacterRequest) (*adminapi.Restoration, error) {
+	restoration, err := c.store.History.Restore(tx, w, character, r.Point, r.DropGains, r.Reason)
+	if err != nil {
+		return nil, err
+	}
+	var mentioned []int64
+	for _, goods := range restoration.Withheld {
+		mentioned = append(mentioned, goods.WentTo, goods.HeldBy)
+	}
+	restoration.Names, err = nameKeys(ctx, tx, mentioned...)
+	return restoration, err
+}
+
+func listGoods(goods []*adminapi.Goods) string {
+	texts := make([]string, len(goods))
+	for i, g := range goods {
+		texts[i] = fmt.Sprint(g.Amount, " ", g.Asset)
+	}
+	return strings.Join(texts, ", ")
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/auth"
-	"github.com/nexus/nexus/models/account"
 	opsmodel "github.com/nexus/nexus/models/ops"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ops"
 	"github.com/nexus/nexus/repo/page"
@@ -18,7 +18,7 @@ import (
 
 // CreateKey makes an API key. Its answer is the only place that the secret ever appears.
 func (c *Commands) CreateKey(ctx context.Context, r *adminapi.CreateKeyRequest) (*adminapi.ApiKey, error) {
-	return change(ctx, c, command{account.Administrator, "key.create", auth.Redact(r.Name)}, func(a *attempt) (made *adminapi.ApiKey, err error) {
+	return change(ctx, c, action.CreateKey, auth.Redact(r.Name), func(a *attempt) (made *adminapi.ApiKey, err error) {
 		scopes := make([]auth.Scope, len(r.Scopes))
 		for i, scope := range r.Scopes {
 			scopes[i] = auth.Scope(scope)
@@ -35,7 +35,7 @@ func (c *Commands) CreateKey(ctx context.Context, r *adminapi.CreateKeyRequest) 
 
 // ListKeys lists API keys by name.
 func (c *Commands) ListKeys(ctx context.Context, r *adminapi.PageRequest) (*adminapi.KeyPage, error) {
-	return read(ctx, c, command{account.Administrator, "key.list", ""}, func(db *repo.DB) (*adminapi.KeyPage, error) {
+	return read(ctx, c, action.ListKeys, "", func(db *repo.DB) (*adminapi.KeyPage, error) {
 		found, err := ops.ListKeys(ctx, db, page.From(r))
 		return &adminapi.KeyPage{Keys: page.Map(found, keyMessage), Next: found.Next}, err
 	})
@@ -44,7 +44,7 @@ func (c *Commands) ListKeys(ctx context.Context, r *adminapi.PageRequest) (*admi
 // RevokeKey revokes an API key. Every node ends its streams within a second.
 func (c *Commands) RevokeKey(ctx context.Context, r *adminapi.RevokeKeyRequest) (*adminapi.ApiKey, error) {
 	name := auth.Redact(r.Name) // Someone in a hurry will give the key instead of its name.
-	return change(ctx, c, command{account.Administrator, "key.revoke", name}, func(a *attempt) (*adminapi.ApiKey, error) {
+	return change(ctx, c, action.RevokeKey, name, func(a *attempt) (*adminapi.ApiKey, error) {
 		var key opsmodel.APIKey
 		err := a.commit(ctx, func(tx repo.Tx) (err error) {
 			key, err = ops.RevokeKey(tx, name)

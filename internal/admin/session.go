@@ -11,6 +11,7 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/account"
 	opsmodel "github.com/nexus/nexus/models/ops"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/ops"
@@ -49,7 +50,7 @@ func (c *Commands) SignInDeveloper(ctx context.Context) (token string, err error
 }
 
 func (c *Commands) startSession(ctx context.Context, session opsmodel.Session) (string, error) {
-	a, err := c.permitOn(ctx, command{account.GameMaster, "console.signin", ""}, session.AccountID)
+	a, err := c.permitOn(ctx, action.SignIn, "", session.AccountID)
 	if err != nil {
 		return "", err
 	}

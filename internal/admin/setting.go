@@ -7,7 +7,7 @@ import (
 
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/settings"
-	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ops"
 	"github.com/nexus/nexus/repo/page"
@@ -15,7 +15,7 @@ import (
 
 // GetSetting reads a live setting.
 func (c *Commands) GetSetting(ctx context.Context, r *adminapi.GetSettingRequest) (*adminapi.Setting, error) {
-	return read(ctx, c, command{account.GameMaster, "settings.get", r.Name}, func(db *repo.DB) (*adminapi.Setting, error) {
+	return read(ctx, c, action.GetSetting, r.Name, func(db *repo.DB) (*adminapi.Setting, error) {
 		setting, err := settings.Named(r.Name)
 		if err != nil {
 			return nil, err
@@ -27,7 +27,7 @@ func (c *Commands) GetSetting(ctx context.Context, r *adminapi.GetSettingRequest
 
 // SetSetting changes a live setting, on every node at once.
 func (c *Commands) SetSetting(ctx context.Context, r *adminapi.SetSettingRequest) (*adminapi.Setting, error) {
-	return change(ctx, c, command{account.Administrator, "settings.set", r.Name}, func(a *attempt) (*adminapi.Setting, error) {
+	return change(ctx, c, action.SetSetting, r.Name, func(a *attempt) (*adminapi.Setting, error) {
 		setting, err := settings.Named(r.Name)
 		if err != nil {
 			return nil, err
@@ -45,7 +45,7 @@ func (c *Commands) SetSetting(ctx context.Context, r *adminapi.SetSettingRequest
 
 // ListSettings lists the live settings by name.
 func (c *Commands) ListSettings(ctx context.Context, r *adminapi.PageRequest) (*adminapi.SettingPage, error) {
-	return read(ctx, c, command{account.GameMaster, "settings.list", ""}, func(db *repo.DB) (*adminapi.SettingPage, error) {
+	return read(ctx, c, action.ListSettings, "", func(db *repo.DB) (*adminapi.SettingPage, error) {
 		request := page.From(r)
 		if err := request.Check(); err != nil {
 			return nil, err

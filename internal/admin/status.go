@@ -8,11 +8,12 @@ import (
 
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
-	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ops"
 	"github.com/nexus/nexus/repo/page"
 	"github.com/nexus/nexus/repo/reports"
+	"github.com/nexus/nexus/repo/scenes"
 )
 
 // statusTimeout keeps a database that hangs from hiding the backlog.
@@ -20,7 +21,7 @@ const statusTimeout = 3 * time.Second
 
 // GetStatus describes the realm. While the database is down it still has this node's own report.
 func (c *Commands) GetStatus(ctx context.Context, r *adminapi.PageRequest) (*adminapi.RealmStatus, error) {
-	if _, err := c.permit(ctx, command{account.GameMaster, "status", ""}); err != nil {
+	if _, err := c.permit(ctx, action.ShowStatus, ""); err != nil {
 		return nil, err
 	}
 	status, err := c.storedStatus(ctx, page.From(r))
@@ -90,4 +91,20 @@ func (c *Commands) withOwnReport(stored []*adminapi.NodeReport) []*adminapi.Node
 	}
 	own := c.report()
 	return append(slices.DeleteFunc(stored, func(n *adminapi.NodeReport) bool { return n.Id == own.Id }), own)
+}
+
+// ListHosts lists the game servers that have not ended, by name.
+func (c *Commands) ListHosts(ctx context.Context, r *adminapi.PageRequest) (*adminapi.HostPage, error) {
+	return read(ctx, c, action.ListHosts, "", func(db *repo.DB) (*adminapi.HostPage, error) {
+		found, err := reports.Hosts(ctx, db, page.From(r))
+		return &adminapi.HostPage{Hosts: page.Map(found, reports.Host.Message), Next: found.Next}, err
+	})
+}
+
+// SearchScenes lists scenes in any status, newest first.
+func (c *Commands) SearchScenes(ctx context.Context, r *adminapi.SearchScenesRequest) (*adminapi.ScenePage, error) {
+	return read(ctx, c, action.ListScenes, "", func(db *repo.DB) (*adminapi.ScenePage, error) {
+		found, err := scenes.Search(ctx, db, r.World, page.From(r.Page))
+		return &adminapi.ScenePage{Scenes: found.Rows, Next: found.Next}, err
+	})
 }

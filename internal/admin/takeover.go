@@ -10,24 +10,24 @@ import (
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/rules"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 )
 
 const (
-	// DefaultWait is how long a command waits for a kicked character to log out: three pulses of the default lease.
+	// DefaultWait is how long a command waits for a kicked character to log out: three heartbeats of a host, by default.
 	DefaultWait = 15 * time.Second
 	maxWait     = 5 * time.Minute
 
 	takeoverInterval = 100 * time.Millisecond
-	kickAction       = "character.kick"
 )
 
 var errHeld = errors.New("a host holds the character")
 
 // KickCharacter tells a character's host to log it out. With a takeover it also waits for that.
 func (c *Commands) KickCharacter(ctx context.Context, r *adminapi.KickCharacterRequest) (*adminapi.CharacterSummary, error) {
-	return c.changeCharacter(ctx, kickAction, r.Character, false, func(a *attempt) error {
+	return c.changeCharacter(ctx, action.KickCharacter, r.Character, false, func(a *attempt) error {
 		reason := cmp.Or(r.Reason, "kicked by an operator")
 		if refusal := api.CheckText("reason", reason, api.MaxTextSize); refusal != nil {
 			return refusal
@@ -87,7 +87,7 @@ func (c *Commands) takeOver(ctx context.Context, a *attempt, how *adminapi.Takeo
 		a.Details = maps.Clone(asked) // What work has noted was rolled back.
 		if epoch != kicked {          // A player who logs straight back in is kicked again.
 			step := *a
-			step.Action, step.Details = kickAction, map[string]string{"for": a.Action}
+			step.Action, step.Details = action.KickCharacter.Name, map[string]string{"for": a.Action}
 			if err := c.kick(ctx, &step, reason); err != nil {
 				return err
 			}

@@ -64,8 +64,8 @@ func (g *Guard) admit(ctx context.Context, procedure string) (*Key, error) {
 
 func revoked() error { return connect.NewError(connect.CodeUnauthenticated, "the API key was revoked") }
 
-// revocable is a stream whose Receive gives up when its key is revoked. The transport's own heeds
-// no context, so a silent caller could otherwise keep its stream for ever.
+// revocable is a stream whose Receive gives up when its key is revoked. The transport's Receive ignores
+// contexts, so a silent caller could otherwise keep its stream for ever.
 type revocable struct {
 	connect.ServerStream
 	key *Key

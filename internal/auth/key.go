@@ -4,11 +4,16 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"log/slog"
+	"os"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/nexus/nexus/api"
+	adminapi "github.com/nexus/nexus/api/admin"
 	opsmodel "github.com/nexus/nexus/models/ops"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ops"
@@ -59,4 +64,59 @@ func NewMasterKey(ctx context.Context, db *repo.DB, purpose string) (secret stri
 		return err
 	})
 	return secret, err
+}
+
+// A Scope is a part of the API that a key may use.
+type Scope string
+
+// The scopes. None includes another, except that Admin may run all that Moderate may.
+const (
+	Game     Scope = "game"     // game servers
+	SignOn   Scope = "signon"   // gateways, which create accounts and read credentials
+	Moderate Scope = "moderate" // the commands of a GameMaster
+	Admin    Scope = "admin"    // the commands of an Administrator
+
+	anyScope Scope = "any"
+)
+
+// Scopes lists the scopes that a key may have.
+func Scopes() []Scope { return []Scope{Game, SignOn, Moderate, Admin} }
+
+// needs says which scope each service needs. What is not here is denied.
+var needs = map[string]Scope{
+	api.StateServiceName:   Game,
+	api.HostServiceName:    Game,
+	api.SceneServiceName:   Game,
+	api.ContentServiceName: Game,
+	api.AccountServiceName: SignOn,
+	// Each command checks the role that the scopes stand for, and audits a denial.
+	adminapi.AdminServiceName: anyScope,
+
+	"grpc.reflection.v1.ServerReflection":      anyScope,
+	"grpc.reflection.v1alpha.ServerReflection": anyScope,
+}
+
+// scopeOf returns the scope that a procedure, such as /nexus.v1.HostService/Pulse, needs.
+func scopeOf(procedure string) (Scope, bool) {
+	scope, ok := needs[strings.TrimPrefix(path.Dir(procedure), "/")]
+	return scope, ok
+}
+
+// DevKey returns a master key that is kept in a file in dir, so that it stays the same across restarts.
+// It makes a new one if that is missing or revoked.
+func DevKey(ctx context.Context, db *repo.DB, dir string) (string, error) {
+	file := filepath.Join(dir, "api-key")
+	guard, err := New(ctx, db, slog.New(slog.DiscardHandler))
+	if err != nil {
+		return "", err
+	}
+	kept, _ := os.ReadFile(file) // an unreadable key is replaced
+	secret := strings.TrimSpace(string(kept))
+	if key, err := guard.find(ctx, secret); key != nil || err != nil {
+		return secret, err
+	}
+	if secret, err = NewMasterKey(ctx, db, "dev"); err != nil {
+		return "", err
+	}
+	return secret, os.WriteFile(file, []byte(secret+"\n"), 0o600)
 }

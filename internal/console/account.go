@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"net/url"
 	"strconv"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
@@ -19,7 +22,7 @@ type accountPage struct {
 	Actions    []action
 	Wallet     *api.Snapshot
 	Characters []*adminapi.CharacterSummary
-	More       bool // than are listed
+	More       bool // there are more than those listed
 }
 
 func (c *Console) account(v *visit) (p accountPage, err error) {
@@ -69,4 +72,56 @@ func (c *Console) newAccount(v *visit) error {
 	}
 	v.serve(f)
 	return nil
+}
+
+var suspensionLengths = []choice{
+	{"1h", "1 hour"}, {"24h", "1 day"}, {"72h", "3 days"}, {"168h", "1 week"}, {"720h", "30 days"}, {"8760h", "1 year"}, {"forever", "For ever"},
+}
+
+func (c *Console) accountActions(v *visit, a *api.Account) []action {
+	target := &adminapi.AccountRequest{Account: v.reference()}
+	mayBar := v.Administrator() || a.Role == string(account.Regular)
+	return []action{{
+		Name: "suspend", Label: "Suspend", Grave: true, Offered: mayBar, done: "The account is suspended.",
+		About: "Its characters are kicked, and it cannot sign on until the time is up.",
+		Fields: []field{
+			{Name: "length", Label: "For", Value: "72h", Choices: suspensionLengths},
+			{Name: "reason", Label: "Reason", Hint: "The player is told this."},
+		},
+		run: func(form url.Values) error {
+			request := &adminapi.SuspendAccountRequest{Account: target.Account, Reason: form.Get("reason")}
+			if length, err := time.ParseDuration(form.Get("length")); err == nil {
+				request.End = &adminapi.SuspendAccountRequest_Duration{Duration: durationpb.New(length)}
+			} else {
+				request.End = &adminapi.SuspendAccountRequest_Forever{Forever: form.Get("length") == "forever"}
+			}
+			return errorOf(c.commands.SuspendAccount(v.ctx, request))
+		},
+	}, {
+		Name: "unsuspend", Label: "Unsuspend", Offered: mayBar && len(a.Suspensions) > 0, done: "The suspensions are lifted.",
+		About: "This lifts the suspensions in force or yet to start. A lock stays.",
+		run:   func(url.Values) error { return errorOf(c.commands.UnsuspendAccount(v.ctx, target)) },
+	}, {
+		Name: "lock", Label: "Lock", Grave: true, Offered: mayBar && !a.Locked, done: "The account is locked.",
+		About: "Its characters are kicked, and it cannot sign on until it is unlocked.",
+		run:   func(url.Values) error { return errorOf(c.commands.LockAccount(v.ctx, target)) },
+	}, {
+		Name: "unlock", Label: "Unlock", Offered: mayBar && a.Locked, done: "The account is unlocked.",
+		About: "It can sign on again, unless it is suspended.",
+		run:   func(url.Values) error { return errorOf(c.commands.UnlockAccount(v.ctx, target)) },
+	}, {
+		Name: "role", Label: "Set role", Offered: v.Administrator(), done: "The role is set.",
+		About:  "A GameMaster or an Administrator can sign in to this console. The change holds at once.",
+		Fields: []field{{Name: "role", Label: "Role", Value: a.Role, Choices: choicesOf(account.Roles())}},
+		run: func(form url.Values) error {
+			return errorOf(c.commands.SetRole(v.ctx, &adminapi.SetRoleRequest{Account: target.Account, Role: form.Get("role")}))
+		},
+	}, {
+		Name: "password", Label: "Reset password", Offered: v.Administrator(), done: "The password is reset.",
+		About:  "The old one stops working, and the account's console sessions end.",
+		Fields: []field{{Name: "password", Label: "New password", Type: "password"}},
+		run: func(form url.Values) error {
+			return errorOf(c.commands.SetPassword(v.ctx, &adminapi.SetPasswordRequest{Account: target.Account, Password: form.Get("password")}))
+		},
+	}, c.exportAccount(v), c.eraseAccount(v, a)}
 }

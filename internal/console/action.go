@@ -24,7 +24,7 @@ type action struct {
 	Fields  []field
 	run     func(form url.Values) error
 	done    string
-	leadsTo string // once done, if the subject's page is gone by then
+	leadsTo string // where to go afterwards, if the action removes its subject
 	// download, in place of run, answers with a JSON file.
 	download func() (name string, file proto.Message, err error)
 }

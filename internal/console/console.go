@@ -42,7 +42,7 @@ func New(db *repo.DB, commands *admin.Commands, log *slog.Logger, token string) 
 	return &Console{db: db, commands: commands, log: log, link: link{token: token}}
 }
 
-// Run keeps what the overview needs in an outage, until ctx ends.
+// Run refreshes the copies that let the overview work in an outage, until ctx ends.
 func (c *Console) Run(ctx context.Context) {
 	var loops sync.WaitGroup
 	defer loops.Wait()

@@ -28,7 +28,7 @@ var formats = template.FuncMap{
 	},
 	"place": admin.Place,
 	"title": func(word string) string { return capitalize(strings.ToLower(word)) },
-	// Players' text cannot hide characters, or turn the rest of a line round.
+	// Players' text cannot hide characters, or reverse the direction of the rest of a line.
 	"text":      output.Safe,
 	"key":       newKeyLink,
 	"inventory": newInventory,

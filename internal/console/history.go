@@ -48,7 +48,7 @@ func (v *visit) point(name string) (int64, error) {
 
 type restorePage struct {
 	*adminapi.Restoration
-	Name   string // the character's now
+	Name   string // the character's current name
 	Fields []field
 }
 

@@ -87,7 +87,7 @@ func (v *visit) explain(err error) (status int) {
 	return http.StatusServiceUnavailable
 }
 
-// sentence words a refusal. Those that judge a value, such as "is required", make sense only after its field.
+// sentence turns a refusal into a sentence. Those that judge a value, such as "is required", make sense only after its field.
 func sentence(refusal *api.Refusal) string {
 	text := refusal.Message
 	if refusal.Field != "" && (refusal.Code == api.Code_INVALID || refusal.Code == api.Code_TOO_LARGE) {
@@ -102,4 +102,25 @@ func capitalize(text string) string {
 		return ""
 	}
 	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// An entry is a line of the menu.
+type entry struct{ Section, Label string }
+
+// Menu lists the sections that the operator may open.
+func (v *visit) Menu() []entry {
+	menu := []entry{
+		{"", "Overview"}, {"accounts", "Accounts"}, {"characters", "Characters"}, {"guilds", "Guilds"},
+		{"parcels", "Parcels"}, {"hosts", "Hosts"}, {"scenes", "Scenes"},
+	}
+	if v.Administrator() {
+		menu = append(menu, entry{"audit", "Audit log"})
+	}
+	return append(menu, entry{"settings", "Settings"})
+}
+
+// Section is the first part of the path.
+func (v *visit) Section() string {
+	section, _, _ := strings.Cut(strings.TrimPrefix(v.r.URL.Path, "/"), "/")
+	return section
 }

@@ -54,7 +54,7 @@ func (c *Console) copySessions(ctx context.Context) {
 	}
 }
 
-// A need says whether a page may be shown on the word of the copy.
+// A need says whether a page may be shown when only the copy can confirm the session.
 type need bool
 
 const (

@@ -18,7 +18,7 @@ import (
 
 const (
 	noticeCookie = "nexus_notice"
-	// forget is the life of a cookie that is to be removed.
+	// forget is the lifetime of a cookie that is to be removed.
 	forget = -time.Second
 )
 
@@ -96,7 +96,7 @@ func (v *visit) From(cursor string) string {
 // redirect sends the browser to a path below Root.
 func (v *visit) redirect(to string) { http.Redirect(v.w, v.r, Root+to, http.StatusSeeOther) }
 
-// finish redirects with a notice. That travels in a cookie, so no link can put words in the console's mouth.
+// finish redirects with a notice. That travels in a cookie, so that no link can forge one.
 func (v *visit) finish(to, notice string) {
 	v.setCookie(noticeCookie, url.QueryEscape(notice), time.Minute)
 	v.redirect(to)
@@ -112,7 +112,7 @@ func (v *visit) takeNotice() {
 func (v *visit) setCookie(name, value string, life time.Duration) {
 	http.SetCookie(v.w, &http.Cookie{
 		Name: name, Value: value, Path: Root, MaxAge: int(life.Seconds()), HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		// A form's origin tells of a proxy that ends TLS.
+		// Behind a proxy that terminates TLS, only the Origin header shows HTTPS.
 		Secure: v.r.TLS != nil || strings.HasPrefix(v.r.Header.Get("Origin"), "https://"),
 	})
 }

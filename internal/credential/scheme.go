@@ -4,9 +4,12 @@ package credential
 import (
 	"cmp"
 	"crypto/hkdf"
+	"crypto/sha1"
 	"crypto/sha256"
 	"maps"
+	"math/big"
 	"slices"
+	"strings"
 
 	"golang.org/x/crypto/argon2"
 
@@ -81,4 +84,32 @@ func Decoy(seed []byte, shape *api.DecoyShape) (account.Credential, error) {
 		return account.Credential{}, err
 	}
 	return account.Credential{Scheme: shape.Scheme, Salt: noise[:shape.SaltSize], Verifier: noise[shape.SaltSize:]}, nil
+}
+
+// The groups of RFC 5054, appendix A. The generator of both is 2.
+const (
+	prime1024 = "EEAF0AB9ADB38DD69C33F80AFA8FC5E86072618775FF3C0B9EA2314C9C256576" +
+		"D674DF7496EA81D3383B4813D692C6E0E0D5D8E250B98BE48E495C1D6089DAD1" +
+		"5DC7D7B46154D6B6CE8EF4AD69B15D4982559B297BCF1885C529F566660E57EC" +
+		"68EDBC3C05726CC02FD4CBF4976EAA9AFD5138FE8376435B9FC61D2FC0EB06E3"
+	prime2048 = "AC6BDB41324A9A9BF166DE5E1389582FAF72B6651987EE07FC3192943DB56050" +
+		"A37329CBB4A099ED8193E0757767A13DD52312AB4B03310DCD7F48A9DA04FD50" +
+		"E8083969EDB767B0CF6095179A163AB3661A05FBD5FAAAE82918A9962F0B93B8" +
+		"55F97993EC975EEAA80D740ADBF4FF747359D041D5C33EA71D281E446B14773B" +
+		"CA97B43A23FB801676BD207A436C6481F1D2B9078717461A5B9D32E688F87748" +
+		"544523B524B0D57D5EA77A2775D2ECFA032CFBDBF52FB3786160279004E57AE6" +
+		"AF874E7303CE53299CCC041C7BC308D82A5698F3A8D0C38271AE35F8E9DBFBB6" +
+		"94B5C803D89F7AE435DE236D525F54759B65E372FCD68EF20FA7111F9E4AFF73"
+)
+
+// srp makes verifiers as in RFC 5054, section 2.4. The identity is the login in lower case,
+// so that a player may type it in any.
+func srp(prime string) scheme {
+	n, _ := new(big.Int).SetString(prime, 16)
+	size := n.BitLen() / 8
+	return scheme{size, func(login, password string, salt []byte) []byte {
+		inner := sha1.Sum([]byte(strings.ToLower(login) + ":" + password))
+		x := sha1.Sum(slices.Concat(salt, inner[:]))
+		return new(big.Int).Exp(big.NewInt(2), new(big.Int).SetBytes(x[:]), n).FillBytes(make([]byte, size))
+	}}
 }

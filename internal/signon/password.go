@@ -9,6 +9,7 @@ import (
 	"github.com/nexus/nexus/internal/auth"
 	"github.com/nexus/nexus/models/account"
 	opsmodel "github.com/nexus/nexus/models/ops"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/ops"
@@ -27,8 +28,8 @@ func (s *Service) ChangePassword(ctx context.Context, r *api.ChangePasswordReque
 	if err != nil {
 		return nil, err
 	}
-	return s.replace(ctx, "account.change-password", v.ID, c, func(held accounts.Record) *api.Refusal {
-		// Or a thief who knew the old password could undo a reset that was made meanwhile.
+	return s.replace(ctx, action.ChangePassword, v.ID, c, func(held accounts.Record) *api.Refusal {
+		// Otherwise a thief who knew the old password could undo a reset that was made meanwhile.
 		if !bytes.Equal(held.Verifier, v.Verifier) {
 			return badCredentials()
 		}
@@ -36,7 +37,7 @@ func (s *Service) ChangePassword(ctx context.Context, r *api.ChangePasswordReque
 	})
 }
 
-// SetCredential replaces a Regular account's credential on the gateway's word.
+// SetCredential replaces a Regular account's credential for a gateway, which has checked who is asking.
 func (s *Service) SetCredential(ctx context.Context, r *api.SetCredentialRequest) (*api.Account, error) {
 	if err := s.db.Accounts().Reachable(); err != nil {
 		return nil, err
@@ -49,8 +50,8 @@ func (s *Service) SetCredential(ctx context.Context, r *api.SetCredentialRequest
 	if err != nil {
 		return nil, err
 	}
-	return s.replace(ctx, "account.set-credential", record.ID, c, func(held accounts.Record) *api.Refusal {
-		// Or a gateway's key would be as good as an administrator's.
+	return s.replace(ctx, action.SetCredential, record.ID, c, func(held accounts.Record) *api.Refusal {
+		// Otherwise a gateway's key would be as good as an administrator's.
 		if held.Role != account.Regular {
 			return api.Refuse(api.Code_FORBIDDEN, "login", "only an Administrator may reset the password of staff")
 		}
@@ -59,14 +60,14 @@ func (s *Service) SetCredential(ctx context.Context, r *api.SetCredentialRequest
 }
 
 // replace stores a credential if allow has no refusal, and audits either outcome.
-func (s *Service) replace(ctx context.Context, action string, id int64, c account.Credential, allow func(accounts.Record) *api.Refusal) (*api.Account, error) {
+func (s *Service) replace(ctx context.Context, act action.Action, id int64, c account.Credential, allow func(accounts.Record) *api.Refusal) (*api.Account, error) {
 	var held accounts.Record
 	var refusal *api.Refusal
 	err := s.db.Accounts().Transact(ctx, func(tx repo.Tx) (err error) {
 		if held, err = accounts.Hold(tx, id); err != nil {
 			return err
 		}
-		entry := opsmodel.AuditEntry{Actor: auth.Caller(ctx).Actor(), Channel: "api", Action: action, Target: held.Login(), KeyID: id}
+		entry := opsmodel.AuditEntry{Actor: auth.Caller(ctx).Actor(), Channel: "api", Action: act.Name, Target: held.Login(), KeyID: id}
 		if refusal = allow(held); refusal != nil {
 			return ops.AuditRefusal(tx, entry, refusal)
 		}

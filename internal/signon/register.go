@@ -17,7 +17,7 @@ func (s *Service) CreateAccount(ctx context.Context, r *api.CreateAccountRequest
 	if err != nil {
 		return nil, err
 	}
-	// A receipt holds a fast hash of its request, which must be no way to a password.
+	// A receipt holds a fast hash of its request, which must not help anyone guess the password.
 	operation := &api.CreateAccountRequest{
 		Operation: cmp.Or(r.Operation, api.NewOperation().String()), Email: r.Email, Username: r.Username,
 	}

@@ -7,12 +7,13 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models"
 	"github.com/nexus/nexus/models/ops"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 )
 
-// refusedImports are the entries of imports into the account @reference that made no character, and so have no key.
-const refusedImports = `action = 'character.import' AND key_id = 0 AND details ->> 'account' = @reference`
+// refusedForOwner matches the attempts to make something for the account @reference that failed, and so have no key.
+const refusedForOwner = `action = ANY (@namingOwner) AND key_id = 0 AND details ->> 'account' = @reference`
 
 // Anonymize takes the target's name and the details out of an entry, if the target was erased while the command waited for it.
 func Anonymize(tx repo.Tx, entry ops.AuditEntry) (ops.AuditEntry, error) {
@@ -32,18 +33,18 @@ func forgetAccount(tx repo.Tx, erasure Erasure) error {
 	id := erasure.AccountID
 	// A sibling realm knows a login only if it was used at that realm's console.
 	var used []string
-	err := tx.Raw(`SELECT DISTINCT actor FROM ops.audit WHERE key_id = ? AND key_id <> 0 AND action = 'console.signin' AND actor <> ?`,
-		id, api.Reference(id)).Scan(&used).Error
+	err := tx.Raw(`SELECT DISTINCT actor FROM ops.audit WHERE key_id = ? AND key_id <> 0 AND action = ANY (?) AND actor <> ?`,
+		id, action.ActorsLogin.Actions(), api.Reference(id)).Scan(&used).Error
 	if err != nil {
 		return err
 	}
 	logins := slices.Concat(erasure.logins, used)
 	values := map[string]any{
-		"account": id, "reference": api.Reference(id), "logins": models.Array[string](logins),
+		"account": id, "reference": api.Reference(id), "logins": models.Array[string](logins), "namingOwner": action.Owner.Actions(),
 		"until": erasure.At.Add(settlingTime), // after which a login may be a newcomer's
 	}
 	err = execAll(tx, values, `DELETE FROM ops.sessions WHERE account_id = @account`,
-		`UPDATE ops.audit SET target = '', details = NULL WHERE `+refusedImports)
+		`UPDATE ops.audit SET target = '', details = NULL WHERE `+refusedForOwner)
 	if err == nil && len(logins) > 0 {
 		err = execAll(tx, values,
 			`UPDATE ops.audit SET actor = @reference WHERE actor = ANY (@logins) AND channel = 'console' AND at < @until`,
@@ -74,14 +75,14 @@ func forgetCharacters(tx repo.Tx, characters models.Array[int64]) error {
 // forget leaves who did what and when, but no name or detail, in the entries about some keys.
 // An attempt that was turned away may have no key, or may have asked for one of the names for someone else.
 func forget(tx repo.Tx, keys models.Array[int64], names models.Array[string]) error {
-	values := map[string]any{"keys": keys, "names": names}
+	values := map[string]any{"keys": keys, "names": names, "renaming": action.NewName.Actions()}
 	err := execAll(tx, values, `UPDATE ops.audit SET target = 'id:' || key_id, details = NULL WHERE key_id = ANY (@keys) AND key_id <> 0`)
 	if err != nil || len(names) == 0 {
 		return err
 	}
 	return execAll(tx, values,
 		`UPDATE ops.audit SET target = '', details = NULL WHERE target = ANY (@names) AND key_id = 0 AND outcome <> 'done'`,
-		`UPDATE ops.audit SET details = NULL WHERE action IN ('character.rename', 'character.undelete')
+		`UPDATE ops.audit SET details = NULL WHERE action = ANY (@renaming)
 			AND outcome <> 'done' AND coalesce(details ->> 'to', details ->> 'as') COLLATE ops.nocase = ANY (@names)`)
 }
 

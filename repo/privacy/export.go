@@ -12,6 +12,7 @@ import (
 	"github.com/nexus/nexus/models"
 	"github.com/nexus/nexus/models/account"
 	opsmodel "github.com/nexus/nexus/models/ops"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
@@ -25,15 +26,15 @@ const fileFormat = "nexus.account.v1"
 // Export reads all that is stored about an account. It takes no lock, so each key is as of a moment of its own.
 func (p People) Export(ctx context.Context, record accounts.Record) (*adminapi.AccountFile, error) {
 	file := &adminapi.AccountFile{Format: fileFormat, ExportedAt: timestamppb.Now()}
-	estate, err := EstateOf(ctx, p.db, record.ID)
+	own, err := KeysOf(ctx, p.db, record.ID)
 	if err != nil {
 		return nil, err
 	}
-	parcels, err := repo.Read(ctx, p.db, func(db *gorm.DB) ([]int64, error) { return parcelsOf(db, estate.Characters) })
+	parcels, err := repo.Read(ctx, p.db, func(db *gorm.DB) ([]int64, error) { return parcelsOf(db, own.Characters) })
 	if err != nil {
 		return nil, err
 	}
-	keys := slices.Concat(models.Array[int64]{record.ID}, estate.keys(), parcels)
+	keys := slices.Concat(models.Array[int64]{record.ID}, own.all(), parcels)
 	for _, key := range keys {
 		if err := p.exportKey(ctx, file, key); err != nil {
 			return nil, err
@@ -90,8 +91,11 @@ func exportLogs(ctx context.Context, db *repo.DB, file *adminapi.AccountFile, a 
 			return err
 		}
 		return db.Raw(`SELECT * FROM ops.audit WHERE key_id = ANY (@keys) AND key_id <> 0 OR actor = @login AND channel = 'console'
-			OR key_id = 0 AND outcome <> 'done' AND target = ANY (@logins) OR `+refusedImports+` ORDER BY id + 0`,
-			map[string]any{"keys": keys, "login": a.Login(), "logins": models.Array[string](loginsOf(a)), "reference": api.Reference(a.ID)}).Scan(&entries).Error
+			OR key_id = 0 AND outcome <> 'done' AND target = ANY (@logins) OR `+refusedForOwner+` ORDER BY id + 0`,
+			map[string]any{
+				"keys": keys, "login": a.Login(), "logins": models.Array[string](loginsOf(a)),
+				"reference": api.Reference(a.ID), "namingOwner": action.Owner.Actions(),
+			}).Scan(&entries).Error
 	})
 	for _, move := range moves {
 		file.Ledger = append(file.Ledger, history.LedgerLine(move))

@@ -10,7 +10,7 @@ import (
 	"github.com/nexus/nexus/repo"
 )
 
-// settlingTime outlasts any transaction. After it no earlier erasure can still commit,
+// settlingTime is longer than any transaction. After it no earlier erasure can still commit,
 // and no character can still be created by a request that saw the account.
 const settlingTime = time.Minute
 
@@ -24,7 +24,7 @@ func Recorded(ctx context.Context, from repo.Reader, id int64) (Erasure, error) 
 // until it has settled. A step that finds fewer than its limit has ended a round.
 func (p People) Sweep() func(ctx context.Context, limit int) (found int, err error) {
 	var after int64     // so that one which keeps failing starves no others
-	var unfinished bool // some erasure before that is
+	var unfinished bool // an earlier erasure of this round has failed or not settled
 	return func(ctx context.Context, limit int) (int, error) {
 		due, failures := p.due(ctx, after, limit)
 		var horizon int64

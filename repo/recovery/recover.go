@@ -57,7 +57,7 @@ func Run(ctx context.Context, db *repo.DB) (report Report, err error) {
 			return result.RowsAffected
 		}
 		report.Hosts = exec(`UPDATE realm.hosts SET ended = true, population = 0, lapses_at = least(lapses_at, now()) WHERE NOT ended`)
-		// An ended host's saves commit for as long as its claims stand, and these would rest on lost history.
+		// An ended host can still save while it has claims, and those saves would be based on data that was lost.
 		report.Claims = exec(`UPDATE realm.keys SET host_id = 0, online_account = NULL WHERE host_id <> 0`)
 		exec(`UPDATE realm.keys SET reserved_for = 0, reserved_until = NULL WHERE reserved_for <> 0`)
 		exec(`DELETE FROM realm.notices`)
@@ -80,7 +80,7 @@ func Run(ctx context.Context, db *repo.DB) (report Report, err error) {
 	return report, nil
 }
 
-// requireSameTime asks for a second opinion, since Run stores the time as the moment before which all operations have expired.
+// requireSameTime compares the database's clock with this machine's, since Run stores the time as the moment before which all operations have expired.
 func requireSameTime(db *gorm.DB) error {
 	var theirs time.Time
 	if err := db.Raw(`SELECT clock_timestamp()`).Row().Scan(&theirs); err != nil {

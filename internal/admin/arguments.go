@@ -2,6 +2,7 @@ package admin
 
 import (
 	"context"
+	"strings"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
@@ -21,4 +22,12 @@ func findCharacter(ctx context.Context, db repo.Reader, reference string, delete
 		return reports.GetCharacter(ctx, db, id)
 	}
 	return reports.FindCharacter(ctx, db, reference, deleted)
+}
+
+// requireReason refuses an operator's reason that is blank, is not text, or is over limit bytes.
+func requireReason(reason string, limit int) error {
+	if strings.TrimSpace(reason) == "" {
+		return api.Refuse(api.Code_INVALID, "reason", "is required")
+	}
+	return api.CheckText("reason", reason, limit).Err()
 }

@@ -24,28 +24,28 @@ import (
 
 const interval = time.Second
 
-// A Beacon speaks for one node.
-type Beacon struct {
+// A Reporter publishes the status of one node.
+type Reporter struct {
 	id, name string
 	db       *repo.DB
 	backlog  func() writebehind.Backlog
 	totals   func() *adminapi.Totals
 }
 
-// New returns the beacon of the node that listens on an address.
-func New(db *repo.DB, address string, backlog func() writebehind.Backlog, totals func() *adminapi.Totals) *Beacon {
+// New returns the reporter of the node that listens on an address.
+func New(db *repo.DB, address string, backlog func() writebehind.Backlog, totals func() *adminapi.Totals) *Reporter {
 	machine, _ := os.Hostname() // The address alone will do.
-	return &Beacon{rand.Text(), strings.TrimSpace(machine + " " + address), db, backlog, totals}
+	return &Reporter{rand.Text(), strings.TrimSpace(machine + " " + address), db, backlog, totals}
 }
 
 // Report describes the node now.
-func (b *Beacon) Report() *adminapi.NodeReport {
-	backlog := b.backlog()
-	report := &adminapi.NodeReport{Id: b.id, Name: b.name, ReportedAt: timestamppb.Now(), Totals: b.totals(), Backlog: &adminapi.Backlog{
+func (r *Reporter) Report() *adminapi.NodeReport {
+	backlog := r.backlog()
+	report := &adminapi.NodeReport{Id: r.id, Name: r.name, ReportedAt: timestamppb.Now(), Totals: r.totals(), Backlog: &adminapi.Backlog{
 		Sets: int64(backlog.Sets), Bytes: int64(backlog.Bytes),
 		OldestAge: durationpb.New(backlog.OldestAge), RetryingSets: int64(backlog.RetryingSets),
 	}}
-	if err := b.db.Reachable(); err != nil {
+	if err := r.db.Reachable(); err != nil {
 		report.DatabaseError = err.Error()
 	} else if backlog.Unavailable != nil {
 		report.DatabaseError = backlog.Unavailable.Error()
@@ -58,23 +58,23 @@ func (b *Beacon) Report() *adminapi.NodeReport {
 	return report
 }
 
-// Run publishes until ctx ends, and then withdraws. With no folder, it writes no file.
-func (b *Beacon) Run(ctx context.Context, folder Folder, log *slog.Logger) {
-	// Apart, so that a database that hangs does not hold up the file.
+// Run publishes until ctx ends, and then removes its report. With no folder, it writes no file.
+func (r *Reporter) Run(ctx context.Context, folder Folder, log *slog.Logger) {
+	// In a goroutine of its own, so that a database that hangs does not hold up the file.
 	var loops sync.WaitGroup
 	defer loops.Wait()
 	if folder != "" {
 		loops.Go(func() {
-			repeat(ctx, log, func() error { return folder.write(b.Report()) })
-			folder.remove(b.id)
+			repeat(ctx, log, func() error { return folder.write(r.Report()) })
+			folder.remove(r.id)
 		})
 	}
 	repeat(ctx, log, func() error {
-		return b.db.TransactOnce(ctx, func(tx repo.Tx) error { return ops.Report(tx, b.Report()) })
+		return r.db.TransactOnce(ctx, func(tx repo.Tx) error { return ops.Report(tx, r.Report()) })
 	})
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), interval)
 	defer cancel()
-	_ = b.db.TransactOnce(ctx, func(tx repo.Tx) error { return ops.Withdraw(tx, b.id) }) // or it expires
+	_ = r.db.TransactOnce(ctx, func(tx repo.Tx) error { return ops.Withdraw(tx, r.id) }) // or it expires
 }
 
 // repeat warns once for each run of failures.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
-	"github.com/nexus/nexus/models/account"
+	"github.com/nexus/nexus/models/ops/action"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/accounts"
 	"github.com/nexus/nexus/repo/privacy"
@@ -18,8 +18,8 @@ var ErrHalfErased = errors.New("the account is erased, but not yet its character
 
 // ExportAccount gives all that this realm and its accounts database store about a person.
 func (c *Commands) ExportAccount(ctx context.Context, r *adminapi.AccountRequest) (*adminapi.AccountFile, error) {
-	return change(ctx, c, command{account.Administrator, "account.export", r.Account}, func(a *attempt) (*adminapi.AccountFile, error) {
-		record, err := a.person(ctx)
+	return change(ctx, c, action.ExportAccount, r.Account, func(a *attempt) (*adminapi.AccountFile, error) {
+		record, err := a.anonymousAccount(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -34,12 +34,12 @@ func (c *Commands) ExportAccount(ctx context.Context, r *adminapi.AccountRequest
 // EraseAccount removes a person for good, online or not. For the id of one who
 // was erased before, it does this realm's part again, which a node would also do.
 func (c *Commands) EraseAccount(ctx context.Context, r *adminapi.AccountRequest) (*adminapi.Erasure, error) {
-	return change(ctx, c, command{account.Administrator, "account.erase", r.Account}, func(a *attempt) (*adminapi.Erasure, error) {
-		erasure, err := a.erasureOrPerson(ctx)
+	return change(ctx, c, action.EraseAccount, r.Account, func(a *attempt) (*adminapi.Erasure, error) {
+		erasure, err := a.findErasure(ctx)
 		if err != nil {
 			return nil, err
 		}
-		estate, err := privacy.EstateOf(ctx, c.db, a.KeyID)
+		own, err := privacy.KeysOf(ctx, c.db, a.KeyID)
 		if err != nil {
 			return nil, err
 		}
@@ -64,23 +64,23 @@ func (c *Commands) EraseAccount(ctx context.Context, r *adminapi.AccountRequest)
 		if err := people.EraseFromRealm(ctx, erasure); err != nil {
 			return nil, fmt.Errorf("%w, or erase %s again: %w", ErrHalfErased, a.Target, err)
 		}
-		return &adminapi.Erasure{Account: a.KeyID, Characters: estate.Characters, Guilds: estate.Guilds, Plots: estate.Plots}, nil
+		return &adminapi.Erasure{Account: a.KeyID, Characters: own.Characters, Guilds: own.Guilds, Plots: own.Plots}, nil
 	})
 }
 
-// erasureOrPerson finds the attempt's target, and returns its erasure if it has one already.
-func (a *attempt) erasureOrPerson(ctx context.Context) (erasure privacy.Erasure, err error) {
+// findErasure finds the attempt's target, and returns its erasure if it has one already.
+func (a *attempt) findErasure(ctx context.Context) (erasure privacy.Erasure, err error) {
 	if id, given := api.ParseReference(a.Target); given {
 		erasure, err = privacy.Recorded(ctx, a.db, id)
 	}
 	if a.KeyID = erasure.AccountID; err == nil && a.KeyID == 0 {
-		_, err = a.person(ctx)
+		_, err = a.anonymousAccount(ctx)
 	}
 	return erasure, err
 }
 
-// person is account, but keeps the login out of the audit: checking that someone is gone must not bring their name back.
-func (a *attempt) person(ctx context.Context) (accounts.Record, error) {
+// anonymousAccount is account, but keeps the login out of the audit: checking that someone is gone must not bring their name back.
+func (a *attempt) anonymousAccount(ctx context.Context) (accounts.Record, error) {
 	record, err := a.account(ctx)
 	if a.Target = ""; err == nil {
 		a.Target = api.Reference(record.ID)
