@@ -39,7 +39,7 @@ func (w *Workspace) CreateCharacter(create *api.CreateCharacterRequest) (int64, 
 		return 0, noAccount(create.Account).In("account")
 	}
 	id := w.newKey(realm.KindCharacter)
-	if refusal := w.takeName(id, create.Name); refusal != nil {
+	if refusal := w.checkName(id, create.Name); refusal != nil {
 		return 0, refusal
 	}
 	slot, refusal := w.takeSlot(create.Account)
@@ -62,7 +62,7 @@ func (w *Workspace) Rename(id int64, name string) *api.Refusal {
 	if refusal := cmp.Or(badName, missing); refusal != nil {
 		return refusal
 	}
-	if refusal := w.takeName(id, name); refusal != nil {
+	if refusal := w.checkName(id, name); refusal != nil {
 		return refusal
 	}
 	character.Name = name
@@ -117,7 +117,7 @@ func (w *Workspace) Undelete(id int64, name string) *api.Refusal {
 	if refusal != nil {
 		return refusal
 	}
-	if w.takeName(id, character.Name) != nil {
+	if w.checkName(id, character.Name) != nil {
 		return api.Refuse(api.Code_NAME_TAKEN, "name", "%q is another character's now: give this one a new name", character.Name)
 	}
 	if character.Slot, refusal = w.takeSlot(character.AccountID); refusal != nil {
@@ -146,21 +146,24 @@ func (w *Workspace) character(id int64, kind realm.Kind) (realm.Character, *api.
 	return row, refusal.In("character")
 }
 
-// takeName refuses a name that another character has. Two requests that race for a name, or that spell
-// it in different cases, both pass here. A unique index then fails one, and its retry is refused.
-func (w *Workspace) takeName(character int64, name string) *api.Refusal {
-	if owner := w.CharacterNames.get(name); owner != 0 && owner != character && !w.gaveUpName(owner, name) {
-		return api.Refuse(api.Code_NAME_TAKEN, "name", "is taken")
+// checkName refuses a name that another character has. Two transactions that race for a name both pass here.
+// A unique index then fails one, and its retry is refused.
+func (w *Workspace) checkName(id int64, name string) *api.Refusal {
+	taken := false
+	if owner := w.CharacterNames.get(name); owner != 0 && owner != id {
+		c := w.Characters.cells[owner] // this transaction may have deleted or renamed the owner
+		taken = c == nil || c.now == c.stored || c.now.DeletedAt == nil && c.now.Name == c.stored.Name
 	}
-	w.CharacterNames.set(name, character)
+	for other := range changedRows(&w.Characters) {
+		taken = taken || other.ID != id && other.DeletedAt == nil && strings.EqualFold(other.Name, name)
+	}
+	if taken {
+		return nameTaken()
+	}
 	return nil
 }
 
-// gaveUpName reports whether this transaction has deleted a name's owner, or given it another.
-func (w *Workspace) gaveUpName(owner int64, name string) bool {
-	c := w.Characters.cells[owner]
-	return c != nil && c.now != c.stored && (c.now.DeletedAt != nil || !strings.EqualFold(c.now.Name, name))
-}
+func nameTaken() *api.Refusal { return api.Refuse(api.Code_NAME_TAKEN, "name", "is taken") }
 
 // takeSlot returns an account's lowest free slot. Racers pick the same one, and a unique index fails all but one.
 func (w *Workspace) takeSlot(account int64) (int32, *api.Refusal) {

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
@@ -34,10 +35,14 @@ func (w *Workspace) createGuild(create *api.CreateGuildRequest) *api.Refusal {
 		return refusal.In("founder")
 	}
 	if other := w.GuildNames.get(create.Name); other != 0 && !removed(&w.Keys, other) {
-		return api.Refuse(api.Code_NAME_TAKEN, "name", "is taken")
+		return nameTaken()
+	}
+	for other := range changedRows(&w.Guilds) {
+		if strings.EqualFold(other.Name, create.Name) {
+			return nameTaken()
+		}
 	}
 	id := w.newKey(realm.KindGuild)
-	w.GuildNames.set(create.Name, id)
 	w.Guilds.add(id, &realm.Guild{ID: id, Name: create.Name})
 	w.GuildSizes.add(id, 1)
 	w.Members.set(create.Founder, &realm.GuildMember{CharacterID: create.Founder, GuildID: id, Rank: create.Rank})

@@ -41,7 +41,7 @@ func (w *Workspace) sendParcel(send *api.SendParcel) *api.Refusal {
 	if w.Key(send.Parcel) != nil {
 		return api.RefuseKey(api.Code_ID_TAKEN, send.Parcel, "key %d already exists", send.Parcel).In("parcel")
 	}
-	if refusal := w.takeMailboxRoom(send); refusal != nil {
+	if refusal := w.checkMailbox(send); refusal != nil {
 		return refusal.In("recipient")
 	}
 	parcel := &realm.Parcel{
@@ -54,6 +54,10 @@ func (w *Workspace) sendParcel(send *api.SendParcel) *api.Refusal {
 	if send.Offer {
 		parcel.Status = realm.ParcelOffered
 	}
+	if removed(&w.Keys, parcel.ID) { // the id's last key ended in this transaction, and its components must not pass to this one
+		w.PartChanges = append(w.PartChanges, PartChange{parcel.ID, nil, &api.Removed{Components: w.Entries.get(KeyMap{parcel.ID, &api.ComponentMap})}})
+		w.Entries.set(KeyMap{parcel.ID, &api.ComponentMap}, nil)
+	}
 	w.addKey(parcel.ID, realm.KindParcel)
 	w.Parcels.assume(parcel.ID, nil)
 	w.deliver(parcel)
@@ -61,19 +65,18 @@ func (w *Workspace) sendParcel(send *api.SendParcel) *api.Refusal {
 	return nil
 }
 
-// takeMailboxRoom limits only what is sent. A payment or a return is its recipient's already, and always arrives.
-func (w *Workspace) takeMailboxRoom(send *api.SendParcel) *api.Refusal {
+// checkMailbox limits only what is sent. A payment or a return is its recipient's already, and always arrives.
+func (w *Workspace) checkMailbox(send *api.SendParcel) *api.Refusal {
 	if send.Recipient == 0 {
 		return nil
 	}
-	waiting, limit := w.Mailboxes.get(send.Recipient), api.MaxParcels
+	waiting, limit := w.Mailboxes.get(send.Recipient)+w.growthOf(send.Recipient), api.MaxParcels
 	if send.Sender == 0 {
 		limit = api.MaxGrants
 	}
 	if waiting >= limit {
 		return api.RefuseKey(api.Code_MAILBOX_FULL, send.Recipient, "character %d has %d parcels waiting, and must collect some first", send.Recipient, waiting)
 	}
-	w.Mailboxes.set(send.Recipient, waiting+1)
 	return nil
 }
 
@@ -95,10 +98,27 @@ func (w *Workspace) newSettledParcel(sender, recipient int64, label string) int6
 // deliver writes a parcel's row and tells the recipient's host. That locks the recipient,
 // so a claim that races it either sees the parcel or gets the notice.
 func (w *Workspace) deliver(parcel *realm.Parcel) {
-	w.Parcels.set(parcel.ID, parcel)
+	w.setParcel(parcel.ID, parcel)
 	if parcel.RecipientID != 0 {
 		w.notify(parcel.RecipientID, realm.Notice{Kind: api.NoticeKind_PARCEL_WAITING.String(), ParcelID: parcel.ID})
 	}
+}
+
+// setParcel writes or deletes a parcel's row, and counts it out of one mailbox and into another.
+func (w *Workspace) setParcel(id int64, parcel *realm.Parcel) {
+	if old := w.Parcels.get(id); old != nil {
+		w.mailboxGrowth.set(old.RecipientID, w.growthOf(old.RecipientID)-1)
+	}
+	if parcel != nil {
+		w.mailboxGrowth.set(parcel.RecipientID, w.growthOf(parcel.RecipientID)+1)
+	}
+	w.Parcels.set(id, parcel)
+}
+
+// growthOf returns how many more parcels wait for a character than are stored.
+func (w *Workspace) growthOf(character int64) int {
+	w.mailboxGrowth.assume(character, 0)
+	return w.mailboxGrowth.get(character)
 }
 
 func settled(parcel realm.Parcel, recipient int64) *realm.Parcel {
@@ -154,7 +174,7 @@ func (w *Workspace) collectParcel(collect *api.CollectParcel) *api.Refusal {
 
 func (w *Workspace) unpack(parcel, into int64, slots map[int64]string) *api.Refusal {
 	refusal := w.moveEverything(parcel, into, slots)
-	w.Parcels.set(parcel, nil)
+	w.setParcel(parcel, nil)
 	w.removeKey(parcel)
 	w.transfer.close(parcel)
 	return refusal
@@ -205,8 +225,7 @@ func (w *Workspace) resolveParcels(character int64) *api.Refusal {
 			parcels = append(parcels, parcel.ID)
 		}
 	}
-	slices.Sort(parcels)
-	parcels = slices.Compact(parcels)
+	parcels = sortedSet(parcels)
 	for _, id := range parcels {
 		w.Keys.want(id)
 		w.Parcels.want(id)

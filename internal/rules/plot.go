@@ -79,10 +79,11 @@ func (w *Workspace) deletePlot(request *api.DeletePlotRequest) *api.Refusal {
 func (w *Workspace) plotsOf(owner int64) (plots []*realm.Plot) {
 	ids := slices.Clone(w.PlotsOf.get(owner))
 	for plot := range changedRows(&w.Plots) {
-		if plot.OwnerID == owner && !slices.Contains(ids, plot.ID) {
+		if plot.OwnerID == owner {
 			ids = append(ids, plot.ID)
 		}
 	}
+	ids = sortedSet(ids)
 	for _, id := range ids {
 		w.Plots.want(id)
 	}

@@ -38,7 +38,7 @@ type Facts struct {
 	Holdings View[int64, []int64]     // a key's items at every depth, likewise
 
 	Parcels   View[int64, *realm.Parcel]
-	Mailboxes View[int64, int]     // how many parcels wait for a character
+	Mailboxes View[int64, int]     // how many stored parcels wait for a character
 	ParcelsOf View[int64, []int64] // those that wait for a character, or may come back to it
 
 	Accounts       View[int64, *Account]
@@ -97,6 +97,7 @@ type Workspace struct {
 	try           int32                 // counts the calls of Try
 	tried         []interface{ undo() } // the cells that this try has changed
 	arrivals      map[int64][]int64     // items that were put into a container or key; some have left since
+	mailboxGrowth View[int64, int]      // never read from the Source: a view so that Try undoes it
 	answer        *api.Answer           // of the request that is being decided
 	transfer      transfer
 }
@@ -132,7 +133,7 @@ func New(source Source, options Options, requests int) *Workspace {
 	w.views = []view{
 		&w.Keys, &w.Entitlements, &w.Entries, &w.Hosts, &w.Counters, &w.Templates,
 		&w.Items, &w.Slots, &w.Contents, &w.Holdings,
-		&w.Parcels, &w.Mailboxes, &w.ParcelsOf,
+		&w.Parcels, &w.Mailboxes, &w.ParcelsOf, &w.mailboxGrowth,
 		&w.Accounts, &w.Online, &w.UsedSlots, &w.Characters, &w.CharacterNames,
 		&w.Guilds, &w.GuildNames, &w.GuildSizes, &w.Members,
 		&w.Plots, &w.Addresses, &w.PlotsOf,
