@@ -14,6 +14,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
+
+	"github.com/nexus/nexus/internal/testkit/ramdisk"
 )
 
 const ownerDirVariable = "TEST_OWNER_DIR"
@@ -22,6 +24,7 @@ const ownerDirVariable = "TEST_OWNER_DIR"
 func TestMain(m *testing.M) {
 	dir := os.Getenv(ownerDirVariable)
 	if dir == "" {
+		ramdisk.Use()
 		m.Run()
 		return
 	}

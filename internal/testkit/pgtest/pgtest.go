@@ -3,7 +3,6 @@
 package pgtest
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -20,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/internal/postgres"
+	"github.com/nexus/nexus/internal/testkit/ramdisk"
 )
 
 // The state of the one server that a test process shares.
@@ -35,7 +35,8 @@ var (
 // Main runs a package's tests and exits. Call it from TestMain. The server behind Empty
 // and FromTemplate starts on first use, and is removed at the end.
 func Main(m *testing.M) {
-	sharedDir = filepath.Join(cmp.Or(memoryDir(), os.TempDir()), "nexus-pgtest-"+rand.Text())
+	ramdisk.Use()
+	sharedDir = filepath.Join(os.TempDir(), "nexus-pgtest-"+rand.Text())
 	code := m.Run()
 	var err error
 	if shared != nil {
@@ -84,7 +85,7 @@ func FromTemplate(t testing.TB, name string, prepare func(connectionString strin
 // Private starts a durable server for t alone, which t may stop, crash and restart.
 func Private(t testing.TB) *postgres.Server {
 	t.Helper()
-	server, err := startEmpty(t.Context(), postgres.Options{Dir: folder(t), Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
+	server, err := startEmpty(t.Context(), postgres.Options{Dir: t.TempDir(), Log: slog.New(slog.NewTextHandler(t.Output(), nil))})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, server.Crash()) }) // Nobody needs a last checkpoint.
 	return server
@@ -123,7 +124,7 @@ func createDatabase(template string) (name string, err error) {
 // SynchronousStandby starts a standby named db2, and returns once the primary's commits wait for it.
 func SynchronousStandby(t testing.TB, primary *postgres.Server) *postgres.Server {
 	t.Helper()
-	standby, err := postgres.Start(t.Context(), postgres.Options{Dir: folder(t), StandbyOf: primary, Settings: map[string]string{"cluster_name": "db2"}})
+	standby, err := postgres.Start(t.Context(), postgres.Options{Dir: t.TempDir(), StandbyOf: primary, Settings: map[string]string{"cluster_name": "db2"}})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, standby.Crash()) })
 	require.NoError(t, primary.Exec(t.Context(), `ALTER SYSTEM SET synchronous_standby_names = 'db2'`))

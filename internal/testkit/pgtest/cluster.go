@@ -11,30 +11,19 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
-	"testing"
 
 	"github.com/gofrs/flock"
-	"github.com/stretchr/testify/require"
 
 	"github.com/nexus/nexus/internal/postgres"
 )
-
-// folder makes a data folder that lasts as long as t. A test's is in memory if there is room, which
-// no crash of PostgreSQL can tell from a disk. A benchmark's is on disk, whose speed it measures.
-func folder(t testing.TB) string {
-	if _, benchmark := t.(*testing.B); benchmark {
-		return t.TempDir()
-	}
-	dir, err := os.MkdirTemp(memoryDir(), "nexus-pgtest-")
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, os.RemoveAll(dir)) })
-	return dir
-}
 
 // startEmpty starts a server on a copy of an empty cluster, which costs a tenth of what initdb does.
 // The copies share a system identifier, as standbys do. Without a cache folder, or on Windows, initdb runs.
 func startEmpty(ctx context.Context, options postgres.Options) (*postgres.Server, error) {
 	if empty, err := emptyCluster(); err == nil {
+		if err := os.MkdirAll(options.Dir, 0o700); err != nil {
+			return nil, err
+		}
 		// cp keeps the owner, who is another account when tests run as root.
 		if output, err := exec.CommandContext(ctx, "cp", "-Rp", empty+"/.", options.Dir).CombinedOutput(); err != nil {
 			return nil, fmt.Errorf("copy %s, which is safe to delete: %w\n%s", empty, err, output)
