@@ -19,7 +19,7 @@ import (
 )
 
 func (a *app) accountCommand() *cobra.Command {
-	simple := func(verb, short string, run func(*admin.Commands, context.Context, *adminapi.AccountRequest) (*api.Account, error)) *cobra.Command {
+	simple := func(verb, short string, run method[*adminapi.AccountRequest, *api.Account]) *cobra.Command {
 		return operate(a, taking(verb+" LOGIN", short, a.logins()), accountTables,
 			func(ctx context.Context, c *admin.Commands, args []string) (*api.Account, error) {
 				return run(c, ctx, &adminapi.AccountRequest{Account: args[0]})
@@ -56,16 +56,12 @@ func (a *app) accountCreateCommand() *cobra.Command {
 }
 
 func (a *app) accountListCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list [PREFIX]", Short: "List accounts, newest first, or search usernames and emails"}
-	request := searching(cmd)
 	tables := func(found *adminapi.AccountPage) []output.Table {
 		return []output.Table{output.List(found.Accounts, func(a *api.Account) []string {
 			return []string{number(a.Id), a.Username, a.Email, a.Role, standing(a), output.Time(a.CreatedAt)}
 		}, "ID", "USERNAME", "EMAIL", "ROLE", "STANDING", "CREATED")}
 	}
-	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.AccountPage, error) {
-		return c.ListAccounts(ctx, request)
-	})
+	return listCommand(a, "List accounts, newest first, or search usernames and emails", tables, (*admin.Commands).ListAccounts)
 }
 
 func (a *app) accountPasswdCommand() *cobra.Command {

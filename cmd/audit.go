@@ -21,10 +21,7 @@ func (a *app) auditCommand() *cobra.Command {
 	list.Flags().StringVar(&request.Action, "action", "", "only this `action`, such as account.suspend")
 	list.Flags().Int64Var(&request.Key, "key", 0, "only what was done to the account or character with this `id`")
 	list.Flags().BoolVar(&request.Accounts, "accounts", false, "read the shared accounts database's audit, which has the commands on accounts")
-	return group("audit", "See who did what", operate(a, list, auditTables,
-		func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.AuditPage, error) {
-			return c.ListAudit(ctx, request)
-		}))
+	return group("audit", "See who did what", send(a, list, auditTables, (*admin.Commands).ListAudit, request))
 }
 
 func auditTables(found *adminapi.AuditPage) []output.Table {

@@ -17,16 +17,12 @@ func (a *app) guildCommand() *cobra.Command {
 }
 
 func (a *app) guildListCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list [PREFIX]", Short: "List guilds by name"}
-	request := searching(cmd)
 	tables := func(found *adminapi.GuildPage) []output.Table {
 		return []output.Table{output.List(found.Guilds, func(g *adminapi.GuildSummary) []string {
 			return []string{number(g.Id), g.Name, number(g.Members), number(g.Items)}
 		}, "ID", "NAME", "MEMBERS", "ITEMS")}
 	}
-	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.GuildPage, error) {
-		return c.SearchGuilds(ctx, request)
-	})
+	return listCommand(a, "List guilds by name", tables, (*admin.Commands).SearchGuilds)
 }
 
 func (a *app) guildShowCommand() *cobra.Command {

@@ -29,12 +29,8 @@ func (a *app) keyCreateCommand() *cobra.Command {
 }
 
 func (a *app) keyListCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "list [PREFIX]", Short: "List API keys by name"}
-	request := searching(cmd)
 	tables := func(found *adminapi.KeyPage) []output.Table { return keyTables(found.Keys...) }
-	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.KeyPage, error) {
-		return c.ListKeys(ctx, request)
-	})
+	return listCommand(a, "List API keys by name", tables, (*admin.Commands).ListKeys)
 }
 
 func (a *app) keyRevokeCommand() *cobra.Command {

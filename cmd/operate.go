@@ -2,12 +2,14 @@ package cmd
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/user"
 
 	"github.com/spf13/cobra"
 
+	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/output"
 	"github.com/nexus/nexus/internal/signon"
@@ -45,6 +47,50 @@ func operate[T any](a *app, cmd *cobra.Command, tables func(T) []output.Table,
 				return err
 			}
 			return show(cmd, result, tables(result)...)
+		})
+	}
+	return cmd
+}
+
+// A method is one of admin.Commands, such as (*admin.Commands).ListKeys.
+type method[R, T any] = func(*admin.Commands, context.Context, R) (T, error)
+
+// send is operate for a command whose flags fill in the whole request.
+func send[R, T any](a *app, cmd *cobra.Command, tables func(T) []output.Table, run method[R, T], request R) *cobra.Command {
+	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, _ []string) (T, error) { return run(c, ctx, request) })
+}
+
+// listCommand makes a "list" command that has no filter but a prefix.
+func listCommand[T any](a *app, short string, tables func(T) []output.Table, run method[*adminapi.PageRequest, T]) *cobra.Command {
+	cmd := &cobra.Command{Use: "list [PREFIX]", Short: short}
+	return send(a, cmd, tables, run, searching(cmd))
+}
+
+// export makes cmd print as JSON what its first argument names. A second argument
+// names a file to write instead, which must be new, and which only its owner can read.
+func export[T any](a *app, cmd *cobra.Command, read func(ctx context.Context, c *admin.Commands, name string) (T, error)) *cobra.Command {
+	addJSONFlag(cmd) // as every operator's command takes it
+	cmd.Flags().Lookup("json").Hidden = true
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return a.withCommands(cmd.Context(), func(ctx context.Context, c *admin.Commands) (err error) {
+			out := cmd.OutOrStdout()
+			if path := optional(args, 1); path != "" && path != "-" {
+				var file *os.File
+				if file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+					return err
+				}
+				defer func() {
+					if err = errors.Join(err, file.Close()); err != nil {
+						err = errors.Join(err, os.Remove(path))
+					}
+				}()
+				out = file
+			}
+			value, err := read(ctx, c, args[0])
+			if err != nil {
+				return err
+			}
+			return output.JSON(out, value)
 		})
 	}
 	return cmd

@@ -1,8 +1,6 @@
 package cmd
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/nexus/nexus/api"
@@ -15,10 +13,7 @@ func (a *app) sceneCommand() *cobra.Command {
 	list := &cobra.Command{Use: "list [PREFIX]", Short: "List scenes, newest first, or search their names"}
 	request := &adminapi.SearchScenesRequest{Page: searching(list)}
 	list.Flags().StringVar(&request.World, "world", "", "only the scenes of the world with this `name`")
-	return group("scene", "See who hosts which zone or dungeon", operate(a, list, sceneTables,
-		func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.ScenePage, error) {
-			return c.SearchScenes(ctx, request)
-		}))
+	return group("scene", "See who hosts which zone or dungeon", send(a, list, sceneTables, (*admin.Commands).SearchScenes, request))
 }
 
 func sceneTables(found *adminapi.ScenePage) []output.Table {
@@ -35,13 +30,8 @@ func sceneTables(found *adminapi.ScenePage) []output.Table {
 }
 
 func (a *app) hostCommand() *cobra.Command {
-	list := &cobra.Command{Use: "list [PREFIX]", Short: "List game servers, or search their names"}
-	request := searching(list)
 	tables := func(found *adminapi.HostPage) []output.Table { return []output.Table{hostTable(found.Hosts)} }
-	return group("host", "See the realm's game servers", operate(a, list, tables,
-		func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.HostPage, error) {
-			return c.ListHosts(ctx, request)
-		}))
+	return group("host", "See the realm's game servers", listCommand(a, "List game servers, or search their names", tables, (*admin.Commands).ListHosts))
 }
 
 func hostTable(hosts []*adminapi.HostSummary) output.Table {

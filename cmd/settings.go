@@ -17,8 +17,6 @@ func (a *app) settingsCommand() *cobra.Command {
 		setting, _ := settings.Named(args[0])
 		return setting.Choices, cobra.ShellCompDirectiveNoFileComp
 	}
-	list := &cobra.Command{Use: "list [PREFIX]", Short: "List the settings"}
-	request := searching(list)
 
 	return group("settings", "Change what may change while nexus runs",
 		operate(a, taking("get NAME", "Print a setting's value", names),
@@ -31,11 +29,8 @@ func (a *app) settingsCommand() *cobra.Command {
 			func(ctx context.Context, c *admin.Commands, args []string) (*adminapi.Setting, error) {
 				return c.SetSetting(ctx, &adminapi.SetSettingRequest{Name: args[0], Value: args[1]})
 			}),
-		operate(a, list,
-			func(found *adminapi.SettingPage) []output.Table { return settingTables(found.Settings...) },
-			func(ctx context.Context, c *admin.Commands, _ []string) (*adminapi.SettingPage, error) {
-				return c.ListSettings(ctx, request)
-			}),
+		listCommand(a, "List the settings",
+			func(found *adminapi.SettingPage) []output.Table { return settingTables(found.Settings...) }, (*admin.Commands).ListSettings),
 	)
 }
 

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nexus/nexus/models"
 	"gorm.io/gorm/schema"
+
+	"github.com/nexus/nexus/models"
 )
 
 // Models lists every model of the schema.
@@ -85,3 +86,12 @@ type Secret struct {
 }
 
 func (Secret) TableName() string { return "account.secrets" }
+
+// An Erasure is all that is left of an account that was erased. It tells each realm to erase its own part.
+type Erasure struct {
+	AccountID int64 `gorm:"primaryKey;autoIncrement:false"`
+	At        time.Time
+	Number    int64 `gorm:"autoIncrement"` // in the order in which they were made
+}
+
+func (Erasure) TableName() string { return "account.erasures" }
