@@ -40,19 +40,17 @@ func (c *Commands) GetHolder(ctx context.Context, r *adminapi.HolderRequest) (*a
 
 // GetGuild reads a guild, with its members and its bank.
 func (c *Commands) GetGuild(ctx context.Context, r *adminapi.GuildRequest) (*adminapi.HolderDetails, error) {
-	key, err := read(ctx, c, action.ShowGuild, r.Guild, func(db *repo.DB) (_ *int64, err error) {
-		id, given := api.ParseReference(r.Guild)
-		if !given {
-			id, err = reports.FindGuild(ctx, db, r.Guild)
-		}
-		return &id, err
-	})
+	_, err := c.permit(ctx, action.ShowGuild, r.Guild)
+	key, given := api.ParseReference(r.Guild)
+	if err == nil && !given {
+		key, err = reports.FindGuild(ctx, c.db, r.Guild)
+	}
 	if err != nil {
 		return nil, err
 	}
-	details, err := c.GetHolder(ctx, &adminapi.HolderRequest{Key: *key})
+	details, err := c.GetHolder(ctx, &adminapi.HolderRequest{Key: key})
 	if err == nil && details.Snapshot.GetGuild() == nil {
-		return nil, api.Refuse(api.Code_NOT_FOUND, "guild", "there is no guild %d", *key)
+		return nil, api.Refuse(api.Code_NOT_FOUND, "guild", "there is no guild %d", key)
 	}
 	return details, err
 }

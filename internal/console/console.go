@@ -11,6 +11,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/admin"
+	"github.com/nexus/nexus/internal/ticks"
 	"github.com/nexus/nexus/repo"
 )
 
@@ -53,17 +54,14 @@ func (c *Console) Run(ctx context.Context) {
 }
 
 func everyTick(ctx context.Context, work func(context.Context)) {
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for {
+	once := func() {
 		bounded, cancel := context.WithTimeout(ctx, tick)
+		defer cancel()
 		work(bounded)
-		cancel()
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	}
+	once()
+	for range ticks.Every(ctx, tick) {
+		once()
 	}
 }
 

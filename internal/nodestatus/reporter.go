@@ -19,6 +19,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/internal/ticks"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/ops"
 	"github.com/nexus/nexus/writebehind"
@@ -81,19 +82,17 @@ func (r *Reporter) Run(ctx context.Context, folder Folder, log *slog.Logger) {
 
 // repeat warns once for each run of failures.
 func repeat(ctx context.Context, log *slog.Logger, publish func() error) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for failing := false; ; {
+	failing := false
+	once := func() {
 		err := publish()
 		if err != nil && !failing && ctx.Err() == nil {
 			log.Warn("cannot publish this node's status", "error", err)
 		}
 		failing = err != nil
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	}
+	once()
+	for range ticks.Every(ctx, interval) {
+		once()
 	}
 }
 
