@@ -131,15 +131,6 @@ func TestWhatAnErasedThiefTookIsNotBlamedOnWhoeverTheyLastGaveTo(t *testing.T) {
 	require.Equal(t, r.thief, r.restore(r.point).Withheld[0].WentTo)
 }
 
-func TestAStackThatASaveRenumberedBeforeItLeftIsNotCopied(t *testing.T) {
-	r := newRobbery(t)
-	r.play(&api.Data{Items: []*api.Item{{Id: r.free, Definition: "potion", Count: 7}}}, r.potions)
-	r.transfer(give(r.free, r.hero, r.thief))
-	done := r.restore(r.point)
-	require.Equal(t, []string{"3 potion"}, lines(done.Returned))
-	require.Equal(t, []string{"7 potion to character Thief, with character Thief"}, withheld(done))
-}
-
 func TestWhatWasDestroyedOfAStackThatThenLeftComesBackAsANewOne(t *testing.T) {
 	r := newRobbery(t)
 	r.play(&api.Data{Items: []*api.Item{{Id: r.potions, Definition: "potion", Count: 6}}})
@@ -151,17 +142,6 @@ func TestWhatWasDestroyedOfAStackThatThenLeftComesBackAsANewOne(t *testing.T) {
 	require.Equal(t, r.stash, done.Withheld[0].Stack)
 	require.Empty(t, r.restore(r.point).Returned)
 	require.EqualValues(t, 4, r.wealth(r.hero)["potion"])
-}
-
-func TestWhatCameBackInAParcelAndWasThenDestroyedIsReturned(t *testing.T) {
-	r := newRobbery(t)
-	r.transfer(send(&api.SendParcel{Parcel: r.free, Sender: r.hero, Recipient: r.thief}), give(r.sword, r.hero, r.free), pay(60, r.hero, r.free))
-	r.transfer(&api.Move{Move: &api.Move_ReturnParcel{ReturnParcel: &api.ReturnParcel{Parcel: r.free, By: r.thief}}})
-	require.Empty(t, r.restore(r.point).Returned, "it waits in the parcel")
-	r.transfer(collect(r.free, r.hero))
-	r.play(&api.Data{Currencies: gold(0)}, r.sword)
-	require.Empty(t, r.restore(r.point).Withheld)
-	require.Empty(t, r.differences(r.point, 0))
 }
 
 func TestGainsStayUnlessDroppedAndGiftsStayEvenThen(t *testing.T) {

@@ -154,10 +154,10 @@ func (w *Workspace) checkName(id int64, name string) *api.Refusal {
 		c := w.Characters.cells[owner] // this transaction may have deleted or renamed the owner
 		taken = c == nil || c.now == c.stored || c.now.DeletedAt == nil && c.now.Name == c.stored.Name
 	}
-	for other := range changedRows(&w.Characters) {
-		taken = taken || other.ID != id && other.DeletedAt == nil && strings.EqualFold(other.Name, name)
+	hasName := func(c *realm.Character) bool {
+		return c.ID != id && c.DeletedAt == nil && strings.EqualFold(c.Name, name)
 	}
-	if taken {
+	if taken || len(withChanged(nil, &w.Characters, hasName)) > 0 {
 		return nameTaken()
 	}
 	return nil
@@ -190,4 +190,44 @@ func (w *Workspace) account(id int64) *Account {
 
 func noAccount(id int64) *api.Refusal {
 	return api.RefuseKey(api.Code_NOT_FOUND, id, "there is no account %d", id)
+}
+
+// applyTemplate gives a new character its own data, laid over a template as a save would be.
+// A batch's creates share the template, so it is left unchanged.
+func (w *Workspace) applyTemplate(key *realm.Key, name string, own *api.Data) *api.Refusal {
+	template := w.Templates.get(name)
+	if template == nil {
+		return api.Refuse(api.Code_NOT_FOUND, "template", "the loaded content has no template %q", name)
+	}
+	data, _ := api.Overlay(template, nil, own, nil)
+	data.Items = own.GetItems()
+	if refusal := w.apply(key, data, nil); refusal != nil {
+		return refusal
+	}
+	return w.copyItems(key.ID, template.Items).In("template")
+}
+
+// copyItems gives a new key a copy of each item whose slot is free. One that is left out takes its contents along.
+func (w *Workspace) copyItems(key int64, items []*api.Item) *api.Refusal {
+	copies := map[int64]int64{0: 0}
+	for _, item := range items {
+		parent, given := copies[item.Parent]
+		if !given {
+			continue
+		}
+		row := itemRow(key, item)
+		row.ParentID = parent
+		if row.Slot != "" {
+			if w.Slots.assume(slotOf(row), 0); w.Slots.get(slotOf(row)) != 0 {
+				continue
+			}
+		}
+		row.ID = w.newItemID()
+		copies[item.Id] = row.ID
+		w.putItem(nil, row)
+		if refusal := w.takePlace(nil, row); refusal != nil {
+			return refusal
+		}
+	}
+	return w.checkItemLimits(key)
 }

@@ -37,18 +37,14 @@ func (w *Workspace) holdings(key int64) []*realm.Item {
 }
 
 func (w *Workspace) itemsAmong(stored, arrived []int64, keep func(*realm.Item) bool) (items []*realm.Item) {
-	for _, id := range sortedSet(slices.Concat(stored, arrived)) {
+	ids := slices.Concat(stored, arrived)
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
 		if item := w.Items.get(id); item != nil && keep(item) {
 			items = append(items, item)
 		}
 	}
 	return items
-}
-
-// sortedSet sorts ids in place, and drops the repeats.
-func sortedSet(ids []int64) []int64 {
-	slices.Sort(ids)
-	return slices.Compact(ids)
 }
 
 func (w *Workspace) wantItems(items []*api.Item) {

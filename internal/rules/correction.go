@@ -68,7 +68,7 @@ func (w *Workspace) topUp(key int64, top TopUp, reason string) *api.Refusal {
 		})
 		return w.takePlace(nil, item)
 	}
-	stack, refusal := w.take(key, top.Item)
+	stack, refusal := w.heldItem(key, top.Item)
 	if refusal != nil {
 		return refusal
 	}

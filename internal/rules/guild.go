@@ -34,13 +34,9 @@ func (w *Workspace) createGuild(create *api.CreateGuildRequest) *api.Refusal {
 	if refusal := w.checkMayJoin(create.Founder); refusal != nil {
 		return refusal.In("founder")
 	}
-	if other := w.GuildNames.get(create.Name); other != 0 && !removed(&w.Keys, other) {
+	founded := withChanged(nil, &w.Guilds, func(guild *realm.Guild) bool { return strings.EqualFold(guild.Name, create.Name) })
+	if stored := w.GuildNames.get(create.Name); len(founded) > 0 || stored != 0 && !removed(&w.Keys, stored) {
 		return nameTaken()
-	}
-	for other := range changedRows(&w.Guilds) {
-		if strings.EqualFold(other.Name, create.Name) {
-			return nameTaken()
-		}
 	}
 	id := w.newKey(realm.KindGuild)
 	w.Guilds.add(id, &realm.Guild{ID: id, Name: create.Name})
@@ -101,10 +97,8 @@ func (w *Workspace) disbandGuild(disband *api.DisbandGuildRequest) *api.Refusal 
 		w.setOwner(*plot, disband.Heir)
 	}
 	// The members that are stored go with the guild's row, and membership knows to ignore them.
-	for member := range changedRows(&w.Members) {
-		if member.GuildID == guild {
-			w.Members.set(member.CharacterID, nil)
-		}
+	for _, id := range withChanged(nil, &w.Members, func(member *realm.GuildMember) bool { return member.GuildID == guild }) {
+		w.Members.set(id, nil)
 	}
 	w.Guilds.set(guild, nil)
 	return w.endIntoParcel(guild, disband.Heir, "guild")

@@ -46,10 +46,8 @@ func rowOf[R any](w *Workspace, rows *View[int64, *R], id int64, kind realm.Kind
 // Find is Key for a key that must exist and be of one of these kinds.
 func (w *Workspace) Find(id int64, kinds ...realm.Kind) (*realm.Key, *api.Refusal) {
 	key := w.Key(id)
-	for _, kind := range kinds {
-		if key != nil && key.Kind == kind {
-			return key, nil
-		}
+	if key != nil && slices.Contains(kinds, key.Kind) {
+		return key, nil
 	}
 	names := make([]string, len(kinds))
 	for i, kind := range kinds {

@@ -18,9 +18,9 @@ var itemRules = []rule{
 	}),
 }
 
-// take returns an item that this transfer may take from a key.
-func (w *Workspace) take(from, id int64) (*realm.Item, *api.Refusal) {
-	if refusal := w.party(from); refusal != nil {
+// heldItem returns an item that this transfer may take from a key.
+func (w *Workspace) heldItem(from, id int64) (*realm.Item, *api.Refusal) {
+	if refusal := w.checkParty(from); refusal != nil {
 		return nil, refusal
 	}
 	item := w.Items.get(id)
@@ -30,12 +30,12 @@ func (w *Workspace) take(from, id int64) (*realm.Item, *api.Refusal) {
 	return item, nil
 }
 
-// receiver refuses a key that this transfer may not give an item to.
-func (w *Workspace) receiver(key int64) *api.Refusal {
+// checkReceiver refuses a key that this transfer may not give an item to.
+func (w *Workspace) checkReceiver(key int64) *api.Refusal {
 	if api.IsAccount(key) {
 		return api.RefuseKey(api.Code_INVALID, key, "an account holds no items")
 	}
-	return w.party(key)
+	return w.checkParty(key)
 }
 
 func placed(item realm.Item, to *api.Place) *realm.Item {
@@ -44,8 +44,8 @@ func placed(item realm.Item, to *api.Place) *realm.Item {
 }
 
 func (w *Workspace) moveItem(move *api.MoveItem) *api.Refusal {
-	old, refusal := w.take(move.From, move.Item)
-	if refusal := cmp.Or(refusal.In("item"), w.receiver(move.To.Key).In("to.key")); refusal != nil {
+	old, refusal := w.heldItem(move.From, move.Item)
+	if refusal := cmp.Or(refusal.In("item"), w.checkReceiver(move.To.Key).In("to.key")); refusal != nil {
 		return refusal
 	}
 	if move.Count != 0 && move.Count != old.Count {
@@ -57,8 +57,8 @@ func (w *Workspace) moveItem(move *api.MoveItem) *api.Refusal {
 }
 
 func (w *Workspace) swap(swap *api.SwapItems) *api.Refusal {
-	a, refusalA := w.take(swap.From, swap.Item)
-	b, refusalB := w.take(swap.OtherFrom, swap.OtherItem)
+	a, refusalA := w.heldItem(swap.From, swap.Item)
+	b, refusalB := w.heldItem(swap.OtherFrom, swap.OtherItem)
 	if refusal := cmp.Or(refusalA.In("item"), refusalB.In("other_item")); refusal != nil {
 		return refusal
 	}

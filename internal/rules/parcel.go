@@ -153,7 +153,7 @@ func (w *Workspace) ExpireParcel(id int64) *api.Refusal {
 
 func (w *Workspace) collectParcel(collect *api.CollectParcel) *api.Refusal {
 	parcel, refusal := w.parcel(collect.Parcel)
-	if refusal := cmp.Or(refusal.In("parcel"), w.optionalCharacter(collect.By).In("by"), w.party(collect.By).In("by")); refusal != nil {
+	if refusal := cmp.Or(refusal.In("parcel"), w.optionalCharacter(collect.By).In("by"), w.checkParty(collect.By).In("by")); refusal != nil {
 		return refusal
 	}
 	switch {
@@ -176,7 +176,7 @@ func (w *Workspace) unpack(parcel, into int64, slots map[int64]string) *api.Refu
 	refusal := w.moveEverything(parcel, into, slots)
 	w.setParcel(parcel, nil)
 	w.removeKey(parcel)
-	w.transfer.close(parcel)
+	w.transfer.opened = slices.DeleteFunc(w.transfer.opened, func(id int64) bool { return id == parcel })
 	return refusal
 }
 
@@ -219,13 +219,7 @@ func (w *Workspace) offer(id int64) (*realm.Parcel, *api.Refusal) {
 // resolveParcels leaves no other player waiting on a character who is being deleted. What is the
 // character's goes into its inventory, or if that is full stays in its mailbox. An undelete finds both.
 func (w *Workspace) resolveParcels(character int64) *api.Refusal {
-	parcels := slices.Clone(w.ParcelsOf.get(character))
-	for parcel := range changedRows(&w.Parcels) {
-		if dependsOn(parcel, character) {
-			parcels = append(parcels, parcel.ID)
-		}
-	}
-	parcels = sortedSet(parcels)
+	parcels := withChanged(w.ParcelsOf.get(character), &w.Parcels, func(parcel *realm.Parcel) bool { return dependsOn(parcel, character) })
 	for _, id := range parcels {
 		w.Keys.want(id)
 		w.Parcels.want(id)

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
@@ -77,13 +76,7 @@ func (w *Workspace) deletePlot(request *api.DeletePlotRequest) *api.Refusal {
 
 // plotsOf locks and returns the plots of a locked owner.
 func (w *Workspace) plotsOf(owner int64) (plots []*realm.Plot) {
-	ids := slices.Clone(w.PlotsOf.get(owner))
-	for plot := range changedRows(&w.Plots) {
-		if plot.OwnerID == owner {
-			ids = append(ids, plot.ID)
-		}
-	}
-	ids = sortedSet(ids)
+	ids := withChanged(w.PlotsOf.get(owner), &w.Plots, func(plot *realm.Plot) bool { return plot.OwnerID == owner })
 	for _, id := range ids {
 		w.Plots.want(id)
 	}

@@ -19,16 +19,12 @@ type rule struct {
 	decide func(*Workspace, api.Payload) *api.Refusal
 }
 
-// ruleFor makes a rule. Prefetch may be nil.
+// ruleFor makes a rule.
 func ruleFor[B api.Payload](decide func(*Workspace, B) *api.Refusal, prefetch func(*Workspace, B)) rule {
 	return rule{
-		payload: reflect.TypeFor[B](),
-		decide:  func(w *Workspace, payload api.Payload) *api.Refusal { return decide(w, payload.(B)) },
-		prefetch: func(w *Workspace, payload api.Payload) {
-			if prefetch != nil {
-				prefetch(w, payload.(B))
-			}
-		},
+		payload:  reflect.TypeFor[B](),
+		decide:   func(w *Workspace, payload api.Payload) *api.Refusal { return decide(w, payload.(B)) },
+		prefetch: func(w *Workspace, payload api.Payload) { prefetch(w, payload.(B)) },
 	}
 }
 
@@ -56,7 +52,7 @@ func (w *Workspace) Decide(operation uuid.UUID, request *api.Request) (*api.Answ
 // and then what follows from that. All of a request's keys are locked before anything of theirs is read.
 func (w *Workspace) Prefetch(requests []*api.Request) {
 	for _, request := range requests {
-		if request.GetSave() == nil && request.GetCreateCharacter() == nil { // one has a quicker way, and the other's key is only for order
+		if request.GetSave() == nil && request.GetCreateCharacter() == nil { // wantSave names a save's key, and a create does not lock its account
 			for _, key := range request.Keys() {
 				w.Keys.want(key)
 			}

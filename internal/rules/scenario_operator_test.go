@@ -8,7 +8,6 @@ import (
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/rules"
 	"github.com/nexus/nexus/internal/rules/restore"
-	"github.com/nexus/nexus/models/realm"
 )
 
 // A point is a character as it once was.
@@ -75,9 +74,9 @@ func (s *scenario) restore(w *rules.Workspace, operation uuid.UUID, to point, dr
 			facts.Holders[item.Id] = row.HolderID
 		}
 	}
-	// As in history.MovesSince, these are the character's own moves.
+	// A restore reads only the character's own moves.
 	for _, move := range s.Ledger[to.ledger:] {
-		if move.Kind != realm.LedgerEntitlement && (move.SourceID == to.character || move.TargetID == to.character) {
+		if move.SourceID == to.character || move.TargetID == to.character {
 			facts.Moves = append(facts.Moves, *move)
 		}
 	}

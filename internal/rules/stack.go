@@ -35,8 +35,8 @@ func (w *Workspace) wantBurn(burn *api.Burn) {
 }
 
 func (w *Workspace) split(split *api.SplitStack) *api.Refusal {
-	stack, refusal := w.take(split.From, split.Item)
-	if refusal := cmp.Or(refusal.In("item"), w.receiver(split.To.Key).In("to.key")); refusal != nil {
+	stack, refusal := w.heldItem(split.From, split.Item)
+	if refusal := cmp.Or(refusal.In("item"), w.checkReceiver(split.To.Key).In("to.key")); refusal != nil {
 		return refusal
 	}
 	if split.Count >= stack.Count {
@@ -57,8 +57,8 @@ func (w *Workspace) split(split *api.SplitStack) *api.Refusal {
 }
 
 func (w *Workspace) merge(merge *api.MergeStack) *api.Refusal {
-	stack, refusal := w.take(merge.From, merge.Item)
-	into, refusalInto := w.take(merge.To, merge.Into)
+	stack, refusal := w.heldItem(merge.From, merge.Item)
+	into, refusalInto := w.heldItem(merge.To, merge.Into)
 	if refusal := cmp.Or(refusal.In("item"), refusalInto.In("into")); refusal != nil {
 		return refusal
 	}
@@ -81,7 +81,7 @@ func (w *Workspace) merge(merge *api.MergeStack) *api.Refusal {
 }
 
 func (w *Workspace) mint(mint *api.Mint) *api.Refusal {
-	if refusal := w.party(mint.To); refusal != nil {
+	if refusal := w.checkParty(mint.To); refusal != nil {
 		return refusal.In("to")
 	}
 	switch what := mint.What.(type) {
@@ -92,7 +92,7 @@ func (w *Workspace) mint(mint *api.Mint) *api.Refusal {
 	}
 	item := itemRow(mint.To, mint.GetItem())
 	id, refusal := w.unusedItemID("item.id", item.ID)
-	if refusal := cmp.Or(w.receiver(mint.To).In("to"), refusal); refusal != nil {
+	if refusal := cmp.Or(w.checkReceiver(mint.To).In("to"), refusal); refusal != nil {
 		return refusal
 	}
 	item.ID = id
@@ -102,7 +102,7 @@ func (w *Workspace) mint(mint *api.Mint) *api.Refusal {
 }
 
 func (w *Workspace) burn(burn *api.Burn) *api.Refusal {
-	if refusal := w.party(burn.From); refusal != nil {
+	if refusal := w.checkParty(burn.From); refusal != nil {
 		return refusal.In("from")
 	}
 	switch what := burn.What.(type) {
@@ -111,7 +111,7 @@ func (w *Workspace) burn(burn *api.Burn) *api.Refusal {
 	case *api.Burn_Entitlement:
 		return w.entitle(burn.From, what.Entitlement, false, burn.Reason).In("entitlement")
 	}
-	stack, refusal := w.take(burn.From, burn.GetItem())
+	stack, refusal := w.heldItem(burn.From, burn.GetItem())
 	if refusal != nil {
 		return refusal.In("item")
 	}

@@ -16,11 +16,11 @@ var transferRules = []rule{
 		return refusal
 	}, (*Workspace).wantTransfer),
 	ruleFor(func(w *Workspace, pay *api.Pay) *api.Refusal {
-		if refusal := cmp.Or(w.party(pay.From).In("from"), w.party(pay.To).In("to")); refusal != nil {
+		if refusal := cmp.Or(w.checkParty(pay.From).In("from"), w.checkParty(pay.To).In("to")); refusal != nil {
 			return refusal
 		}
 		return w.pay(pay.From, pay.To, pay.Currency, pay.Amount, "").In("amount")
-	}, nil),
+	}, func(*Workspace, *api.Pay) {}),
 	ruleFor((*Workspace).putComponent, func(w *Workspace, put *api.PutComponent) { w.Entries.want(KeyMap{put.Key, &api.ComponentMap}) }),
 }
 
@@ -78,7 +78,7 @@ func (w *Workspace) Transfer(operation uuid.UUID, request *api.TransferRequest) 
 func (w *Workspace) Begin(operation uuid.UUID) { w.transfer = transfer{operation: operation} }
 
 func (w *Workspace) putComponent(put *api.PutComponent) *api.Refusal {
-	if refusal := w.party(put.Key); refusal != nil {
+	if refusal := w.checkParty(put.Key); refusal != nil {
 		return refusal.In("key")
 	}
 	if w.Key(put.Key).HostID != 0 {
@@ -90,8 +90,8 @@ func (w *Workspace) putComponent(put *api.PutComponent) *api.Refusal {
 	return w.writeParts(put.Key, &api.Data{Components: map[string]*api.Component{put.Name: put.Component}}, nil)
 }
 
-// party refuses a key that this transfer may not give to or take from.
-func (w *Workspace) party(id int64) *api.Refusal {
+// checkParty refuses a key that this transfer may not give to or take from.
+func (w *Workspace) checkParty(id int64) *api.Refusal {
 	if slices.ContainsFunc(w.transfer.saved, func(key *realm.Key) bool { return key.ID == id }) || slices.Contains(w.transfer.opened, id) {
 		return nil
 	}
@@ -143,9 +143,4 @@ func (w *Workspace) effect(before *realm.Key) *api.Effect {
 		}
 	}
 	return effect
-}
-
-// close seals a parcel that this transfer opened.
-func (t *transfer) close(parcel int64) {
-	t.opened = slices.DeleteFunc(t.opened, func(id int64) bool { return id == parcel })
 }

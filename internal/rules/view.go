@@ -1,6 +1,6 @@
 package rules
 
-import "iter"
+import "slices"
 
 // A View is one kind of fact: as the Source gave it, and as the rules have changed it since.
 // A fact that does not exist is V's zero value.
@@ -109,15 +109,16 @@ func removed[K comparable, R any](v *View[K, *R], key K) bool {
 	return c != nil && c.changed && c.now == nil
 }
 
-// changedRows yields the rows that the rules have added or changed.
-func changedRows[K comparable, R any](v *View[K, *R]) iter.Seq[*R] {
-	return func(yield func(*R) bool) {
-		for _, key := range v.changed {
-			if c := v.cells[key]; c.now != nil && c.now != c.stored && !yield(c.now) {
-				return
-			}
+// withChanged returns some stored ids, and those of the added or changed rows that match, in order.
+func withChanged[R any](stored []int64, v *View[int64, *R], match func(*R) bool) []int64 {
+	ids := slices.Clone(stored)
+	for _, id := range v.changed {
+		if c := v.cells[id]; c.now != nil && c.now != c.stored && match(c.now) {
+			ids = append(ids, id)
 		}
 	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
 }
 
 // add puts a row whose id is fresh, so that nothing need be read for it.

@@ -94,5 +94,5 @@ func (w *Workspace) entitle(account int64, name string, grant bool, reason strin
 	return nil
 }
 
-// EntitlementsOf returns what an account that is among the Keys is entitled to.
+// EntitlementsOf returns the entitlements of an account whose key has been read.
 func (w *Workspace) EntitlementsOf(account int64) []string { return w.Entitlements.get(account) }

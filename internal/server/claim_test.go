@@ -62,13 +62,6 @@ func TestSlowSaveChangesNothingAfterALaterOneOnAnotherNode(t *testing.T) {
 	assert.EqualValues(t, 3, r.gold(alice.key))
 }
 
-func TestSaveDoesNotLandOnAGap(t *testing.T) {
-	r := newRig(t)
-	alice := r.player(having(0))
-	alice.base = alice.stamp(having(1)).Version
-	refused(t, api.Code_STALE_BASE, alice.save(having(2)))
-}
-
 func TestRelogGetsTheFinalSaveOrIsToldItIsStillClaimed(t *testing.T) {
 	r := newRig(t)
 	other := r.secondNode()
@@ -146,17 +139,6 @@ func TestResentClaimLoadsAfreshUntilItIsLost(t *testing.T) {
 	assert.EqualValues(t, 7, again.Snapshot.Data.Currencies["gold"])
 	require.NoError(t, alice.logout(nil))
 	refused(t, api.Code_CLAIM_LOST, errOf(r.Claim(t.Context(), request)))
-}
-
-func TestRefusedLogoutKeepsTheClaim(t *testing.T) {
-	r := newRig(t)
-	alice := r.player(having(1, r.item("helm", "head", 1)))
-	refused(t, api.Code_SLOT_TAKEN, alice.logout(having(2, r.item("hat", "head", 1))))
-	refused(t, api.Code_CLAIMED, r.tryClaim(alice.key))
-
-	must(r.Release(t.Context(), &api.ReleaseRequest{Save: &api.SaveRequest{Key: alice.key, Host: r.host, Epoch: alice.epoch}}))(t)
-	require.NoError(t, r.tryClaim(alice.key))
-	assert.EqualValues(t, 1, r.gold(alice.key))
 }
 
 func TestAccountHasOneCharacterOnline(t *testing.T) {

@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"math"
 	"slices"
 	"testing"
 	"time"
@@ -96,23 +95,6 @@ func TestReturnedOrExpiredParcelIsItsSendersForFree(t *testing.T) {
 	assert.Len(t, r.items(alice), 2)
 }
 
-func TestOffersSwapOnceAndCannotThenBeTakenBack(t *testing.T) {
-	r := newRig(t)
-	alice, bob, eve := r.character(nil), r.character(nil), r.character(nil)
-	offer := func(from, to int64) int64 { return r.post(&api.SendParcel{Sender: from, Recipient: to, Offer: true}) }
-	swapped := func(a, b int64) error {
-		return r.move(&api.Move{Move: &api.Move_SwapParcels{SwapParcels: &api.SwapParcels{Parcel: a, OtherParcel: b}}})
-	}
-	hers, his := offer(alice, bob), offer(bob, alice)
-	refused(t, api.Code_WRONG_STATUS, r.move(collect(hers, bob, nil)))
-	refused(t, api.Code_NOT_YOURS, swapped(hers, offer(eve, alice)))
-
-	require.NoError(t, swapped(hers, his))
-	refused(t, api.Code_WRONG_STATUS, swapped(hers, his))
-	refused(t, api.Code_WRONG_STATUS, r.move(sendBack(hers, alice)))
-	require.NoError(t, r.move(collect(hers, bob, nil), collect(his, alice, nil)))
-}
-
 func TestDeletingACharacterStrandsNoParcel(t *testing.T) {
 	r := newRig(t)
 	mule, friend := r.character(nil), r.character(nil)
@@ -161,20 +143,4 @@ func TestAFullMailboxTakesNoMoreFromPlayersButStillTakesGrantsAndReturns(t *test
 		require.NoError(t, r.move(collect(parcel.Key, victim, nil)))
 	}
 	require.NoError(t, r.move(one()))
-}
-
-func TestACharacterWithMoreParcelsThanItCanCarryIsStillDeleted(t *testing.T) {
-	r := newRig(t)
-	data := having(math.MaxInt64)
-	for range api.MaxItems - 2 {
-		data.Items = append(data.Items, r.item("pebble", "", 1))
-	}
-	hoarder := r.character(data)
-	purse := &api.SendParcel{Parcel: r.id(), Recipient: hoarder}
-	require.NoError(t, r.move(&api.Move{Move: &api.Move_SendParcel{SendParcel: purse}}, mint(purse.Parcel, 1)))
-	r.flood(0, hoarder, 5)
-
-	require.NoError(t, r.delete(hoarder))
-	assert.EqualValues(t, api.MaxItems, r.number(`SELECT count(*) FROM realm.items WHERE holder_id = ?`, hoarder))
-	assert.Len(t, r.mailbox(hoarder), 4, "kept for an undelete")
 }

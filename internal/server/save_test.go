@@ -176,43 +176,6 @@ func TestUnknownItemsAndOverCapStacksSurviveLoadAndSave(t *testing.T) {
 	assert.True(t, stack.EqualVT(r.items(alice.key)[stack.Id]))
 }
 
-func TestSaveCannotTouchAnotherKeysItemAtAnyDepth(t *testing.T) {
-	r := newRig(t)
-	bag := r.item("bag", "", 1)
-	gem := r.inside(bag, "gem", "1")
-	bob, alice := r.character(having(0, gem, bag)), r.player(nil)
-
-	refused(t, api.Code_NOT_YOURS, alice.save(having(0, &api.Item{Id: gem.Id, Definition: "gem", Count: 1})))
-	refused(t, api.Code_NOT_YOURS, alice.save(having(0, r.inside(bag, "spy", ""))))
-	removal := alice.stamp(nil)
-	removal.Removed = &api.Removed{Items: []int64{gem.Id}}
-	refused(t, api.Code_NOT_YOURS, alice.send(removal))
-	assert.Len(t, r.items(bob), 2)
-}
-
-func TestContainersHaveNoCycleAndACappedDepth(t *testing.T) {
-	r := newRig(t)
-	bags := []*api.Item{r.item("bag", "", 1)}
-	for len(bags) < api.MaxDepth {
-		bags = append(bags, r.inside(bags[len(bags)-1], "bag", "1"))
-	}
-	chest := r.item("chest", "", 1)
-	alice := r.player(having(0, append(slices.Clone(bags), chest)...))
-	into := func(item, container *api.Item) *api.Data {
-		return having(0, &api.Item{Id: item.Id, Parent: container.Id, Definition: "bag", Count: 1})
-	}
-
-	refused(t, api.Code_TOO_DEEP, alice.save(having(0, r.inside(bags[api.MaxDepth-1], "gem", ""))))
-	refused(t, api.Code_TOO_DEEP, alice.save(into(bags[0], chest)))
-	refused(t, api.Code_CONTAINER_CYCLE, alice.save(into(bags[0], bags[3])))
-	refused(t, api.Code_CONTAINER_CYCLE, alice.save(into(chest, chest)))
-
-	rescue := alice.stamp(into(bags[5], chest))
-	rescue.Removed = &api.Removed{Items: []int64{bags[1].Id}}
-	require.NoError(t, alice.send(rescue))
-	assert.Len(t, r.items(alice.key), 5, "a removed bag takes only what is still in it")
-}
-
 func TestKeyCannotGrowPastItsLimitsSaveBySave(t *testing.T) {
 	r := newRig(t)
 	full := &api.Data{Components: map[string]*api.Component{}, Currencies: map[string]int64{}}

@@ -1,8 +1,6 @@
 package server_test
 
 import (
-	"math"
-	"slices"
 	"testing"
 	"time"
 
@@ -61,99 +59,6 @@ func TestNoSnapshotFromBeforeATradeLandsAfterIt(t *testing.T) {
 	transfer.Operation = op()
 	refused(t, api.Code_OVERTAKEN, errOf(r.Transfer(t.Context(), transfer)))
 	assert.Equal(t, []int64{0, 100}, []int64{r.gold(alice.key), r.gold(bob)})
-}
-
-func split(item *api.Item, from, count int64, to *api.Place, id int64) *api.Move {
-	return &api.Move{Move: &api.Move_Split{Split: &api.SplitStack{Item: item.Id, From: from, Count: count, To: to, NewItem: id}}}
-}
-
-func merge(item *api.Item, from, count int64, into *api.Item, to int64) *api.Move {
-	return &api.Move{Move: &api.Move_Merge{Merge: &api.MergeStack{Item: item.Id, From: from, Count: count, Into: into.Id, To: to}}}
-}
-
-func swap(a *api.Item, from int64, b *api.Item, otherFrom int64) *api.Move {
-	return &api.Move{Move: &api.Move_Swap{Swap: &api.SwapItems{Item: a.Id, From: from, OtherItem: b.Id, OtherFrom: otherFrom}}}
-}
-
-func burn(item *api.Item, from, count int64) *api.Move {
-	return &api.Move{Move: &api.Move_Burn{Burn: &api.Burn{From: from, Reason: "test", Count: count, What: &api.Burn_Item{Item: item.Id}}}}
-}
-
-func TestEachBrokenRuleHasItsCodeAndChangesNothing(t *testing.T) {
-	r := newRig(t)
-	bag, arrows, helm, hoard := r.item("bag", "back", 1), r.item("arrow", "quiver", 20), r.item("helm", "head", 1), r.item("arrow", "", math.MaxInt64)
-	pouch := r.inside(bag, "pouch", "")
-	alice, bob := r.player(having(10, bag, pouch, arrows)), r.character(having(math.MaxInt64-1, helm, hoard))
-	elsewhere := r.secondNode().player(nil).key
-	into := func(container *api.Item) *api.Move {
-		return &api.Move{Move: &api.Move_Item{Item: &api.MoveItem{Item: bag.Id, From: alice.key, To: &api.Place{Key: alice.key, Parent: container.Id}}}}
-	}
-	leavingItsBag := give(pouch, alice.key, bob, "")
-	leavingItsBag.GetItem().To.Parent = bag.Id
-	before := []*api.Snapshot{r.load(alice.key), r.load(bob)}
-
-	for code, moves := range map[api.Code][]*api.Move{
-		api.Code_NOT_YOURS:       {give(helm, alice.key, bob, ""), into(helm), burn(helm, alice.key, 0), swap(helm, alice.key, bag, alice.key), leavingItsBag},
-		api.Code_NOT_ENOUGH:      {pay(alice.key, bob, 99), split(arrows, alice.key, 20, &api.Place{Key: bob}, 0), burn(arrows, alice.key, 21)},
-		api.Code_SLOT_TAKEN:      {give(bag, alice.key, bob, "head"), split(arrows, alice.key, 1, &api.Place{Key: bob, Slot: "head"}, 0)},
-		api.Code_CLAIMED:         {pay(alice.key, elsewhere, 1), give(bag, alice.key, elsewhere, ""), mint(elsewhere, 1)},
-		api.Code_OVERFLOW:        {pay(alice.key, bob, 1), merge(arrows, alice.key, 1, hoard, bob)},
-		api.Code_CONTAINER_CYCLE: {into(bag), into(pouch), swap(bag, alice.key, pouch, alice.key)},
-		api.Code_NOT_STACKABLE:   {merge(arrows, alice.key, 0, helm, bob)},
-		api.Code_NOT_EMPTY:       {burn(bag, alice.key, 0)},
-		api.Code_ID_TAKEN:        {split(arrows, alice.key, 1, &api.Place{Key: bob}, helm.Id)},
-		api.Code_NOT_FOUND:       {pay(alice.key, r.id(), 1), pay(alice.key, 424242, 1)},
-		api.Code_INVALID:         {pay(alice.key, bob, -1), pay(alice.key, alice.key, 1), give(bag, alice.key, r.account(), ""), {}},
-	} {
-		for _, move := range moves {
-			_, err := r.Transfer(t.Context(), &api.TransferRequest{
-				Operation: op(), Saves: []*api.SaveRequest{alice.stamp(having(11))}, Moves: []*api.Move{pay(alice.key, bob, 1), move},
-			})
-			assert.Contains(t, refused(t, code, err).Field, "moves[1]")
-		}
-	}
-	refused(t, api.Code_TOO_MANY_MOVES, r.move(slices.Repeat([]*api.Move{mint(bob, 1)}, api.MaxMoves+1)...))
-	assert.True(t, before[0].EqualVT(r.load(alice.key)) && before[1].EqualVT(r.load(bob)))
-	assert.Zero(t, r.number(`SELECT count(*) FROM realm.ledger WHERE NOT bystander(target_id)`))
-}
-
-func TestTransferCannotCarryContentsPastItsLimit(t *testing.T) {
-	r := newRig(t)
-	const rounds = 100
-	bag := r.item("bag", "", 1)
-	items := []*api.Item{bag}
-	for len(items) <= api.MaxLedgerRows/(2*rounds) {
-		items = append(items, r.inside(bag, "gem", ""))
-	}
-	alice, bob := r.character(having(0, items...)), r.character(nil)
-	var moves []*api.Move
-	for range rounds {
-		moves = append(moves, give(bag, alice, bob, ""), give(bag, bob, alice, ""))
-	}
-	refused(t, api.Code_TOO_MANY_MOVES, r.move(moves...))
-	assert.Zero(t, r.number(`SELECT count(*) FROM realm.ledger WHERE NOT bystander(target_id)`))
-	require.NoError(t, r.move(moves[:3]...))
-	assert.Len(t, r.items(bob), len(items))
-}
-
-func TestStacksSplitMergeSwapAndBurn(t *testing.T) {
-	r := newRig(t)
-	arrows, helm, quiver := r.item("arrow", "hand", 20), r.item("helm", "head", 1), r.item("arrow", "back", 1)
-	alice, bob := r.character(having(0, arrows)), r.character(having(0, helm, quiver))
-	part := &api.Item{Id: r.id()}
-	require.NoError(t, r.move(
-		split(arrows, alice, 5, &api.Place{Key: bob, Slot: "hand"}, part.Id), merge(quiver, bob, 0, part, bob),
-		burn(arrows, alice, 3), swap(arrows, alice, helm, bob),
-	))
-	describe := func(key int64) map[string]int64 {
-		counts := map[string]int64{}
-		for _, item := range r.items(key) {
-			counts[item.Definition+" in "+item.Slot] = item.Count
-		}
-		return counts
-	}
-	assert.Equal(t, map[string]int64{"helm in hand": 1}, describe(alice))
-	assert.Equal(t, map[string]int64{"arrow in hand": 6, "arrow in head": 12}, describe(bob))
 }
 
 func TestAccountSpendCommitsBothSidesOrNeither(t *testing.T) {

@@ -19,9 +19,9 @@ const maxShown = 200
 // Compare lists the values that differ, by subject. It walks the messages, so a new field needs no word here.
 func Compare(before, after *api.Data) (differences []*adminapi.Difference) {
 	a, b := describe(before), describe(after)
-	subjects := slices.Concat(slices.Collect(maps.Keys(a)), added(a, b))
-	slices.Sort(subjects)
-	for _, subject := range subjects {
+	both := maps.Clone(a)
+	maps.Copy(both, b)
+	for _, subject := range slices.Sorted(maps.Keys(both)) {
 		if a[subject] != b[subject] {
 			differences = append(differences, &adminapi.Difference{Subject: subject, Before: a[subject], After: b[subject]})
 		}

@@ -1,28 +1,31 @@
 package restore
 
 import (
+	"bytes"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
+	"github.com/nexus/nexus/internal/rules"
 )
 
-// A stocktaking accounts for each of the point's stacks, and for each that the character has now.
-type stocktaking struct {
+// An itemPlanner accounts for each of the point's stacks, and for each that the character has now.
+type itemPlanner struct {
 	Facts
 	lineage
 	plan      *Plan
 	then      map[int64]*api.Item
-	shelves   *shelves
+	inventory *inventory
 	missing   map[int64]int64 // of each of the point's stacks: what has neither left nor stayed
 	shortfall tally[string]   // of each definition: what the character should have by the ledger, less what it has
 	undoable  tally[int64]    // by stack
 }
 
 func (p *Plan) settleItems(f Facts) {
-	s := stocktaking{
-		Facts: f, lineage: follow(f), plan: p, then: byID(f.Then.Items), shelves: shelve(f.Now.Items),
+	s := itemPlanner{
+		Facts: f, lineage: follow(f), plan: p, then: byID(f.Then.Items), inventory: newInventory(f.Now.Items),
 		missing: map[int64]int64{}, shortfall: tally[string]{}, undoable: tally[int64]{},
 	}
 	for _, item := range f.Then.Items {
@@ -46,13 +49,13 @@ func (p *Plan) settleItems(f Facts) {
 }
 
 // account explains up to count of a stack of the point, and returns how much needed explaining.
-func (s *stocktaking) account(origin, count int64) int64 {
+func (s *itemPlanner) account(origin, count int64) int64 {
 	count = min(count, s.missing[origin])
 	s.missing[origin] -= count
 	return count
 }
 
-func (s *stocktaking) withholdDeparted() {
+func (s *itemPlanner) withholdDeparted() {
 	for _, stack := range slices.Sorted(maps.Keys(s.away)) {
 		for _, share := range s.away[stack] {
 			list(&s.plan.Withheld, &adminapi.Goods{
@@ -73,7 +76,7 @@ func (s *stocktaking) withholdDeparted() {
 // A gain is the part of a present stack that is not from the point.
 type gain struct{ count, given int64 }
 
-func (s *stocktaking) countStayed() map[int64]gain {
+func (s *itemPlanner) countStayed() map[int64]gain {
 	gains := map[int64]gain{}
 	for _, item := range outermostFirst(s.Now.Items) {
 		g := gain{count: item.Count}
@@ -88,8 +91,8 @@ func (s *stocktaking) countStayed() map[int64]gain {
 }
 
 // settleGains burns those that must go, contents before their containers, and lists the rest.
-func (s *stocktaking) settleGains(gains map[int64]gain) {
-	// What may be burnt of a definition leaves the character its due, once the missing stacks are back.
+func (s *itemPlanner) settleGains(gains map[int64]gain) {
+	// What may be burnt of a definition leaves the character what it should have, once the missing stacks are back.
 	spare := tally[string]{}
 	for definition := range s.shortfall {
 		spare.add(definition, -s.shortfall.get(definition))
@@ -103,7 +106,7 @@ func (s *stocktaking) settleGains(gains map[int64]gain) {
 		if !s.DropGains {
 			burnt, note = s.undoable.upTo(item.Id, g.count-g.given), noteUndone
 		}
-		if burnt == item.Count && !s.shelves.remove(item) {
+		if burnt == item.Count && !s.inventory.remove(item) {
 			list(&s.plan.Kept, &adminapi.Goods{Item: item.Id, Asset: item.Definition, Amount: g.count, Note: "it holds items that stay"})
 			continue
 		}
@@ -116,4 +119,51 @@ func (s *stocktaking) settleGains(gains map[int64]gain) {
 		list(&s.plan.Kept, &adminapi.Goods{Item: item.Id, Asset: item.Definition, Amount: g.given, Note: "given to it since the point"})
 		list(&s.plan.Kept, &adminapi.Goods{Item: item.Id, Asset: item.Definition, Amount: g.count - g.given - burnt, Note: noteGained})
 	}
+}
+
+// giveBack returns what is missing of one of the point's stacks, as far as its definition falls short.
+func (s *itemPlanner) giveBack(item *api.Item) {
+	count := s.shortfall.upTo(item.Definition, s.missing[item.Id])
+	s.withhold(item, s.missing[item.Id]-count)
+	if count == 0 {
+		return
+	}
+	s.shortfall.add(item.Definition, -count)
+	goods, change := &adminapi.Goods{Item: item.Id, Asset: item.Definition, Amount: count}, &s.plan.Change
+	list(&s.plan.Returned, goods)
+
+	held := s.inventory.items[item.Id]
+	if held != nil && held.Definition == item.Definition && bytes.Equal(held.Properties, item.Properties) && held.Count <= math.MaxInt64-count {
+		goods.Note = "added to the stack"
+		change.TopUps = append(change.TopUps, rules.TopUp{Item: item.Id, Count: count})
+		return
+	}
+	back := item.CloneVT()
+	back.Count = count
+	if s.Holders[item.Id] != 0 || s.departed[item.Id] {
+		back.Id, goods.Note = 0, "as a new stack"
+		change.TopUps = append(change.TopUps, rules.TopUp{Item: item.Id, Count: count, NewStack: back})
+	} else {
+		change.Mints = append(change.Mints, &api.Mint{What: &api.Mint_Item{Item: back}})
+	}
+	if !s.inventory.put(back) && back.Id != 0 {
+		goods.Note = "left loose, since its place is taken or gone"
+	}
+}
+
+// withhold lists what is missing of a stack while its definition is not. A save has put it into other stacks, for all that can be told.
+func (s *itemPlanner) withhold(item *api.Item, count int64) {
+	for exits := s.untraced[item.Definition]; len(exits) > 0 && count > 0; {
+		exit := &exits[0]
+		amount := min(count, exit.Amount)
+		list(&s.plan.Withheld, &adminapi.Goods{
+			Item: item.Id, Asset: item.Definition, Amount: amount,
+			Note: "as many of its kind left in another stack", WentTo: exit.TargetID, Stack: stackOf(*exit),
+		})
+		if count, exit.Amount = count-amount, exit.Amount-amount; exit.Amount == 0 {
+			exits = exits[1:]
+			s.untraced[item.Definition] = exits
+		}
+	}
+	list(&s.plan.Withheld, &adminapi.Goods{Item: item.Id, Asset: item.Definition, Amount: count, Note: "as many of its kind are in other stacks"})
 }

@@ -41,43 +41,43 @@ func follow(f Facts) lineage {
 		}
 		switch {
 		case move.ByRestore:
-			l.home[into] = join(l.home[into], share{origin: move.ItemID, count: move.Amount})
+			l.home[into] = addShare(l.home[into], share{origin: move.ItemID, count: move.Amount})
 		case leaves:
-			if move.Amount = pour(l.home, l.away, move, move.TargetID); move.Amount > 0 {
+			if move.Amount = moveShares(l.home, l.away, move, move.TargetID); move.Amount > 0 {
 				l.untraced[move.Asset] = append(l.untraced[move.Asset], move)
 			}
 		case move.SourceID == f.Character:
-			pour(l.home, l.home, move, 0)
+			moveShares(l.home, l.home, move, 0)
 		default:
-			rest := pour(l.away, l.home, move, 0)
-			l.home[into] = join(l.home[into], share{origin: given, count: rest})
+			rest := moveShares(l.away, l.home, move, 0)
+			l.home[into] = addShare(l.home[into], share{origin: given, count: rest})
 		}
 	}
 	return l
 }
 
-// pour moves shares along with a move, and returns how much of it they do not explain.
+// moveShares moves shares along with a move, and returns how much of it they do not explain.
 // The point's own go first, which errs towards giving back too little.
-func pour(from, to map[int64][]share, move realm.LedgerEntry, wentTo int64) (rest int64) {
+func moveShares(from, to map[int64][]share, move realm.LedgerEntry, wentTo int64) (rest int64) {
 	source, rest := from[move.ItemID], move.Amount
-	var poured []share
+	var moved []share
 	for len(source) > 0 && rest > 0 {
 		count := min(rest, source[0].count)
-		poured = append(poured, share{source[0].origin, count, wentTo})
+		moved = append(moved, share{source[0].origin, count, wentTo})
 		if rest, source[0].count = rest-count, source[0].count-count; source[0].count == 0 {
 			source = source[1:]
 		}
 	}
 	from[move.ItemID] = source
 	into := stackOf(move)
-	for _, s := range poured {
-		to[into] = join(to[into], s)
+	for _, s := range moved {
+		to[into] = addShare(to[into], s)
 	}
 	return rest
 }
 
-// join adds a share to a stack's, which are in falling order of origin.
-func join(shares []share, s share) []share {
+// addShare adds a share to a stack's, which are in falling order of origin.
+func addShare(shares []share, s share) []share {
 	i, found := slices.BinarySearchFunc(shares, s, func(a, b share) int {
 		return cmp.Or(cmp.Compare(b.origin, a.origin), cmp.Compare(a.wentTo, b.wentTo))
 	})

@@ -8,7 +8,6 @@ package restore
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/google/uuid"
@@ -58,13 +57,6 @@ func (p *Plan) revertParts(then, now *api.Data) {
 		had := m.Names(then)
 		m.Remove(p.Change.Removed, slices.DeleteFunc(m.Names(now), func(name string) bool { return slices.Contains(had, name) })...)
 	}
-}
-
-func added[V any](then, now map[string]V) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(name string) bool {
-		_, had := then[name]
-		return had
-	})
 }
 
 // list adds goods to one of a plan's lists, unless there are none.

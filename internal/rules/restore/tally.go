@@ -32,7 +32,7 @@ func (t tally[K]) get(key K) int64 {
 // upTo returns as much of an amount as a sum covers.
 func (t tally[K]) upTo(key K, amount int64) int64 { return max(0, min(amount, t.get(key))) }
 
-// flow is what a move adds to the character's due. A burn destroys, so it takes nothing
+// flow is what a move adds to what the character should have. A burn destroys, so it takes nothing
 // from that, and what a restore minted was no gift, so it adds nothing.
 func (f Facts) flow(move realm.LedgerEntry) int64 {
 	switch {

@@ -7,8 +7,8 @@ import (
 	"github.com/nexus/nexus/api"
 )
 
-// shelves is where a character's items lie, as a plan changes that.
-type shelves struct {
+// An inventory is where a character's items lie, as a plan changes that.
+type inventory struct {
 	items    map[int64]*api.Item
 	taken    map[place]bool
 	contents map[int64]int // how many items each container holds
@@ -19,15 +19,15 @@ type place struct {
 	slot   string
 }
 
-func shelve(items []*api.Item) *shelves {
-	s := &shelves{map[int64]*api.Item{}, map[place]bool{}, map[int64]int{}}
+func newInventory(items []*api.Item) *inventory {
+	s := &inventory{map[int64]*api.Item{}, map[place]bool{}, map[int64]int{}}
 	for _, item := range items {
 		s.add(item)
 	}
 	return s
 }
 
-func (s *shelves) add(item *api.Item) {
+func (s *inventory) add(item *api.Item) {
 	if item.Id != 0 {
 		s.items[item.Id] = item
 	}
@@ -36,7 +36,7 @@ func (s *shelves) add(item *api.Item) {
 }
 
 // remove takes an item away, unless it holds others.
-func (s *shelves) remove(item *api.Item) bool {
+func (s *inventory) remove(item *api.Item) bool {
 	if s.contents[item.Id] > 0 {
 		return false
 	}
@@ -47,7 +47,7 @@ func (s *shelves) remove(item *api.Item) bool {
 }
 
 // put adds an item where it says, and reports whether it could. If not, it makes it lie loose.
-func (s *shelves) put(item *api.Item) bool {
+func (s *inventory) put(item *api.Item) bool {
 	fits := (item.Parent == 0 || s.items[item.Parent] != nil) && !s.taken[place{item.Parent, item.Slot}] && depth(item, s.items) <= api.MaxDepth
 	if !fits {
 		item.Parent, item.Slot = 0, ""
@@ -56,7 +56,7 @@ func (s *shelves) put(item *api.Item) bool {
 	return fits
 }
 
-func byID(items []*api.Item) map[int64]*api.Item { return shelve(items).items }
+func byID(items []*api.Item) map[int64]*api.Item { return newInventory(items).items }
 
 func depth(item *api.Item, items map[int64]*api.Item) (levels int) {
 	for ; item != nil && levels <= api.MaxDepth; item = items[item.Parent] {
