@@ -40,14 +40,16 @@ func (s *town) request() *api.Request {
 	return api.NewRequest(oneOf[api.Payload](s.Rand,
 		&api.CreateCharacterRequest{Account: oneOf(s.Rand, s.accounts...), Name: name},
 		&api.DeleteCharacterRequest{Character: s.recent(s.characters, oneOf(s.Rand, 3, 8))},
+		&api.RenameCharacterRequest{Character: character, Name: name},
 		&api.CreateGuildRequest{Name: name, Founder: character},
 		&api.JoinGuildRequest{Guild: guild, Character: character},
 		&api.SetRankRequest{Guild: guild, Character: character, Rank: name},
 		&api.LeaveGuildRequest{Guild: guild, Character: character},
 		&api.DisbandGuildRequest{Guild: s.recent(s.guilds, 3), Heir: character},
-		&api.CreatePlotRequest{Address: oneOf(s.Rand, "north", "south"), Owner: owner},
+		&api.CreatePlotRequest{Address: oneOf(s.Rand, "north", "south", "east", "west", "hill"), Owner: owner},
+		&api.CreatePlotRequest{Address: name, Owner: character},
 		&api.GivePlotRequest{Plot: plot, From: owner, To: oneOf(s.Rand, other, guild)},
-		&api.DeletePlotRequest{Plot: s.recent(s.plots, 3)},
+		&api.DeletePlotRequest{Plot: s.recent(s.plots, oneOf(s.Rand, 2, 6))},
 		transfer(mint(oneOf(s.Rand, guild, plot))),
 		transfer(&api.Move{Move: &api.Move_SendParcel{SendParcel: &api.SendParcel{Parcel: parcel, Sender: character, Recipient: other}}}, mint(parcel),
 			&api.Move{Move: &api.Move_PutComponent{PutComponent: &api.PutComponent{Key: parcel, Name: name, Component: &api.Component{}}}}),
@@ -83,7 +85,7 @@ func TestCharactersGuildsPlotsAndMailEndTheSameInOneBatchAsOneByOne(t *testing.T
 	s := &town{Rand: rand.New(rand.NewPCG(1, 0)), firstParcel: single.parcel}
 	require.NoError(t, single.db.Gorm(t.Context()).Raw(`SELECT account_id FROM realm.keys WHERE id IN ? ORDER BY 1`, single.keys).Scan(&s.accounts).Error)
 	codes := map[api.Code]int{}
-	for range 16 {
+	for range 20 {
 		var requests []*api.Request
 		var want []*api.Answer
 		for len(requests) < 60 {
@@ -105,4 +107,18 @@ func TestCharactersGuildsPlotsAndMailEndTheSameInOneBatchAsOneByOne(t *testing.T
 	for _, code := range []api.Code{api.Code_CODE_UNSPECIFIED, api.Code_NAME_TAKEN, api.Code_STILL_OWNS, api.Code_LAST_MEMBER, api.Code_IN_A_GUILD} {
 		require.Greater(t, codes[code], 2, "the script must often meet %s", code)
 	}
+}
+
+func TestTwoCharactersSwapNamesInOneBatch(t *testing.T) {
+	t.Parallel()
+	r := newRealm(t)
+	rename := func(i int, name string) *api.Request {
+		return api.NewRequest(&api.RenameCharacterRequest{Character: r.keys[i], Name: name})
+	}
+	for _, answer := range r.commit(rename(0, "spare"), rename(1, "alice"), rename(0, "bob")) {
+		require.NoError(t, answer.Refusal.Err())
+	}
+	var names []string
+	require.NoError(t, r.db.Gorm(t.Context()).Raw(`SELECT name FROM realm.characters WHERE id IN ? ORDER BY id`, r.keys).Scan(&names).Error)
+	require.Equal(t, []string{"bob", "alice"}, names)
 }

@@ -40,6 +40,14 @@ func (set partSet) table() *bulk.Table[realm.Character] {
 
 // writeCharacters inserts the new ones whole, and updates the others with one statement for each set of changed parts.
 func writeCharacters(batch *pgx.Batch, changes rules.Changes[realm.Character], partChanges []rules.PartChange) {
+	// A unique index checks each row as it is written. So that two can swap names, both leave the index first.
+	if len(changes.After) > 1 {
+		ids := make([]int64, len(changes.After))
+		for i, row := range changes.After {
+			ids[i] = row.ID
+		}
+		batch.Queue(`UPDATE realm.characters SET deleted_at = now() WHERE id = ANY($1)`, ids)
+	}
 	identities.Update(batch, changes.After) // first, since it may free a name or a slot
 	isNew := make(map[int64]*realm.Character, len(changes.Added))
 	for _, row := range changes.Added {
