@@ -55,7 +55,7 @@ func (r *ReleaseRequest) appendKeys(keys []int64) []int64 { return append(keys, 
 
 func (r *ReleaseRequest) validate() *Refusal {
 	check := r.Save.validateClaim
-	if r.Save.GetVersion() != 0 || r.Save.GetData().SizeVT()+r.Save.GetRemoved().SizeVT() > 0 {
+	if r.Save.GetVersion() != 0 || !r.Save.IsEmpty() {
 		check = r.Save.validate
 	}
 	return cmp.Or(check().In("save"), natural("reserve_for", r.ReserveFor), optionalDuration("reserve_time", r.ReserveTime))

@@ -80,7 +80,9 @@ type RegisterHostRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Where players reach it, if they do.
-	Address       string `protobuf:"bytes,2,opt,name=address,proto3" json:"address,omitempty"`
+	Address string `protobuf:"bytes,2,opt,name=address,proto3" json:"address,omitempty"`
+	// The host will use StateService.Sync. No other call can then claim for it, or write its claims.
+	Rounds        bool `protobuf:"varint,3,opt,name=rounds,proto3" json:"rounds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -129,12 +131,21 @@ func (x *RegisterHostRequest) GetAddress() string {
 	return ""
 }
 
+func (x *RegisterHostRequest) GetRounds() bool {
+	if x != nil {
+		return x.Rounds
+	}
+	return false
+}
+
 type RegisterHostResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Host  int64                  `protobuf:"varint,1,opt,name=host,proto3" json:"host,omitempty"`
 	// A host that has not pulsed for this long has lapsed. Pulse three times in it.
-	Lease         *durationpb.Duration `protobuf:"bytes,2,opt,name=lease,proto3" json:"lease,omitempty"`
-	Ids           *IdBlock             `protobuf:"bytes,3,opt,name=ids,proto3" json:"ids,omitempty"`
+	Lease *durationpb.Duration `protobuf:"bytes,2,opt,name=lease,proto3" json:"lease,omitempty"`
+	Ids   *IdBlock             `protobuf:"bytes,3,opt,name=ids,proto3" json:"ids,omitempty"`
+	// For its first round.
+	Cursor        []byte `protobuf:"bytes,4,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -190,12 +201,21 @@ func (x *RegisterHostResponse) GetIds() *IdBlock {
 	return nil
 }
 
+func (x *RegisterHostResponse) GetCursor() []byte {
+	if x != nil {
+		return x.Cursor
+	}
+	return nil
+}
+
 type PulseRequest struct {
 	state      protoimpl.MessageState `protogen:"open.v1"`
 	Host       int64                  `protobuf:"varint,1,opt,name=host,proto3" json:"host,omitempty"`
 	Population int32                  `protobuf:"varint,2,opt,name=population,proto3" json:"population,omitempty"`
 	// The notices that the host has seen. Others come again.
-	Seen          []int64 `protobuf:"varint,3,rep,packed,name=seen,proto3" json:"seen,omitempty"`
+	Seen []int64 `protobuf:"varint,3,rep,packed,name=seen,proto3" json:"seen,omitempty"`
+	// With no news, hold the reply until there is some, or for a third of the lease.
+	Wait          bool `protobuf:"varint,4,opt,name=wait,proto3" json:"wait,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -249,6 +269,13 @@ func (x *PulseRequest) GetSeen() []int64 {
 		return x.Seen
 	}
 	return nil
+}
+
+func (x *PulseRequest) GetWait() bool {
+	if x != nil {
+		return x.Wait
+	}
+	return false
 }
 
 type PulseResponse struct {
@@ -572,20 +599,23 @@ var File_nexus_v1_host_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_host_proto_rawDesc = "" +
 	"\n" +
-	"\x13nexus/v1/host.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\"C\n" +
+	"\x13nexus/v1/host.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\"[\n" +
 	"\x13RegisterHostRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\aaddress\x18\x02 \x01(\tR\aaddress\"\x80\x01\n" +
+	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x16\n" +
+	"\x06rounds\x18\x03 \x01(\bR\x06rounds\"\x98\x01\n" +
 	"\x14RegisterHostResponse\x12\x12\n" +
 	"\x04host\x18\x01 \x01(\x03R\x04host\x12/\n" +
 	"\x05lease\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05lease\x12#\n" +
-	"\x03ids\x18\x03 \x01(\v2\x11.nexus.v1.IdBlockR\x03ids\"V\n" +
+	"\x03ids\x18\x03 \x01(\v2\x11.nexus.v1.IdBlockR\x03ids\x12\x16\n" +
+	"\x06cursor\x18\x04 \x01(\fR\x06cursor\"j\n" +
 	"\fPulseRequest\x12\x12\n" +
 	"\x04host\x18\x01 \x01(\x03R\x04host\x12\x1e\n" +
 	"\n" +
 	"population\x18\x02 \x01(\x05R\n" +
 	"population\x12\x12\n" +
-	"\x04seen\x18\x03 \x03(\x03R\x04seen\"l\n" +
+	"\x04seen\x18\x03 \x03(\x03R\x04seen\x12\x12\n" +
+	"\x04wait\x18\x04 \x01(\bR\x04wait\"l\n" +
 	"\rPulseResponse\x12*\n" +
 	"\anotices\x18\x01 \x03(\v2\x10.nexus.v1.NoticeR\anotices\x12/\n" +
 	"\x05lease\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05lease\"\x9a\x01\n" +

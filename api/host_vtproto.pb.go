@@ -28,6 +28,7 @@ func (m *RegisterHostRequest) CloneVT() *RegisterHostRequest {
 	r := new(RegisterHostRequest)
 	r.Name = m.Name
 	r.Address = m.Address
+	r.Rounds = m.Rounds
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -47,6 +48,11 @@ func (m *RegisterHostResponse) CloneVT() *RegisterHostResponse {
 	r.Host = m.Host
 	r.Lease = (*durationpb.Duration)((*durationpb1.Duration)(m.Lease).CloneVT())
 	r.Ids = m.Ids.CloneVT()
+	if rhs := m.Cursor; rhs != nil {
+		tmpBytes := make([]byte, len(rhs))
+		copy(tmpBytes, rhs)
+		r.Cursor = tmpBytes
+	}
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -65,6 +71,7 @@ func (m *PulseRequest) CloneVT() *PulseRequest {
 	r := new(PulseRequest)
 	r.Host = m.Host
 	r.Population = m.Population
+	r.Wait = m.Wait
 	if rhs := m.Seen; rhs != nil {
 		tmpContainer := make([]int64, len(rhs))
 		copy(tmpContainer, rhs)
@@ -207,6 +214,9 @@ func (this *RegisterHostRequest) EqualVT(that *RegisterHostRequest) bool {
 	if this.Address != that.Address {
 		return false
 	}
+	if this.Rounds != that.Rounds {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
@@ -230,6 +240,9 @@ func (this *RegisterHostResponse) EqualVT(that *RegisterHostResponse) bool {
 		return false
 	}
 	if !this.Ids.EqualVT(that.Ids) {
+		return false
+	}
+	if string(this.Cursor) != string(that.Cursor) {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -262,6 +275,9 @@ func (this *PulseRequest) EqualVT(that *PulseRequest) bool {
 		if vx != vy {
 			return false
 		}
+	}
+	if this.Wait != that.Wait {
+		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
@@ -449,6 +465,16 @@ func (m *RegisterHostRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.Rounds {
+		i--
+		if m.Rounds {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x18
+	}
 	if len(m.Address) > 0 {
 		i -= len(m.Address)
 		copy(dAtA[i:], m.Address)
@@ -495,6 +521,13 @@ func (m *RegisterHostResponse) MarshalToSizedBufferVT(dAtA []byte) (int, error) 
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if len(m.Cursor) > 0 {
+		i -= len(m.Cursor)
+		copy(dAtA[i:], m.Cursor)
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Cursor)))
+		i--
+		dAtA[i] = 0x22
 	}
 	if m.Ids != nil {
 		size, err := m.Ids.MarshalToSizedBufferVT(dAtA[:i])
@@ -553,6 +586,16 @@ func (m *PulseRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.Wait {
+		i--
+		if m.Wait {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x20
 	}
 	if len(m.Seen) > 0 {
 		var pksize2 int
@@ -874,6 +917,9 @@ func (m *RegisterHostRequest) SizeVT() (n int) {
 	if l > 0 {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
+	if m.Rounds {
+		n += 2
+	}
 	n += len(m.unknownFields)
 	return n
 }
@@ -893,6 +939,10 @@ func (m *RegisterHostResponse) SizeVT() (n int) {
 	}
 	if m.Ids != nil {
 		l = m.Ids.SizeVT()
+		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	l = len(m.Cursor)
+	if l > 0 {
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
 	n += len(m.unknownFields)
@@ -917,6 +967,9 @@ func (m *PulseRequest) SizeVT() (n int) {
 			l += protohelpers.SizeOfVarint(uint64(e))
 		}
 		n += 1 + protohelpers.SizeOfVarint(uint64(l)) + l
+	}
+	if m.Wait {
+		n += 2
 	}
 	n += len(m.unknownFields)
 	return n
@@ -1116,6 +1169,26 @@ func (m *RegisterHostRequest) UnmarshalVT(dAtA []byte) error {
 			}
 			m.Address = string(dAtA[iNdEx:postIndex])
 			iNdEx = postIndex
+		case 3:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Rounds", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.Rounds = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -1256,6 +1329,40 @@ func (m *RegisterHostResponse) UnmarshalVT(dAtA []byte) error {
 			}
 			if err := m.Ids.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
 				return err
+			}
+			iNdEx = postIndex
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Cursor", wireType)
+			}
+			var byteLen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				byteLen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if byteLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + byteLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Cursor = append(m.Cursor[:0], dAtA[iNdEx:postIndex]...)
+			if m.Cursor == nil {
+				m.Cursor = []byte{}
 			}
 			iNdEx = postIndex
 		default:
@@ -1423,6 +1530,26 @@ func (m *PulseRequest) UnmarshalVT(dAtA []byte) error {
 			} else {
 				return fmt.Errorf("proto: wrong wireType = %d for field Seen", wireType)
 			}
+		case 4:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Wait", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.Wait = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

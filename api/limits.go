@@ -2,18 +2,19 @@ package api
 
 // The limits of the protocol. Sizes are in bytes.
 const (
-	MaxRequestSize = 16 << 20 // one request
-	MaxFrameSize   = 17 << 20 // one message on the wire
-	MaxFrameCount  = 4096     // requests in one message of the stream
-	MaxValues      = 1 << 18  // messages, list elements and map entries in one message on the wire
-	MaxNesting     = 32       // of messages, or of JSON
+	MaxRequestSize   = 16 << 20 // one request
+	MaxFrameSize     = 17 << 20 // one message on the wire
+	MaxRoundRequests = 4096     // in one round
+	MaxStagedSize    = 1 << 30  // all the staged rounds that commit together
+	MaxValues        = 1 << 18  // messages, list elements and map entries in one message on the wire
+	MaxNesting       = 32       // of messages, or of JSON
 
 	MaxLabelSize      = 128     // a definition, slot, currency, zone, rank or other identifier
 	MaxTextSize       = 8 << 10 // a note, message or reason
 	MaxPropertiesSize = 1 << 20
 	MaxBlobSize       = 64 << 10 // a body's or pet's data, or a bitset
 	MaxComponentSize  = 1 << 20
-	MaxKeyProperties  = 160 << 20 // the properties of all of one key's items together
+	MaxKeySize        = 512 << 20 // all of one key's properties, components, pets' data and bitsets together
 
 	MaxItems        = 10_000 // of one key
 	MaxDepth        = 8      // an item that is in no container is at depth 1

@@ -10,6 +10,7 @@ import (
 var (
 	ComponentMap = Map[*Component]{
 		name: "components", limit: MaxComponents, check: (*Component).validate,
+		size:    func(c *Component) int { return len(c.GetJson()) + len(c.GetData()) },
 		entries: func(d *Data) *map[string]*Component { return &d.Components },
 		removed: func(r *Removed) *[]string { return &r.Components },
 	}
@@ -26,6 +27,7 @@ var (
 		check: func(p *Pet) *Refusal {
 			return cmp.Or(optionalLabel("name", p.GetName()), optionalLabel("species", p.GetSpecies()), blob("data", p.GetData(), MaxBlobSize))
 		},
+		size:    func(p *Pet) int { return len(p.GetData()) },
 		entries: func(d *Data) *map[string]*Pet { return &d.State.Pets },
 		removed: func(r *Removed) *[]string { return &r.Pets },
 	}
@@ -40,11 +42,12 @@ var (
 	UnlockMap = Map[*Bitset]{
 		name: "unlocks", inState: true, limit: MaxEntries,
 		check:   func(set *Bitset) *Refusal { return blob("bits", set.GetBits(), MaxBlobSize) },
+		size:    func(set *Bitset) int { return len(set.GetBits()) },
 		entries: func(d *Data) *map[string]*Bitset { return &d.State.Unlocks },
 		removed: func(r *Removed) *[]string { return &r.Unlocks },
 	}
 
-	// Maps lists them all. TestEveryMapIsDescribed fails for one that is missing.
+	// Maps lists them all. TestEveryMapAndPartIsDescribed fails for one that is missing.
 	Maps = []AnyMap{&ComponentMap, &SkillGroupMap, &PetMap, &AbilityBarMap, &UnlockMap}
 )
 
@@ -58,21 +61,28 @@ type AnyMap interface {
 	Len(data *Data) int
 	// Names lists the entries in some data.
 	Names(data *Data) []string
+	// Size says how much an entry in some data counts against MaxKeySize.
+	Size(data *Data, name string) int
 	// Removed lists the entries that a save removes.
 	Removed(removed *Removed) []string
 	// Remove adds to that list.
 	Remove(removed *Removed, names ...string)
 
 	validate(data *Data) *Refusal
+	fill(data *Data)
 	overlay(into, early, late change)
+	diff(into change, live, saved *Data)
+	apply(changed change, to *Data)
+	eachAlone(data *Data, yield func(entry *Data))
 }
 
 // A Map describes one of a key's maps, whose entries are of type V.
-type Map[V any] struct {
+type Map[V Value[V]] struct {
 	name    string
 	inState bool
 	limit   int
 	check   func(V) *Refusal
+	size    func(V) int // of the bytes that count against MaxKeySize, if any do
 	entries func(*Data) *map[string]V
 	removed func(*Removed) *[]string
 }
@@ -90,14 +100,23 @@ func (m *Map[V]) In(data *Data) map[string]V {
 
 // Put sets one entry.
 func (m *Map[V]) Put(data *Data, name string, value V) {
+	m.fill(data)
+	(*m.entries(data))[name] = value
+}
+
+func (m *Map[V]) fill(data *Data) {
 	if m.inState && data.State == nil {
 		data.State = &State{}
 	}
-	entries := m.entries(data)
-	if *entries == nil {
-		*entries = map[string]V{}
+	makeIfNil(m.entries(data))
+}
+
+// Size implements AnyMap.
+func (m *Map[V]) Size(data *Data, name string) int {
+	if m.size == nil {
+		return 0
 	}
-	(*entries)[name] = value
+	return m.size(m.In(data)[name])
 }
 
 // Field implements AnyMap.
@@ -143,4 +162,47 @@ func (m *Map[V]) overlay(into, early, late change) {
 		m.Put(into.data, name, value)
 	}
 	m.Remove(into.removed, gone...)
+}
+
+func (m *Map[V]) diff(into change, live, saved *Data) {
+	now, before := m.In(live), m.In(saved)
+	if len(now)+len(before) == 0 {
+		return
+	}
+	kept := 0
+	for name, value := range now {
+		old, had := before[name]
+		if had {
+			kept++
+		}
+		if !had || !same(value, old) {
+			m.Put(into.data, name, value.CloneVT())
+		}
+	}
+	if kept == len(before) {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		if _, has := now[name]; !has {
+			m.Remove(into.removed, name)
+		}
+	}
+}
+
+func (m *Map[V]) apply(changed change, to *Data) {
+	if m.Len(changed.data) > 0 {
+		m.fill(to)
+		maps.Copy(m.In(to), m.In(changed.data))
+	}
+	for _, name := range m.Removed(changed.removed) {
+		delete(m.In(to), name)
+	}
+}
+
+func (m *Map[V]) eachAlone(data *Data, yield func(*Data)) {
+	for name, value := range m.In(data) {
+		alone := &Data{}
+		m.Put(alone, name, value)
+		yield(alone)
+	}
 }

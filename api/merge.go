@@ -36,14 +36,9 @@ func Overlay(early *Data, earlyGone *Removed, late *Data, lateGone *Removed) (*D
 	data.Items = slices.SortedFunc(maps.Values(items), func(a, b *Item) int { return cmp.Compare(a.Id, b.Id) })
 	gone.Items = goneItems
 
-	if a, b := early.GetState(), late.GetState(); a != nil || b != nil {
-		data.State = &State{
-			Progress: cmp.Or(b.GetProgress(), a.GetProgress()), Position: cmp.Or(b.GetPosition(), a.GetPosition()),
-			Stats: cmp.Or(b.GetStats(), a.GetStats()), Look: cmp.Or(b.GetLook(), a.GetLook()),
-			Body: cmp.Or(b.GetBody(), a.GetBody()), Profile: cmp.Or(b.GetProfile(), a.GetProfile()),
-			Class: cmp.Or(b.GetClass(), a.GetClass()), Navigation: cmp.Or(b.GetNavigation(), a.GetNavigation()),
-			Ethos: cmp.Or(b.GetEthos(), a.GetEthos()), Background: cmp.Or(b.GetBackground(), a.GetBackground()),
-		}
+	for _, part := range parts {
+		part.overlay(data, early)
+		part.overlay(data, late)
 	}
 	for _, m := range Maps {
 		m.overlay(change{data, gone}, change{early, earlyGone}, change{late, lateGone})

@@ -37,12 +37,13 @@ const (
 	Code_FORBIDDEN        Code = 8
 	Code_UNAVAILABLE      Code = 9
 	// Hosts, claims and saves.
-	Code_HOST_ENDED Code = 20
-	Code_CLAIMED    Code = 21
-	Code_RESERVED   Code = 22
-	Code_CLAIM_LOST Code = 23
-	Code_STALE_BASE Code = 24
-	Code_OVERTAKEN  Code = 25
+	Code_HOST_ENDED   Code = 20
+	Code_CLAIMED      Code = 21
+	Code_RESERVED     Code = 22
+	Code_CLAIM_LOST   Code = 23
+	Code_STALE_BASE   Code = 24
+	Code_OVERTAKEN    Code = 25
+	Code_STALE_CURSOR Code = 26
 	// Items and transfers.
 	Code_NOT_YOURS        Code = 40
 	Code_NOT_ENOUGH       Code = 41
@@ -100,6 +101,7 @@ var (
 		23:  "CLAIM_LOST",
 		24:  "STALE_BASE",
 		25:  "OVERTAKEN",
+		26:  "STALE_CURSOR",
 		40:  "NOT_YOURS",
 		41:  "NOT_ENOUGH",
 		42:  "SLOT_TAKEN",
@@ -150,6 +152,7 @@ var (
 		"CLAIM_LOST":         23,
 		"STALE_BASE":         24,
 		"OVERTAKEN":          25,
+		"STALE_CURSOR":       26,
 		"NOT_YOURS":          40,
 		"NOT_ENOUGH":         41,
 		"SLOT_TAKEN":         42,
@@ -294,7 +297,7 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\x04code\x18\x01 \x01(\x0e2\x0e.nexus.v1.CodeR\x04code\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\x03R\x03key\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage*\xca\x06\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage*\xdc\x06\n" +
 	"\x04Code\x12\x14\n" +
 	"\x10CODE_UNSPECIFIED\x10\x00\x12\v\n" +
 	"\aINVALID\x10\x01\x12\r\n" +
@@ -315,7 +318,8 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"CLAIM_LOST\x10\x17\x12\x0e\n" +
 	"\n" +
 	"STALE_BASE\x10\x18\x12\r\n" +
-	"\tOVERTAKEN\x10\x19\x12\r\n" +
+	"\tOVERTAKEN\x10\x19\x12\x10\n" +
+	"\fSTALE_CURSOR\x10\x1a\x12\r\n" +
 	"\tNOT_YOURS\x10(\x12\x0e\n" +
 	"\n" +
 	"NOT_ENOUGH\x10)\x12\x0e\n" +

@@ -63,11 +63,13 @@ func (r *Request) Operation() Operation {
 }
 
 // IsRead reports whether the request only reads.
-func (r *Request) IsRead() bool { return r.GetSave() == nil && r.Payload() != nil && r.Operation() == nil }
+func (r *Request) IsRead() bool {
+	return r.GetSave() == nil && r.Payload() != nil && r.Operation() == nil
+}
 
 // Saves returns the saves that the request carries.
 func (r *Request) Saves() []*SaveRequest {
-	switch r := r.Request.(type) {
+	switch r := r.GetRequest().(type) {
 	case *Request_Save:
 		return []*SaveRequest{r.Save}
 	case *Request_Release:
@@ -89,19 +91,23 @@ func (r *Request) Keys() []int64 {
 
 // Validate checks all that can be checked without reading anything, apart from names.
 func (r *Request) Validate() *Refusal {
-	payload := r.Payload()
-	switch {
-	case payload == nil:
-		return unknownKind("request")
-	case r.SizeVT() > MaxRequestSize:
-		return tooLarge("request", MaxRequestSize, "bytes")
-	}
 	if operation := r.Operation(); operation != nil && (operation.GetOperation() != "" || r.GetTransfer() != nil) {
 		if _, refusal := ParseOperation(operation.GetOperation()); refusal != nil {
 			return refusal
 		}
 	}
-	return payload.validate()
+	return r.validatePayload()
+}
+
+func (r *Request) validatePayload() *Refusal {
+	switch payload := r.Payload(); {
+	case payload == nil:
+		return unknownKind("request")
+	case r.SizeVT() > MaxRequestSize:
+		return tooLarge("request", MaxRequestSize, "bytes")
+	default:
+		return payload.validate()
+	}
 }
 
 func unknownKind(field string) *Refusal {

@@ -33,7 +33,14 @@ func TestEveryRequestAndMoveIsDescribed(t *testing.T) {
 	})
 }
 
-func TestEveryMapIsDescribed(t *testing.T) {
+func TestEveryMapAndPartIsDescribed(t *testing.T) {
+	filled := &State{}
+	filled.Fill()
+	fields := filled.ProtoReflect().Descriptor().Fields()
+	for i := range fields.Len() {
+		assert.True(t, fields.Get(i).IsMap() || filled.ProtoReflect().Has(fields.Get(i)), "%s is not among the parts", fields.Get(i).Name())
+	}
+
 	var wanted, described []string
 	for prefix, message := range map[string]proto.Message{"": &Data{}, "state.": &State{}} {
 		fields := message.ProtoReflect().Descriptor().Fields()

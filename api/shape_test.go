@@ -91,11 +91,11 @@ func valuesOf(message protoreflect.Message) (values int) {
 }
 
 func FuzzNoMessageDecodesToMoreValuesThanWereCounted(f *testing.F) {
-	sample := &Requests{Requests: []*Request{{Request: &Request_Save{Save: sampleSave(1)}}, {Request: &Request_Load{Load: &LoadRequest{Key: 1}}}}}
+	sample := &SyncRequest{Requests: []*Request{{Request: &Request_Save{Save: sampleSave(1)}}, {Request: &Request_Load{Load: &LoadRequest{Key: 1}}}}}
 	f.Add(marshal(f, sample))
 	f.Add([]byte(protojson.Format(sample)))
 	f.Fuzz(func(t *testing.T, input []byte) {
-		var binary, text Requests
+		var binary, text SyncRequest
 		if counted, refusal := CountValues(input, &binary); refusal == nil && binary.UnmarshalVT(input) == nil {
 			require.LessOrEqual(t, valuesOf(binary.ProtoReflect()), counted)
 		}

@@ -23,8 +23,8 @@ const (
 // reflection-formatted method names, remove the leading slash and convert the remaining slash to a
 // period.
 const (
-	// StateServiceExchangeProcedure is the procedure name of the StateService's Exchange RPC.
-	StateServiceExchangeProcedure = "/nexus.v1.StateService/Exchange"
+	// StateServiceSyncProcedure is the procedure name of the StateService's Sync RPC.
+	StateServiceSyncProcedure = "/nexus.v1.StateService/Sync"
 	// StateServiceSaveProcedure is the procedure name of the StateService's Save RPC.
 	StateServiceSaveProcedure = "/nexus.v1.StateService/Save"
 	// StateServiceLoadProcedure is the procedure name of the StateService's Load RPC.
@@ -72,11 +72,11 @@ const (
 )
 
 var (
-	stateServiceExchangeSpec = sync.OnceValue(func() connect.Spec {
+	stateServiceSyncSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
-			StreamType: connect.StreamTypeBidi,
-			Schema:     File_nexus_v1_state_proto.Services().ByName("StateService").Methods().ByName("Exchange"),
-			Procedure:  StateServiceExchangeProcedure,
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_state_proto.Services().ByName("StateService").Methods().ByName("Sync"),
+			Procedure:  StateServiceSyncProcedure,
 		}
 	})
 	stateServiceSaveSpec = sync.OnceValue(func() connect.Spec {
@@ -223,8 +223,8 @@ var (
 
 // StateServiceClient is a client for the nexus.v1.StateService service.
 type StateServiceClient interface {
-	// Exchange is the fast path: requests in batches one way, and answers in batches the other.
-	Exchange(context.Context) (StateServiceExchangeClientStream, error)
+	// Sync runs one round. A host has one in flight, and sends it again until it has a reply.
+	Sync(context.Context, *SyncRequest) (*SyncResponse, error)
 	Save(context.Context, *SaveRequest) (*Answer, error)
 	Load(context.Context, *LoadRequest) (*Answer, error)
 	Claim(context.Context, *ClaimRequest) (*Answer, error)
@@ -255,46 +255,10 @@ func NewStateServiceClient(client *connect.Client) StateServiceClient {
 	return &stateServiceClient{client: client}
 }
 
-// StateServiceExchangeClientStream is the client stream for the StateService's Exchange RPC.
-type StateServiceExchangeClientStream struct {
-	stream connect.ClientStream
-}
-
-// SendHeaders opens the stream and flushes the request headers without a message. The first Send or
-// Receive does this implicitly.
-func (s StateServiceExchangeClientStream) SendHeaders() error {
-	return s.stream.SendHeaders()
-}
-
-// Send sends a request message to the server.
-func (s StateServiceExchangeClientStream) Send(req *Requests) error {
-	return s.stream.Send(req)
-}
-
-// CloseSend closes the request side of the stream.
-func (s StateServiceExchangeClientStream) CloseSend() error {
-	return s.stream.CloseSend()
-}
-
-// Receive returns the next response message from the server.
-func (s StateServiceExchangeClientStream) Receive() (*Answers, error) {
-	var res Answers
-	if err := s.stream.Receive(&res); err != nil {
-		return nil, err
-	}
-	return &res, nil
-}
-
-// Close releases the stream's resources. It is idempotent and is typically deferred to clean up a
-// stream abandoned before io.EOF.
-func (s StateServiceExchangeClientStream) Close() error {
-	return s.stream.Close()
-}
-
 // StateServiceHandler is an implementation of the nexus.v1.StateService service.
 type StateServiceHandler interface {
-	// Exchange is the fast path: requests in batches one way, and answers in batches the other.
-	Exchange(context.Context, StateServiceExchangeServerStream) error
+	// Sync runs one round. A host has one in flight, and sends it again until it has a reply.
+	Sync(context.Context, *SyncRequest) (*SyncResponse, error)
 	Save(context.Context, *SaveRequest) (*Answer, error)
 	Load(context.Context, *LoadRequest) (*Answer, error)
 	Claim(context.Context, *ClaimRequest) (*Answer, error)
@@ -323,7 +287,7 @@ type StateServiceHandler interface {
 func RegisterStateServiceHandler(server *connect.Server, svc StateServiceHandler) {
 	adapter := stateServiceHandler{svc: svc}
 	server.Register(
-		connect.Method{Spec: stateServiceExchangeSpec(), Handler: adapter.exchange},
+		connect.Method{Spec: stateServiceSyncSpec(), Handler: adapter.sync},
 		connect.Method{Spec: stateServiceSaveSpec(), Handler: adapter.save},
 		connect.Method{Spec: stateServiceLoadSpec(), Handler: adapter.load},
 		connect.Method{Spec: stateServiceClaimSpec(), Handler: adapter.claim},
@@ -347,35 +311,11 @@ func RegisterStateServiceHandler(server *connect.Server, svc StateServiceHandler
 	)
 }
 
-// StateServiceExchangeServerStream is the server stream for the StateService's Exchange RPC.
-type StateServiceExchangeServerStream struct {
-	stream connect.ServerStream
-}
-
-// Receive returns the next request message from the client.
-func (s StateServiceExchangeServerStream) Receive() (*Requests, error) {
-	var req Requests
-	if err := s.stream.Receive(&req); err != nil {
-		return nil, err
-	}
-	return &req, nil
-}
-
-// SendHeaders flushes the response headers without a message. The first Send does this implicitly.
-func (s StateServiceExchangeServerStream) SendHeaders() error {
-	return s.stream.SendHeaders()
-}
-
-// Send sends a response message to the client.
-func (s StateServiceExchangeServerStream) Send(res *Answers) error {
-	return s.stream.Send(res)
-}
-
 // UnimplementedStateServiceHandler returns CodeUnimplemented from all methods.
 type UnimplementedStateServiceHandler struct{}
 
-func (UnimplementedStateServiceHandler) Exchange(context.Context, StateServiceExchangeServerStream) error {
-	return connect.NewError(connect.CodeUnimplemented, "nexus.v1.StateService.Exchange is not implemented")
+func (UnimplementedStateServiceHandler) Sync(context.Context, *SyncRequest) (*SyncResponse, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.StateService.Sync is not implemented")
 }
 
 func (UnimplementedStateServiceHandler) Save(context.Context, *SaveRequest) (*Answer, error) {
@@ -462,12 +402,12 @@ type stateServiceClient struct {
 	client *connect.Client
 }
 
-func (c *stateServiceClient) Exchange(ctx context.Context) (StateServiceExchangeClientStream, error) {
-	stream, err := c.client.CallClientStream(ctx, stateServiceExchangeSpec())
-	if err != nil {
-		return StateServiceExchangeClientStream{}, err
+func (c *stateServiceClient) Sync(ctx context.Context, req *SyncRequest) (*SyncResponse, error) {
+	var res SyncResponse
+	if err := c.client.CallUnary(ctx, stateServiceSyncSpec(), req, &res); err != nil {
+		return nil, err
 	}
-	return StateServiceExchangeClientStream{stream: stream}, nil
+	return &res, nil
 }
 
 func (c *stateServiceClient) Save(ctx context.Context, req *SaveRequest) (*Answer, error) {
@@ -632,8 +572,16 @@ func (c *stateServiceClient) Purchase(ctx context.Context, req *PurchaseRequest)
 
 type stateServiceHandler struct{ svc StateServiceHandler }
 
-func (h stateServiceHandler) exchange(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
-	return h.svc.Exchange(ctx, StateServiceExchangeServerStream{stream: stream})
+func (h stateServiceHandler) sync(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req SyncRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.Sync(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
 }
 
 func (h stateServiceHandler) save(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {

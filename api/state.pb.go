@@ -22,27 +22,37 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-type Requests struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Requests      []*Request             `protobuf:"bytes,1,rep,name=requests,proto3" json:"requests,omitempty"`
+type SyncRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Host  int64                  `protobuf:"varint,1,opt,name=host,proto3" json:"host,omitempty"`
+	// From the host's last reply, or from RegisterHost.
+	Cursor []byte `protobuf:"bytes,2,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// What differs from each claim's saved state. They commit together, before the requests.
+	Saves []*SaveRequest `protobuf:"bytes,3,rep,name=saves,proto3" json:"saves,omitempty"`
+	// They run in order, each all or nothing. Leave out their `operation` and `host`.
+	Requests []*Request `protobuf:"bytes,4,rep,name=requests,proto3" json:"requests,omitempty"`
+	// The saves go on in the next round, and commit with the first one that is not staged. A staged round has no requests.
+	Staged bool `protobuf:"varint,5,opt,name=staged,proto3" json:"staged,omitempty"`
+	// Asks for another block of ids.
+	WantIds       bool `protobuf:"varint,6,opt,name=want_ids,json=wantIds,proto3" json:"want_ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Requests) Reset() {
-	*x = Requests{}
+func (x *SyncRequest) Reset() {
+	*x = SyncRequest{}
 	mi := &file_nexus_v1_state_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Requests) String() string {
+func (x *SyncRequest) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Requests) ProtoMessage() {}
+func (*SyncRequest) ProtoMessage() {}
 
-func (x *Requests) ProtoReflect() protoreflect.Message {
+func (x *SyncRequest) ProtoReflect() protoreflect.Message {
 	mi := &file_nexus_v1_state_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -54,39 +64,80 @@ func (x *Requests) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Requests.ProtoReflect.Descriptor instead.
-func (*Requests) Descriptor() ([]byte, []int) {
+// Deprecated: Use SyncRequest.ProtoReflect.Descriptor instead.
+func (*SyncRequest) Descriptor() ([]byte, []int) {
 	return file_nexus_v1_state_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *Requests) GetRequests() []*Request {
+func (x *SyncRequest) GetHost() int64 {
+	if x != nil {
+		return x.Host
+	}
+	return 0
+}
+
+func (x *SyncRequest) GetCursor() []byte {
+	if x != nil {
+		return x.Cursor
+	}
+	return nil
+}
+
+func (x *SyncRequest) GetSaves() []*SaveRequest {
+	if x != nil {
+		return x.Saves
+	}
+	return nil
+}
+
+func (x *SyncRequest) GetRequests() []*Request {
 	if x != nil {
 		return x.Requests
 	}
 	return nil
 }
 
-type Answers struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Answers       []*Answer              `protobuf:"bytes,1,rep,name=answers,proto3" json:"answers,omitempty"`
+func (x *SyncRequest) GetStaged() bool {
+	if x != nil {
+		return x.Staged
+	}
+	return false
+}
+
+func (x *SyncRequest) GetWantIds() bool {
+	if x != nil {
+		return x.WantIds
+	}
+	return false
+}
+
+type SyncResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For the next round.
+	Cursor []byte `protobuf:"bytes,1,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// The saves that are not done, by `key`. All others are.
+	Unsaved []*Answer `protobuf:"bytes,2,rep,name=unsaved,proto3" json:"unsaved,omitempty"`
+	// One for each request, in order.
+	Answers       []*Answer `protobuf:"bytes,3,rep,name=answers,proto3" json:"answers,omitempty"`
+	Ids           *IdBlock  `protobuf:"bytes,4,opt,name=ids,proto3" json:"ids,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Answers) Reset() {
-	*x = Answers{}
+func (x *SyncResponse) Reset() {
+	*x = SyncResponse{}
 	mi := &file_nexus_v1_state_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Answers) String() string {
+func (x *SyncResponse) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Answers) ProtoMessage() {}
+func (*SyncResponse) ProtoMessage() {}
 
-func (x *Answers) ProtoReflect() protoreflect.Message {
+func (x *SyncResponse) ProtoReflect() protoreflect.Message {
 	mi := &file_nexus_v1_state_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -98,21 +149,42 @@ func (x *Answers) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Answers.ProtoReflect.Descriptor instead.
-func (*Answers) Descriptor() ([]byte, []int) {
+// Deprecated: Use SyncResponse.ProtoReflect.Descriptor instead.
+func (*SyncResponse) Descriptor() ([]byte, []int) {
 	return file_nexus_v1_state_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Answers) GetAnswers() []*Answer {
+func (x *SyncResponse) GetCursor() []byte {
+	if x != nil {
+		return x.Cursor
+	}
+	return nil
+}
+
+func (x *SyncResponse) GetUnsaved() []*Answer {
+	if x != nil {
+		return x.Unsaved
+	}
+	return nil
+}
+
+func (x *SyncResponse) GetAnswers() []*Answer {
 	if x != nil {
 		return x.Answers
 	}
 	return nil
 }
 
+func (x *SyncResponse) GetIds() *IdBlock {
+	if x != nil {
+		return x.Ids
+	}
+	return nil
+}
+
 type Request struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The caller's number for this request, which its answer repeats. A resend keeps it.
+	// The host's number for this request, from 1 and never used twice. One that is answered `later` keeps it.
 	Ticket uint64 `protobuf:"varint,1,opt,name=ticket,proto3" json:"ticket,omitempty"`
 	// Types that are valid to be assigned to Request:
 	//
@@ -135,7 +207,6 @@ type Request struct {
 	//	*Request_DeletePlot
 	//	*Request_ListPlots
 	//	*Request_ListParcels
-	//	*Request_Cancel
 	Request       isRequest_Request `protobuf_oneof:"request"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -356,15 +427,6 @@ func (x *Request) GetListParcels() *ListParcelsRequest {
 	return nil
 }
 
-func (x *Request) GetCancel() bool {
-	if x != nil {
-		if x, ok := x.Request.(*Request_Cancel); ok {
-			return x.Cancel
-		}
-	}
-	return false
-}
-
 type isRequest_Request interface {
 	isRequest_Request()
 }
@@ -445,11 +507,6 @@ type Request_ListParcels struct {
 	ListParcels *ListParcelsRequest `protobuf:"bytes,20,opt,name=list_parcels,json=listParcels,proto3,oneof"`
 }
 
-type Request_Cancel struct {
-	// Drops the load that has this ticket. A cancel has no answer.
-	Cancel bool `protobuf:"varint,21,opt,name=cancel,proto3,oneof"`
-}
-
 func (*Request_Save) isRequest_Request() {}
 
 func (*Request_Load) isRequest_Request() {}
@@ -488,16 +545,13 @@ func (*Request_ListPlots) isRequest_Request() {}
 
 func (*Request_ListParcels) isRequest_Request() {}
 
-func (*Request_Cancel) isRequest_Request() {}
-
-// An Answer with neither `refusal` nor `full` means that the work is committed.
+// An Answer with neither `refusal` nor `later` means that the work is done, and durable.
 type Answer struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Ticket  uint64                 `protobuf:"varint,1,opt,name=ticket,proto3" json:"ticket,omitempty"`
 	Refusal *Refusal               `protobuf:"bytes,2,opt,name=refusal,proto3" json:"refusal,omitempty"`
-	// The queue is at a cap. This is no answer yet: send the request again, later. So that order holds,
-	// the stream says the same of later requests for its keys until it has been sent again.
-	Full bool `protobuf:"varint,3,opt,name=full,proto3" json:"full,omitempty"`
+	// In a round: not yet. Put it first in the next round.
+	Later bool `protobuf:"varint,10,opt,name=later,proto3" json:"later,omitempty"`
 	// What was created or claimed.
 	Key int64 `protobuf:"varint,4,opt,name=key,proto3" json:"key,omitempty"`
 	// A claim's fencing number.
@@ -507,10 +561,7 @@ type Answer struct {
 	// A page of a listing.
 	List []*Snapshot `protobuf:"bytes,7,rep,name=list,proto3" json:"list,omitempty"`
 	// What a transfer's moves did to each key that it saved.
-	Effects []*Effect `protobuf:"bytes,8,rep,name=effects,proto3" json:"effects,omitempty"`
-	// With `full`, for a claim: the database is unreachable, so turn the player away. An earlier attempt
-	// may have won the claim, so go on sending it, and release what it gets.
-	Unavailable   bool `protobuf:"varint,9,opt,name=unavailable,proto3" json:"unavailable,omitempty"`
+	Effects       []*Effect `protobuf:"bytes,8,rep,name=effects,proto3" json:"effects,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -559,9 +610,9 @@ func (x *Answer) GetRefusal() *Refusal {
 	return nil
 }
 
-func (x *Answer) GetFull() bool {
+func (x *Answer) GetLater() bool {
 	if x != nil {
-		return x.Full
+		return x.Later
 	}
 	return false
 }
@@ -599,13 +650,6 @@ func (x *Answer) GetEffects() []*Effect {
 		return x.Effects
 	}
 	return nil
-}
-
-func (x *Answer) GetUnavailable() bool {
-	if x != nil {
-		return x.Unavailable
-	}
-	return false
 }
 
 // An Effect holds the stored values, after a transfer, of all that its moves changed on one key.
@@ -677,18 +721,21 @@ func (x *Effect) GetRemovedItems() []int64 {
 	return nil
 }
 
-// A SaveRequest carries everything that changed since `base`.
+// A SaveRequest carries absolute values of all that differs from what was last saved.
 type SaveRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Key   int64                  `protobuf:"varint,1,opt,name=key,proto3" json:"key,omitempty"`
-	Host  int64                  `protobuf:"varint,2,opt,name=host,proto3" json:"host,omitempty"`
-	Epoch int64                  `protobuf:"varint,3,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	// Rises within a claim, from 1.
+	// Not in a round.
+	Host  int64 `protobuf:"varint,2,opt,name=host,proto3" json:"host,omitempty"`
+	Epoch int64 `protobuf:"varint,3,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	// Not in a round. It rises within a claim, from 1.
 	Version int64 `protobuf:"varint,4,opt,name=version,proto3" json:"version,omitempty"`
-	// The last version that the owner has seen committed, or 0.
-	Base          int64    `protobuf:"varint,5,opt,name=base,proto3" json:"base,omitempty"`
-	Data          *Data    `protobuf:"bytes,6,opt,name=data,proto3" json:"data,omitempty"`
-	Removed       *Removed `protobuf:"bytes,7,opt,name=removed,proto3" json:"removed,omitempty"`
+	// Not in a round. The last version that the owner has seen committed, or 0.
+	Base    int64    `protobuf:"varint,5,opt,name=base,proto3" json:"base,omitempty"`
+	Data    *Data    `protobuf:"bytes,6,opt,name=data,proto3" json:"data,omitempty"`
+	Removed *Removed `protobuf:"bytes,7,opt,name=removed,proto3" json:"removed,omitempty"`
+	// Only in a round: the balances, items and components that it carries change no goods.
+	NoGoods       bool `protobuf:"varint,8,opt,name=no_goods,json=noGoods,proto3" json:"no_goods,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -770,6 +817,13 @@ func (x *SaveRequest) GetRemoved() *Removed {
 		return x.Removed
 	}
 	return nil
+}
+
+func (x *SaveRequest) GetNoGoods() bool {
+	if x != nil {
+		return x.NoGoods
+	}
+	return false
 }
 
 // A LoadRequest reads any key without claiming it.
@@ -892,7 +946,7 @@ func (x *ClaimRequest) GetWorld() string {
 type ReleaseRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Operation string                 `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
-	// With a version of 0 it only names the claim, and nothing is saved.
+	// With only `key` and `epoch`, as in a round, it names the claim and saves nothing.
 	Save *SaveRequest `protobuf:"bytes,2,opt,name=save,proto3" json:"save,omitempty"`
 	// Makes it a handoff: only this host may claim the key until the deadline.
 	ReserveFor int64 `protobuf:"varint,3,opt,name=reserve_for,json=reserveFor,proto3" json:"reserve_for,omitempty"`
@@ -963,7 +1017,7 @@ func (x *ReleaseRequest) GetReserveTime() *durationpb.Duration {
 type TransferRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Operation string                 `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
-	// One for each claimed key that a move touches, even if nothing is dirty.
+	// One for each claimed key that a move touches, even if nothing has changed. In a round each has only `key` and `epoch`.
 	Saves         []*SaveRequest `protobuf:"bytes,2,rep,name=saves,proto3" json:"saves,omitempty"`
 	Moves         []*Move        `protobuf:"bytes,3,rep,name=moves,proto3" json:"moves,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -2035,11 +2089,19 @@ var File_nexus_v1_state_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_state_proto_rawDesc = "" +
 	"\n" +
-	"\x14nexus/v1/state.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13nexus/v1/data.proto\x1a\x13nexus/v1/move.proto\x1a\x16nexus/v1/refusal.proto\x1a\x17nexus/v1/snapshot.proto\"9\n" +
-	"\bRequests\x12-\n" +
-	"\brequests\x18\x01 \x03(\v2\x11.nexus.v1.RequestR\brequests\"5\n" +
-	"\aAnswers\x12*\n" +
-	"\aanswers\x18\x01 \x03(\v2\x10.nexus.v1.AnswerR\aanswers\"\xef\t\n" +
+	"\x14nexus/v1/state.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13nexus/v1/data.proto\x1a\x13nexus/v1/host.proto\x1a\x13nexus/v1/move.proto\x1a\x16nexus/v1/refusal.proto\x1a\x17nexus/v1/snapshot.proto\"\xc8\x01\n" +
+	"\vSyncRequest\x12\x12\n" +
+	"\x04host\x18\x01 \x01(\x03R\x04host\x12\x16\n" +
+	"\x06cursor\x18\x02 \x01(\fR\x06cursor\x12+\n" +
+	"\x05saves\x18\x03 \x03(\v2\x15.nexus.v1.SaveRequestR\x05saves\x12-\n" +
+	"\brequests\x18\x04 \x03(\v2\x11.nexus.v1.RequestR\brequests\x12\x16\n" +
+	"\x06staged\x18\x05 \x01(\bR\x06staged\x12\x19\n" +
+	"\bwant_ids\x18\x06 \x01(\bR\awantIds\"\xa3\x01\n" +
+	"\fSyncResponse\x12\x16\n" +
+	"\x06cursor\x18\x01 \x01(\fR\x06cursor\x12*\n" +
+	"\aunsaved\x18\x02 \x03(\v2\x10.nexus.v1.AnswerR\aunsaved\x12*\n" +
+	"\aanswers\x18\x03 \x03(\v2\x10.nexus.v1.AnswerR\aanswers\x12#\n" +
+	"\x03ids\x18\x04 \x01(\v2\x11.nexus.v1.IdBlockR\x03ids\"\xe3\t\n" +
 	"\aRequest\x12\x16\n" +
 	"\x06ticket\x18\x01 \x01(\x04R\x06ticket\x12+\n" +
 	"\x04save\x18\x02 \x01(\v2\x15.nexus.v1.SaveRequestH\x00R\x04save\x12+\n" +
@@ -2066,19 +2128,19 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"deletePlot\x12;\n" +
 	"\n" +
 	"list_plots\x18\x13 \x01(\v2\x1a.nexus.v1.ListPlotsRequestH\x00R\tlistPlots\x12A\n" +
-	"\flist_parcels\x18\x14 \x01(\v2\x1c.nexus.v1.ListParcelsRequestH\x00R\vlistParcels\x12\x18\n" +
-	"\x06cancel\x18\x15 \x01(\bH\x00R\x06cancelB\t\n" +
-	"\arequest\"\xaf\x02\n" +
+	"\flist_parcels\x18\x14 \x01(\v2\x1c.nexus.v1.ListParcelsRequestH\x00R\vlistParcelsB\t\n" +
+	"\arequestJ\x04\b\x15\x10\x16R\x06cancel\"\xae\x02\n" +
 	"\x06Answer\x12\x16\n" +
 	"\x06ticket\x18\x01 \x01(\x04R\x06ticket\x12+\n" +
-	"\arefusal\x18\x02 \x01(\v2\x11.nexus.v1.RefusalR\arefusal\x12\x12\n" +
-	"\x04full\x18\x03 \x01(\bR\x04full\x12\x10\n" +
+	"\arefusal\x18\x02 \x01(\v2\x11.nexus.v1.RefusalR\arefusal\x12\x14\n" +
+	"\x05later\x18\n" +
+	" \x01(\bR\x05later\x12\x10\n" +
 	"\x03key\x18\x04 \x01(\x03R\x03key\x12\x14\n" +
 	"\x05epoch\x18\x05 \x01(\x03R\x05epoch\x12.\n" +
 	"\bsnapshot\x18\x06 \x01(\v2\x12.nexus.v1.SnapshotR\bsnapshot\x12&\n" +
 	"\x04list\x18\a \x03(\v2\x12.nexus.v1.SnapshotR\x04list\x12*\n" +
-	"\aeffects\x18\b \x03(\v2\x10.nexus.v1.EffectR\aeffects\x12 \n" +
-	"\vunavailable\x18\t \x01(\bR\vunavailable\"\xe6\x01\n" +
+	"\aeffects\x18\b \x03(\v2\x10.nexus.v1.EffectR\aeffectsJ\x04\b\x03\x10\x04J\x04\b\t\x10\n" +
+	"R\x04fullR\vunavailable\"\xe6\x01\n" +
 	"\x06Effect\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12@\n" +
 	"\n" +
@@ -2088,7 +2150,7 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\rremoved_items\x18\x04 \x03(\x03R\fremovedItems\x1a=\n" +
 	"\x0fCurrenciesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\xc8\x01\n" +
+	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\xe3\x01\n" +
 	"\vSaveRequest\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\x03R\x04host\x12\x14\n" +
@@ -2096,7 +2158,8 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\aversion\x18\x04 \x01(\x03R\aversion\x12\x12\n" +
 	"\x04base\x18\x05 \x01(\x03R\x04base\x12\"\n" +
 	"\x04data\x18\x06 \x01(\v2\x0e.nexus.v1.DataR\x04data\x12+\n" +
-	"\aremoved\x18\a \x01(\v2\x11.nexus.v1.RemovedR\aremoved\"\x1f\n" +
+	"\aremoved\x18\a \x01(\v2\x11.nexus.v1.RemovedR\aremoved\x12\x19\n" +
+	"\bno_goods\x18\b \x01(\bR\anoGoods\"\x1f\n" +
 	"\vLoadRequest\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\"h\n" +
 	"\fClaimRequest\x12\x1c\n" +
@@ -2191,7 +2254,7 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x05after\x18\x04 \x01(\x03R\x05after\x12\x14\n" +
 	"\x05limit\x18\x05 \x01(\x05R\x05limit2\xf9\t\n" +
 	"\fStateService\x125\n" +
-	"\bExchange\x12\x12.nexus.v1.Requests\x1a\x11.nexus.v1.Answers(\x010\x01\x12/\n" +
+	"\x04Sync\x12\x15.nexus.v1.SyncRequest\x1a\x16.nexus.v1.SyncResponse\x12/\n" +
 	"\x04Save\x12\x15.nexus.v1.SaveRequest\x1a\x10.nexus.v1.Answer\x12/\n" +
 	"\x04Load\x12\x15.nexus.v1.LoadRequest\x1a\x10.nexus.v1.Answer\x121\n" +
 	"\x05Claim\x12\x16.nexus.v1.ClaimRequest\x1a\x10.nexus.v1.Answer\x125\n" +
@@ -2230,8 +2293,8 @@ func file_nexus_v1_state_proto_rawDescGZIP() []byte {
 
 var file_nexus_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_nexus_v1_state_proto_goTypes = []any{
-	(*Requests)(nil),               // 0: nexus.v1.Requests
-	(*Answers)(nil),                // 1: nexus.v1.Answers
+	(*SyncRequest)(nil),            // 0: nexus.v1.SyncRequest
+	(*SyncResponse)(nil),           // 1: nexus.v1.SyncResponse
 	(*Request)(nil),                // 2: nexus.v1.Request
 	(*Answer)(nil),                 // 3: nexus.v1.Answer
 	(*Effect)(nil),                 // 4: nexus.v1.Effect
@@ -2257,100 +2320,104 @@ var file_nexus_v1_state_proto_goTypes = []any{
 	(*ListParcelsRequest)(nil),     // 24: nexus.v1.ListParcelsRequest
 	nil,                            // 25: nexus.v1.Effect.CurrenciesEntry
 	nil,                            // 26: nexus.v1.PurchaseRequest.CurrenciesEntry
-	(*Refusal)(nil),                // 27: nexus.v1.Refusal
-	(*Snapshot)(nil),               // 28: nexus.v1.Snapshot
-	(*Item)(nil),                   // 29: nexus.v1.Item
-	(*Data)(nil),                   // 30: nexus.v1.Data
-	(*Removed)(nil),                // 31: nexus.v1.Removed
-	(*durationpb.Duration)(nil),    // 32: google.protobuf.Duration
-	(*Move)(nil),                   // 33: nexus.v1.Move
-	(*Money)(nil),                  // 34: nexus.v1.Money
+	(*IdBlock)(nil),                // 27: nexus.v1.IdBlock
+	(*Refusal)(nil),                // 28: nexus.v1.Refusal
+	(*Snapshot)(nil),               // 29: nexus.v1.Snapshot
+	(*Item)(nil),                   // 30: nexus.v1.Item
+	(*Data)(nil),                   // 31: nexus.v1.Data
+	(*Removed)(nil),                // 32: nexus.v1.Removed
+	(*durationpb.Duration)(nil),    // 33: google.protobuf.Duration
+	(*Move)(nil),                   // 34: nexus.v1.Move
+	(*Money)(nil),                  // 35: nexus.v1.Money
 }
 var file_nexus_v1_state_proto_depIdxs = []int32{
-	2,  // 0: nexus.v1.Requests.requests:type_name -> nexus.v1.Request
-	3,  // 1: nexus.v1.Answers.answers:type_name -> nexus.v1.Answer
-	5,  // 2: nexus.v1.Request.save:type_name -> nexus.v1.SaveRequest
-	6,  // 3: nexus.v1.Request.load:type_name -> nexus.v1.LoadRequest
-	7,  // 4: nexus.v1.Request.claim:type_name -> nexus.v1.ClaimRequest
-	8,  // 5: nexus.v1.Request.release:type_name -> nexus.v1.ReleaseRequest
-	9,  // 6: nexus.v1.Request.transfer:type_name -> nexus.v1.TransferRequest
-	11, // 7: nexus.v1.Request.create_character:type_name -> nexus.v1.CreateCharacterRequest
-	12, // 8: nexus.v1.Request.rename_character:type_name -> nexus.v1.RenameCharacterRequest
-	13, // 9: nexus.v1.Request.delete_character:type_name -> nexus.v1.DeleteCharacterRequest
-	14, // 10: nexus.v1.Request.list_characters:type_name -> nexus.v1.ListCharactersRequest
-	15, // 11: nexus.v1.Request.create_guild:type_name -> nexus.v1.CreateGuildRequest
-	16, // 12: nexus.v1.Request.join_guild:type_name -> nexus.v1.JoinGuildRequest
-	17, // 13: nexus.v1.Request.set_rank:type_name -> nexus.v1.SetRankRequest
-	18, // 14: nexus.v1.Request.leave_guild:type_name -> nexus.v1.LeaveGuildRequest
-	19, // 15: nexus.v1.Request.disband_guild:type_name -> nexus.v1.DisbandGuildRequest
-	20, // 16: nexus.v1.Request.create_plot:type_name -> nexus.v1.CreatePlotRequest
-	21, // 17: nexus.v1.Request.give_plot:type_name -> nexus.v1.GivePlotRequest
-	22, // 18: nexus.v1.Request.delete_plot:type_name -> nexus.v1.DeletePlotRequest
-	23, // 19: nexus.v1.Request.list_plots:type_name -> nexus.v1.ListPlotsRequest
-	24, // 20: nexus.v1.Request.list_parcels:type_name -> nexus.v1.ListParcelsRequest
-	27, // 21: nexus.v1.Answer.refusal:type_name -> nexus.v1.Refusal
-	28, // 22: nexus.v1.Answer.snapshot:type_name -> nexus.v1.Snapshot
-	28, // 23: nexus.v1.Answer.list:type_name -> nexus.v1.Snapshot
-	4,  // 24: nexus.v1.Answer.effects:type_name -> nexus.v1.Effect
-	25, // 25: nexus.v1.Effect.currencies:type_name -> nexus.v1.Effect.CurrenciesEntry
-	29, // 26: nexus.v1.Effect.items:type_name -> nexus.v1.Item
-	30, // 27: nexus.v1.SaveRequest.data:type_name -> nexus.v1.Data
-	31, // 28: nexus.v1.SaveRequest.removed:type_name -> nexus.v1.Removed
-	5,  // 29: nexus.v1.ReleaseRequest.save:type_name -> nexus.v1.SaveRequest
-	32, // 30: nexus.v1.ReleaseRequest.reserve_time:type_name -> google.protobuf.Duration
-	5,  // 31: nexus.v1.TransferRequest.saves:type_name -> nexus.v1.SaveRequest
-	33, // 32: nexus.v1.TransferRequest.moves:type_name -> nexus.v1.Move
-	34, // 33: nexus.v1.PurchaseRequest.price:type_name -> nexus.v1.Money
-	29, // 34: nexus.v1.PurchaseRequest.items:type_name -> nexus.v1.Item
-	26, // 35: nexus.v1.PurchaseRequest.currencies:type_name -> nexus.v1.PurchaseRequest.CurrenciesEntry
-	30, // 36: nexus.v1.CreateCharacterRequest.data:type_name -> nexus.v1.Data
-	0,  // 37: nexus.v1.StateService.Exchange:input_type -> nexus.v1.Requests
-	5,  // 38: nexus.v1.StateService.Save:input_type -> nexus.v1.SaveRequest
-	6,  // 39: nexus.v1.StateService.Load:input_type -> nexus.v1.LoadRequest
-	7,  // 40: nexus.v1.StateService.Claim:input_type -> nexus.v1.ClaimRequest
-	8,  // 41: nexus.v1.StateService.Release:input_type -> nexus.v1.ReleaseRequest
-	9,  // 42: nexus.v1.StateService.Transfer:input_type -> nexus.v1.TransferRequest
-	11, // 43: nexus.v1.StateService.CreateCharacter:input_type -> nexus.v1.CreateCharacterRequest
-	12, // 44: nexus.v1.StateService.RenameCharacter:input_type -> nexus.v1.RenameCharacterRequest
-	13, // 45: nexus.v1.StateService.DeleteCharacter:input_type -> nexus.v1.DeleteCharacterRequest
-	14, // 46: nexus.v1.StateService.ListCharacters:input_type -> nexus.v1.ListCharactersRequest
-	15, // 47: nexus.v1.StateService.CreateGuild:input_type -> nexus.v1.CreateGuildRequest
-	16, // 48: nexus.v1.StateService.JoinGuild:input_type -> nexus.v1.JoinGuildRequest
-	17, // 49: nexus.v1.StateService.SetRank:input_type -> nexus.v1.SetRankRequest
-	18, // 50: nexus.v1.StateService.LeaveGuild:input_type -> nexus.v1.LeaveGuildRequest
-	19, // 51: nexus.v1.StateService.DisbandGuild:input_type -> nexus.v1.DisbandGuildRequest
-	20, // 52: nexus.v1.StateService.CreatePlot:input_type -> nexus.v1.CreatePlotRequest
-	21, // 53: nexus.v1.StateService.GivePlot:input_type -> nexus.v1.GivePlotRequest
-	22, // 54: nexus.v1.StateService.DeletePlot:input_type -> nexus.v1.DeletePlotRequest
-	23, // 55: nexus.v1.StateService.ListPlots:input_type -> nexus.v1.ListPlotsRequest
-	24, // 56: nexus.v1.StateService.ListParcels:input_type -> nexus.v1.ListParcelsRequest
-	10, // 57: nexus.v1.StateService.Purchase:input_type -> nexus.v1.PurchaseRequest
-	1,  // 58: nexus.v1.StateService.Exchange:output_type -> nexus.v1.Answers
-	3,  // 59: nexus.v1.StateService.Save:output_type -> nexus.v1.Answer
-	3,  // 60: nexus.v1.StateService.Load:output_type -> nexus.v1.Answer
-	3,  // 61: nexus.v1.StateService.Claim:output_type -> nexus.v1.Answer
-	3,  // 62: nexus.v1.StateService.Release:output_type -> nexus.v1.Answer
-	3,  // 63: nexus.v1.StateService.Transfer:output_type -> nexus.v1.Answer
-	3,  // 64: nexus.v1.StateService.CreateCharacter:output_type -> nexus.v1.Answer
-	3,  // 65: nexus.v1.StateService.RenameCharacter:output_type -> nexus.v1.Answer
-	3,  // 66: nexus.v1.StateService.DeleteCharacter:output_type -> nexus.v1.Answer
-	3,  // 67: nexus.v1.StateService.ListCharacters:output_type -> nexus.v1.Answer
-	3,  // 68: nexus.v1.StateService.CreateGuild:output_type -> nexus.v1.Answer
-	3,  // 69: nexus.v1.StateService.JoinGuild:output_type -> nexus.v1.Answer
-	3,  // 70: nexus.v1.StateService.SetRank:output_type -> nexus.v1.Answer
-	3,  // 71: nexus.v1.StateService.LeaveGuild:output_type -> nexus.v1.Answer
-	3,  // 72: nexus.v1.StateService.DisbandGuild:output_type -> nexus.v1.Answer
-	3,  // 73: nexus.v1.StateService.CreatePlot:output_type -> nexus.v1.Answer
-	3,  // 74: nexus.v1.StateService.GivePlot:output_type -> nexus.v1.Answer
-	3,  // 75: nexus.v1.StateService.DeletePlot:output_type -> nexus.v1.Answer
-	3,  // 76: nexus.v1.StateService.ListPlots:output_type -> nexus.v1.Answer
-	3,  // 77: nexus.v1.StateService.ListParcels:output_type -> nexus.v1.Answer
-	3,  // 78: nexus.v1.StateService.Purchase:output_type -> nexus.v1.Answer
-	58, // [58:79] is the sub-list for method output_type
-	37, // [37:58] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	5,  // 0: nexus.v1.SyncRequest.saves:type_name -> nexus.v1.SaveRequest
+	2,  // 1: nexus.v1.SyncRequest.requests:type_name -> nexus.v1.Request
+	3,  // 2: nexus.v1.SyncResponse.unsaved:type_name -> nexus.v1.Answer
+	3,  // 3: nexus.v1.SyncResponse.answers:type_name -> nexus.v1.Answer
+	27, // 4: nexus.v1.SyncResponse.ids:type_name -> nexus.v1.IdBlock
+	5,  // 5: nexus.v1.Request.save:type_name -> nexus.v1.SaveRequest
+	6,  // 6: nexus.v1.Request.load:type_name -> nexus.v1.LoadRequest
+	7,  // 7: nexus.v1.Request.claim:type_name -> nexus.v1.ClaimRequest
+	8,  // 8: nexus.v1.Request.release:type_name -> nexus.v1.ReleaseRequest
+	9,  // 9: nexus.v1.Request.transfer:type_name -> nexus.v1.TransferRequest
+	11, // 10: nexus.v1.Request.create_character:type_name -> nexus.v1.CreateCharacterRequest
+	12, // 11: nexus.v1.Request.rename_character:type_name -> nexus.v1.RenameCharacterRequest
+	13, // 12: nexus.v1.Request.delete_character:type_name -> nexus.v1.DeleteCharacterRequest
+	14, // 13: nexus.v1.Request.list_characters:type_name -> nexus.v1.ListCharactersRequest
+	15, // 14: nexus.v1.Request.create_guild:type_name -> nexus.v1.CreateGuildRequest
+	16, // 15: nexus.v1.Request.join_guild:type_name -> nexus.v1.JoinGuildRequest
+	17, // 16: nexus.v1.Request.set_rank:type_name -> nexus.v1.SetRankRequest
+	18, // 17: nexus.v1.Request.leave_guild:type_name -> nexus.v1.LeaveGuildRequest
+	19, // 18: nexus.v1.Request.disband_guild:type_name -> nexus.v1.DisbandGuildRequest
+	20, // 19: nexus.v1.Request.create_plot:type_name -> nexus.v1.CreatePlotRequest
+	21, // 20: nexus.v1.Request.give_plot:type_name -> nexus.v1.GivePlotRequest
+	22, // 21: nexus.v1.Request.delete_plot:type_name -> nexus.v1.DeletePlotRequest
+	23, // 22: nexus.v1.Request.list_plots:type_name -> nexus.v1.ListPlotsRequest
+	24, // 23: nexus.v1.Request.list_parcels:type_name -> nexus.v1.ListParcelsRequest
+	28, // 24: nexus.v1.Answer.refusal:type_name -> nexus.v1.Refusal
+	29, // 25: nexus.v1.Answer.snapshot:type_name -> nexus.v1.Snapshot
+	29, // 26: nexus.v1.Answer.list:type_name -> nexus.v1.Snapshot
+	4,  // 27: nexus.v1.Answer.effects:type_name -> nexus.v1.Effect
+	25, // 28: nexus.v1.Effect.currencies:type_name -> nexus.v1.Effect.CurrenciesEntry
+	30, // 29: nexus.v1.Effect.items:type_name -> nexus.v1.Item
+	31, // 30: nexus.v1.SaveRequest.data:type_name -> nexus.v1.Data
+	32, // 31: nexus.v1.SaveRequest.removed:type_name -> nexus.v1.Removed
+	5,  // 32: nexus.v1.ReleaseRequest.save:type_name -> nexus.v1.SaveRequest
+	33, // 33: nexus.v1.ReleaseRequest.reserve_time:type_name -> google.protobuf.Duration
+	5,  // 34: nexus.v1.TransferRequest.saves:type_name -> nexus.v1.SaveRequest
+	34, // 35: nexus.v1.TransferRequest.moves:type_name -> nexus.v1.Move
+	35, // 36: nexus.v1.PurchaseRequest.price:type_name -> nexus.v1.Money
+	30, // 37: nexus.v1.PurchaseRequest.items:type_name -> nexus.v1.Item
+	26, // 38: nexus.v1.PurchaseRequest.currencies:type_name -> nexus.v1.PurchaseRequest.CurrenciesEntry
+	31, // 39: nexus.v1.CreateCharacterRequest.data:type_name -> nexus.v1.Data
+	0,  // 40: nexus.v1.StateService.Sync:input_type -> nexus.v1.SyncRequest
+	5,  // 41: nexus.v1.StateService.Save:input_type -> nexus.v1.SaveRequest
+	6,  // 42: nexus.v1.StateService.Load:input_type -> nexus.v1.LoadRequest
+	7,  // 43: nexus.v1.StateService.Claim:input_type -> nexus.v1.ClaimRequest
+	8,  // 44: nexus.v1.StateService.Release:input_type -> nexus.v1.ReleaseRequest
+	9,  // 45: nexus.v1.StateService.Transfer:input_type -> nexus.v1.TransferRequest
+	11, // 46: nexus.v1.StateService.CreateCharacter:input_type -> nexus.v1.CreateCharacterRequest
+	12, // 47: nexus.v1.StateService.RenameCharacter:input_type -> nexus.v1.RenameCharacterRequest
+	13, // 48: nexus.v1.StateService.DeleteCharacter:input_type -> nexus.v1.DeleteCharacterRequest
+	14, // 49: nexus.v1.StateService.ListCharacters:input_type -> nexus.v1.ListCharactersRequest
+	15, // 50: nexus.v1.StateService.CreateGuild:input_type -> nexus.v1.CreateGuildRequest
+	16, // 51: nexus.v1.StateService.JoinGuild:input_type -> nexus.v1.JoinGuildRequest
+	17, // 52: nexus.v1.StateService.SetRank:input_type -> nexus.v1.SetRankRequest
+	18, // 53: nexus.v1.StateService.LeaveGuild:input_type -> nexus.v1.LeaveGuildRequest
+	19, // 54: nexus.v1.StateService.DisbandGuild:input_type -> nexus.v1.DisbandGuildRequest
+	20, // 55: nexus.v1.StateService.CreatePlot:input_type -> nexus.v1.CreatePlotRequest
+	21, // 56: nexus.v1.StateService.GivePlot:input_type -> nexus.v1.GivePlotRequest
+	22, // 57: nexus.v1.StateService.DeletePlot:input_type -> nexus.v1.DeletePlotRequest
+	23, // 58: nexus.v1.StateService.ListPlots:input_type -> nexus.v1.ListPlotsRequest
+	24, // 59: nexus.v1.StateService.ListParcels:input_type -> nexus.v1.ListParcelsRequest
+	10, // 60: nexus.v1.StateService.Purchase:input_type -> nexus.v1.PurchaseRequest
+	1,  // 61: nexus.v1.StateService.Sync:output_type -> nexus.v1.SyncResponse
+	3,  // 62: nexus.v1.StateService.Save:output_type -> nexus.v1.Answer
+	3,  // 63: nexus.v1.StateService.Load:output_type -> nexus.v1.Answer
+	3,  // 64: nexus.v1.StateService.Claim:output_type -> nexus.v1.Answer
+	3,  // 65: nexus.v1.StateService.Release:output_type -> nexus.v1.Answer
+	3,  // 66: nexus.v1.StateService.Transfer:output_type -> nexus.v1.Answer
+	3,  // 67: nexus.v1.StateService.CreateCharacter:output_type -> nexus.v1.Answer
+	3,  // 68: nexus.v1.StateService.RenameCharacter:output_type -> nexus.v1.Answer
+	3,  // 69: nexus.v1.StateService.DeleteCharacter:output_type -> nexus.v1.Answer
+	3,  // 70: nexus.v1.StateService.ListCharacters:output_type -> nexus.v1.Answer
+	3,  // 71: nexus.v1.StateService.CreateGuild:output_type -> nexus.v1.Answer
+	3,  // 72: nexus.v1.StateService.JoinGuild:output_type -> nexus.v1.Answer
+	3,  // 73: nexus.v1.StateService.SetRank:output_type -> nexus.v1.Answer
+	3,  // 74: nexus.v1.StateService.LeaveGuild:output_type -> nexus.v1.Answer
+	3,  // 75: nexus.v1.StateService.DisbandGuild:output_type -> nexus.v1.Answer
+	3,  // 76: nexus.v1.StateService.CreatePlot:output_type -> nexus.v1.Answer
+	3,  // 77: nexus.v1.StateService.GivePlot:output_type -> nexus.v1.Answer
+	3,  // 78: nexus.v1.StateService.DeletePlot:output_type -> nexus.v1.Answer
+	3,  // 79: nexus.v1.StateService.ListPlots:output_type -> nexus.v1.Answer
+	3,  // 80: nexus.v1.StateService.ListParcels:output_type -> nexus.v1.Answer
+	3,  // 81: nexus.v1.StateService.Purchase:output_type -> nexus.v1.Answer
+	61, // [61:82] is the sub-list for method output_type
+	40, // [40:61] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_state_proto_init() }
@@ -2359,6 +2426,7 @@ func file_nexus_v1_state_proto_init() {
 		return
 	}
 	file_nexus_v1_data_proto_init()
+	file_nexus_v1_host_proto_init()
 	file_nexus_v1_move_proto_init()
 	file_nexus_v1_refusal_proto_init()
 	file_nexus_v1_snapshot_proto_init()
@@ -2382,7 +2450,6 @@ func file_nexus_v1_state_proto_init() {
 		(*Request_DeletePlot)(nil),
 		(*Request_ListPlots)(nil),
 		(*Request_ListParcels)(nil),
-		(*Request_Cancel)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

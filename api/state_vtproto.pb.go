@@ -21,11 +21,26 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-func (m *Requests) CloneVT() *Requests {
+func (m *SyncRequest) CloneVT() *SyncRequest {
 	if m == nil {
-		return (*Requests)(nil)
+		return (*SyncRequest)(nil)
 	}
-	r := new(Requests)
+	r := new(SyncRequest)
+	r.Host = m.Host
+	r.Staged = m.Staged
+	r.WantIds = m.WantIds
+	if rhs := m.Cursor; rhs != nil {
+		tmpBytes := make([]byte, len(rhs))
+		copy(tmpBytes, rhs)
+		r.Cursor = tmpBytes
+	}
+	if rhs := m.Saves; rhs != nil {
+		tmpContainer := make([]*SaveRequest, len(rhs))
+		for k, v := range rhs {
+			tmpContainer[k] = v.CloneVT()
+		}
+		r.Saves = tmpContainer
+	}
 	if rhs := m.Requests; rhs != nil {
 		tmpContainer := make([]*Request, len(rhs))
 		for k, v := range rhs {
@@ -40,15 +55,28 @@ func (m *Requests) CloneVT() *Requests {
 	return r
 }
 
-func (m *Requests) CloneMessageVT() proto.Message {
+func (m *SyncRequest) CloneMessageVT() proto.Message {
 	return m.CloneVT()
 }
 
-func (m *Answers) CloneVT() *Answers {
+func (m *SyncResponse) CloneVT() *SyncResponse {
 	if m == nil {
-		return (*Answers)(nil)
+		return (*SyncResponse)(nil)
 	}
-	r := new(Answers)
+	r := new(SyncResponse)
+	r.Ids = m.Ids.CloneVT()
+	if rhs := m.Cursor; rhs != nil {
+		tmpBytes := make([]byte, len(rhs))
+		copy(tmpBytes, rhs)
+		r.Cursor = tmpBytes
+	}
+	if rhs := m.Unsaved; rhs != nil {
+		tmpContainer := make([]*Answer, len(rhs))
+		for k, v := range rhs {
+			tmpContainer[k] = v.CloneVT()
+		}
+		r.Unsaved = tmpContainer
+	}
 	if rhs := m.Answers; rhs != nil {
 		tmpContainer := make([]*Answer, len(rhs))
 		for k, v := range rhs {
@@ -63,7 +91,7 @@ func (m *Answers) CloneVT() *Answers {
 	return r
 }
 
-func (m *Answers) CloneMessageVT() proto.Message {
+func (m *SyncResponse) CloneMessageVT() proto.Message {
 	return m.CloneVT()
 }
 
@@ -258,15 +286,6 @@ func (m *Request_ListParcels) CloneVT() isRequest_Request {
 	return r
 }
 
-func (m *Request_Cancel) CloneVT() isRequest_Request {
-	if m == nil {
-		return (*Request_Cancel)(nil)
-	}
-	r := new(Request_Cancel)
-	r.Cancel = m.Cancel
-	return r
-}
-
 func (m *Answer) CloneVT() *Answer {
 	if m == nil {
 		return (*Answer)(nil)
@@ -274,11 +293,10 @@ func (m *Answer) CloneVT() *Answer {
 	r := new(Answer)
 	r.Ticket = m.Ticket
 	r.Refusal = m.Refusal.CloneVT()
-	r.Full = m.Full
+	r.Later = m.Later
 	r.Key = m.Key
 	r.Epoch = m.Epoch
 	r.Snapshot = m.Snapshot.CloneVT()
-	r.Unavailable = m.Unavailable
 	if rhs := m.List; rhs != nil {
 		tmpContainer := make([]*Snapshot, len(rhs))
 		for k, v := range rhs {
@@ -352,6 +370,7 @@ func (m *SaveRequest) CloneVT() *SaveRequest {
 	r.Base = m.Base
 	r.Data = m.Data.CloneVT()
 	r.Removed = m.Removed.CloneVT()
+	r.NoGoods = m.NoGoods
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -759,11 +778,34 @@ func (m *ListParcelsRequest) CloneMessageVT() proto.Message {
 	return m.CloneVT()
 }
 
-func (this *Requests) EqualVT(that *Requests) bool {
+func (this *SyncRequest) EqualVT(that *SyncRequest) bool {
 	if this == that {
 		return true
 	} else if this == nil || that == nil {
 		return false
+	}
+	if this.Host != that.Host {
+		return false
+	}
+	if string(this.Cursor) != string(that.Cursor) {
+		return false
+	}
+	if len(this.Saves) != len(that.Saves) {
+		return false
+	}
+	for i, vx := range this.Saves {
+		vy := that.Saves[i]
+		if p, q := vx, vy; p != q {
+			if p == nil {
+				p = &SaveRequest{}
+			}
+			if q == nil {
+				q = &SaveRequest{}
+			}
+			if !p.EqualVT(q) {
+				return false
+			}
+		}
 	}
 	if len(this.Requests) != len(that.Requests) {
 		return false
@@ -782,21 +824,47 @@ func (this *Requests) EqualVT(that *Requests) bool {
 			}
 		}
 	}
+	if this.Staged != that.Staged {
+		return false
+	}
+	if this.WantIds != that.WantIds {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
-func (this *Requests) EqualMessageVT(thatMsg proto.Message) bool {
-	that, ok := thatMsg.(*Requests)
+func (this *SyncRequest) EqualMessageVT(thatMsg proto.Message) bool {
+	that, ok := thatMsg.(*SyncRequest)
 	if !ok {
 		return false
 	}
 	return this.EqualVT(that)
 }
-func (this *Answers) EqualVT(that *Answers) bool {
+func (this *SyncResponse) EqualVT(that *SyncResponse) bool {
 	if this == that {
 		return true
 	} else if this == nil || that == nil {
 		return false
+	}
+	if string(this.Cursor) != string(that.Cursor) {
+		return false
+	}
+	if len(this.Unsaved) != len(that.Unsaved) {
+		return false
+	}
+	for i, vx := range this.Unsaved {
+		vy := that.Unsaved[i]
+		if p, q := vx, vy; p != q {
+			if p == nil {
+				p = &Answer{}
+			}
+			if q == nil {
+				q = &Answer{}
+			}
+			if !p.EqualVT(q) {
+				return false
+			}
+		}
 	}
 	if len(this.Answers) != len(that.Answers) {
 		return false
@@ -815,11 +883,14 @@ func (this *Answers) EqualVT(that *Answers) bool {
 			}
 		}
 	}
+	if !this.Ids.EqualVT(that.Ids) {
+		return false
+	}
 	return string(this.unknownFields) == string(that.unknownFields)
 }
 
-func (this *Answers) EqualMessageVT(thatMsg proto.Message) bool {
-	that, ok := thatMsg.(*Answers)
+func (this *SyncResponse) EqualMessageVT(thatMsg proto.Message) bool {
+	that, ok := thatMsg.(*SyncResponse)
 	if !ok {
 		return false
 	}
@@ -1329,23 +1400,6 @@ func (this *Request_ListParcels) EqualVT(thatIface isRequest_Request) bool {
 	return true
 }
 
-func (this *Request_Cancel) EqualVT(thatIface isRequest_Request) bool {
-	that, ok := thatIface.(*Request_Cancel)
-	if !ok {
-		return false
-	}
-	if this == that {
-		return true
-	}
-	if this == nil && that != nil || this != nil && that == nil {
-		return false
-	}
-	if this.Cancel != that.Cancel {
-		return false
-	}
-	return true
-}
-
 func (this *Answer) EqualVT(that *Answer) bool {
 	if this == that {
 		return true
@@ -1356,9 +1410,6 @@ func (this *Answer) EqualVT(that *Answer) bool {
 		return false
 	}
 	if !this.Refusal.EqualVT(that.Refusal) {
-		return false
-	}
-	if this.Full != that.Full {
 		return false
 	}
 	if this.Key != that.Key {
@@ -1404,7 +1455,7 @@ func (this *Answer) EqualVT(that *Answer) bool {
 			}
 		}
 	}
-	if this.Unavailable != that.Unavailable {
+	if this.Later != that.Later {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -1499,6 +1550,9 @@ func (this *SaveRequest) EqualVT(that *SaveRequest) bool {
 		return false
 	}
 	if !this.Removed.EqualVT(that.Removed) {
+		return false
+	}
+	if this.NoGoods != that.NoGoods {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -2070,7 +2124,7 @@ func (this *ListParcelsRequest) EqualMessageVT(thatMsg proto.Message) bool {
 	}
 	return this.EqualVT(that)
 }
-func (m *Requests) MarshalVT() (dAtA []byte, err error) {
+func (m *SyncRequest) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
 	}
@@ -2083,12 +2137,12 @@ func (m *Requests) MarshalVT() (dAtA []byte, err error) {
 	return dAtA[:n], nil
 }
 
-func (m *Requests) MarshalToVT(dAtA []byte) (int, error) {
+func (m *SyncRequest) MarshalToVT(dAtA []byte) (int, error) {
 	size := m.SizeVT()
 	return m.MarshalToSizedBufferVT(dAtA[:size])
 }
 
-func (m *Requests) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+func (m *SyncRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m == nil {
 		return 0, nil
 	}
@@ -2099,6 +2153,26 @@ func (m *Requests) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.WantIds {
+		i--
+		if m.WantIds {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x30
+	}
+	if m.Staged {
+		i--
+		if m.Staged {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x28
 	}
 	if len(m.Requests) > 0 {
 		for iNdEx := len(m.Requests) - 1; iNdEx >= 0; iNdEx-- {
@@ -2109,13 +2183,37 @@ func (m *Requests) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 			i -= size
 			i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
 			i--
-			dAtA[i] = 0xa
+			dAtA[i] = 0x22
 		}
+	}
+	if len(m.Saves) > 0 {
+		for iNdEx := len(m.Saves) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Saves[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x1a
+		}
+	}
+	if len(m.Cursor) > 0 {
+		i -= len(m.Cursor)
+		copy(dAtA[i:], m.Cursor)
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Cursor)))
+		i--
+		dAtA[i] = 0x12
+	}
+	if m.Host != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Host))
+		i--
+		dAtA[i] = 0x8
 	}
 	return len(dAtA) - i, nil
 }
 
-func (m *Answers) MarshalVT() (dAtA []byte, err error) {
+func (m *SyncResponse) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
 	}
@@ -2128,12 +2226,12 @@ func (m *Answers) MarshalVT() (dAtA []byte, err error) {
 	return dAtA[:n], nil
 }
 
-func (m *Answers) MarshalToVT(dAtA []byte) (int, error) {
+func (m *SyncResponse) MarshalToVT(dAtA []byte) (int, error) {
 	size := m.SizeVT()
 	return m.MarshalToSizedBufferVT(dAtA[:size])
 }
 
-func (m *Answers) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+func (m *SyncResponse) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m == nil {
 		return 0, nil
 	}
@@ -2145,6 +2243,16 @@ func (m *Answers) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.Ids != nil {
+		size, err := m.Ids.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x22
+	}
 	if len(m.Answers) > 0 {
 		for iNdEx := len(m.Answers) - 1; iNdEx >= 0; iNdEx-- {
 			size, err := m.Answers[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
@@ -2154,8 +2262,27 @@ func (m *Answers) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 			i -= size
 			i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
 			i--
-			dAtA[i] = 0xa
+			dAtA[i] = 0x1a
 		}
+	}
+	if len(m.Unsaved) > 0 {
+		for iNdEx := len(m.Unsaved) - 1; iNdEx >= 0; iNdEx-- {
+			size, err := m.Unsaved[iNdEx].MarshalToSizedBufferVT(dAtA[:i])
+			if err != nil {
+				return 0, err
+			}
+			i -= size
+			i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
+			i--
+			dAtA[i] = 0x12
+		}
+	}
+	if len(m.Cursor) > 0 {
+		i -= len(m.Cursor)
+		copy(dAtA[i:], m.Cursor)
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(len(m.Cursor)))
+		i--
+		dAtA[i] = 0xa
 	}
 	return len(dAtA) - i, nil
 }
@@ -2578,25 +2705,6 @@ func (m *Request_ListParcels) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	}
 	return len(dAtA) - i, nil
 }
-func (m *Request_Cancel) MarshalToVT(dAtA []byte) (int, error) {
-	size := m.SizeVT()
-	return m.MarshalToSizedBufferVT(dAtA[:size])
-}
-
-func (m *Request_Cancel) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
-	i := len(dAtA)
-	i--
-	if m.Cancel {
-		dAtA[i] = 1
-	} else {
-		dAtA[i] = 0
-	}
-	i--
-	dAtA[i] = 0x1
-	i--
-	dAtA[i] = 0xa8
-	return len(dAtA) - i, nil
-}
 func (m *Answer) MarshalVT() (dAtA []byte, err error) {
 	if m == nil {
 		return nil, nil
@@ -2627,15 +2735,15 @@ func (m *Answer) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
-	if m.Unavailable {
+	if m.Later {
 		i--
-		if m.Unavailable {
+		if m.Later {
 			dAtA[i] = 1
 		} else {
 			dAtA[i] = 0
 		}
 		i--
-		dAtA[i] = 0x48
+		dAtA[i] = 0x50
 	}
 	if len(m.Effects) > 0 {
 		for iNdEx := len(m.Effects) - 1; iNdEx >= 0; iNdEx-- {
@@ -2680,16 +2788,6 @@ func (m *Answer) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Key))
 		i--
 		dAtA[i] = 0x20
-	}
-	if m.Full {
-		i--
-		if m.Full {
-			dAtA[i] = 1
-		} else {
-			dAtA[i] = 0
-		}
-		i--
-		dAtA[i] = 0x18
 	}
 	if m.Refusal != nil {
 		size, err := m.Refusal.MarshalToSizedBufferVT(dAtA[:i])
@@ -2826,6 +2924,16 @@ func (m *SaveRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	if m.unknownFields != nil {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
+	}
+	if m.NoGoods {
+		i--
+		if m.NoGoods {
+			dAtA[i] = 1
+		} else {
+			dAtA[i] = 0
+		}
+		i--
+		dAtA[i] = 0x40
 	}
 	if m.Removed != nil {
 		size, err := m.Removed.MarshalToSizedBufferVT(dAtA[:i])
@@ -3953,33 +4061,66 @@ func (m *ListParcelsRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 	return len(dAtA) - i, nil
 }
 
-func (m *Requests) SizeVT() (n int) {
+func (m *SyncRequest) SizeVT() (n int) {
 	if m == nil {
 		return 0
 	}
 	var l int
 	_ = l
+	if m.Host != 0 {
+		n += 1 + protohelpers.SizeOfVarint(uint64(m.Host))
+	}
+	l = len(m.Cursor)
+	if l > 0 {
+		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	if len(m.Saves) > 0 {
+		for _, e := range m.Saves {
+			l = e.SizeVT()
+			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
+	}
 	if len(m.Requests) > 0 {
 		for _, e := range m.Requests {
 			l = e.SizeVT()
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
 	}
+	if m.Staged {
+		n += 2
+	}
+	if m.WantIds {
+		n += 2
+	}
 	n += len(m.unknownFields)
 	return n
 }
 
-func (m *Answers) SizeVT() (n int) {
+func (m *SyncResponse) SizeVT() (n int) {
 	if m == nil {
 		return 0
 	}
 	var l int
 	_ = l
+	l = len(m.Cursor)
+	if l > 0 {
+		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	if len(m.Unsaved) > 0 {
+		for _, e := range m.Unsaved {
+			l = e.SizeVT()
+			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+		}
+	}
 	if len(m.Answers) > 0 {
 		for _, e := range m.Answers {
 			l = e.SizeVT()
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
+	}
+	if m.Ids != nil {
+		l = m.Ids.SizeVT()
+		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 	}
 	n += len(m.unknownFields)
 	return n
@@ -4229,15 +4370,6 @@ func (m *Request_ListParcels) SizeVT() (n int) {
 	}
 	return n
 }
-func (m *Request_Cancel) SizeVT() (n int) {
-	if m == nil {
-		return 0
-	}
-	var l int
-	_ = l
-	n += 3
-	return n
-}
 func (m *Answer) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -4250,9 +4382,6 @@ func (m *Answer) SizeVT() (n int) {
 	if m.Refusal != nil {
 		l = m.Refusal.SizeVT()
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
-	}
-	if m.Full {
-		n += 2
 	}
 	if m.Key != 0 {
 		n += 1 + protohelpers.SizeOfVarint(uint64(m.Key))
@@ -4276,7 +4405,7 @@ func (m *Answer) SizeVT() (n int) {
 			n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
 		}
 	}
-	if m.Unavailable {
+	if m.Later {
 		n += 2
 	}
 	n += len(m.unknownFields)
@@ -4345,6 +4474,9 @@ func (m *SaveRequest) SizeVT() (n int) {
 	if m.Removed != nil {
 		l = m.Removed.SizeVT()
 		n += 1 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	if m.NoGoods {
+		n += 2
 	}
 	n += len(m.unknownFields)
 	return n
@@ -4791,7 +4923,7 @@ func (m *ListParcelsRequest) SizeVT() (n int) {
 	return n
 }
 
-func (m *Requests) UnmarshalVT(dAtA []byte) error {
+func (m *SyncRequest) UnmarshalVT(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -4814,13 +4946,100 @@ func (m *Requests) UnmarshalVT(dAtA []byte) error {
 		fieldNum := int32(wire >> 3)
 		wireType := int(wire & 0x7)
 		if wireType == 4 {
-			return fmt.Errorf("proto: Requests: wiretype end group for non-group")
+			return fmt.Errorf("proto: SyncRequest: wiretype end group for non-group")
 		}
 		if fieldNum <= 0 {
-			return fmt.Errorf("proto: Requests: illegal tag %d (wire type %d)", fieldNum, wire)
+			return fmt.Errorf("proto: SyncRequest: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
 		case 1:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Host", wireType)
+			}
+			m.Host = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Host |= int64(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Cursor", wireType)
+			}
+			var byteLen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				byteLen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if byteLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + byteLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Cursor = append(m.Cursor[:0], dAtA[iNdEx:postIndex]...)
+			if m.Cursor == nil {
+				m.Cursor = []byte{}
+			}
+			iNdEx = postIndex
+		case 3:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Saves", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Saves = append(m.Saves, &SaveRequest{})
+			if err := m.Saves[len(m.Saves)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 4:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Requests", wireType)
 			}
@@ -4854,6 +5073,46 @@ func (m *Requests) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 5:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Staged", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.Staged = bool(v != 0)
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field WantIds", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.WantIds = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -4876,7 +5135,7 @@ func (m *Requests) UnmarshalVT(dAtA []byte) error {
 	}
 	return nil
 }
-func (m *Answers) UnmarshalVT(dAtA []byte) error {
+func (m *SyncResponse) UnmarshalVT(dAtA []byte) error {
 	l := len(dAtA)
 	iNdEx := 0
 	for iNdEx < l {
@@ -4899,13 +5158,81 @@ func (m *Answers) UnmarshalVT(dAtA []byte) error {
 		fieldNum := int32(wire >> 3)
 		wireType := int(wire & 0x7)
 		if wireType == 4 {
-			return fmt.Errorf("proto: Answers: wiretype end group for non-group")
+			return fmt.Errorf("proto: SyncResponse: wiretype end group for non-group")
 		}
 		if fieldNum <= 0 {
-			return fmt.Errorf("proto: Answers: illegal tag %d (wire type %d)", fieldNum, wire)
+			return fmt.Errorf("proto: SyncResponse: illegal tag %d (wire type %d)", fieldNum, wire)
 		}
 		switch fieldNum {
 		case 1:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Cursor", wireType)
+			}
+			var byteLen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				byteLen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if byteLen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + byteLen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Cursor = append(m.Cursor[:0], dAtA[iNdEx:postIndex]...)
+			if m.Cursor == nil {
+				m.Cursor = []byte{}
+			}
+			iNdEx = postIndex
+		case 2:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Unsaved", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			m.Unsaved = append(m.Unsaved, &Answer{})
+			if err := m.Unsaved[len(m.Unsaved)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 3:
 			if wireType != 2 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Answers", wireType)
 			}
@@ -4936,6 +5263,42 @@ func (m *Answers) UnmarshalVT(dAtA []byte) error {
 			}
 			m.Answers = append(m.Answers, &Answer{})
 			if err := m.Answers[len(m.Answers)-1].UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+				return err
+			}
+			iNdEx = postIndex
+		case 4:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Ids", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if m.Ids == nil {
+				m.Ids = &IdBlock{}
+			}
+			if err := m.Ids.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
 				return err
 			}
 			iNdEx = postIndex
@@ -5788,27 +6151,6 @@ func (m *Request) UnmarshalVT(dAtA []byte) error {
 				m.Request = &Request_ListParcels{ListParcels: v}
 			}
 			iNdEx = postIndex
-		case 21:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Cancel", wireType)
-			}
-			var v int
-			for shift := uint(0); ; shift += 7 {
-				if shift >= 64 {
-					return protohelpers.ErrIntOverflow
-				}
-				if iNdEx >= l {
-					return io.ErrUnexpectedEOF
-				}
-				b := dAtA[iNdEx]
-				iNdEx++
-				v |= int(b&0x7F) << shift
-				if b < 0x80 {
-					break
-				}
-			}
-			b := bool(v != 0)
-			m.Request = &Request_Cancel{Cancel: b}
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -5915,26 +6257,6 @@ func (m *Answer) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
-		case 3:
-			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Full", wireType)
-			}
-			var v int
-			for shift := uint(0); ; shift += 7 {
-				if shift >= 64 {
-					return protohelpers.ErrIntOverflow
-				}
-				if iNdEx >= l {
-					return io.ErrUnexpectedEOF
-				}
-				b := dAtA[iNdEx]
-				iNdEx++
-				v |= int(b&0x7F) << shift
-				if b < 0x80 {
-					break
-				}
-			}
-			m.Full = bool(v != 0)
 		case 4:
 			if wireType != 0 {
 				return fmt.Errorf("proto: wrong wireType = %d for field Key", wireType)
@@ -6077,9 +6399,9 @@ func (m *Answer) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
-		case 9:
+		case 10:
 			if wireType != 0 {
-				return fmt.Errorf("proto: wrong wireType = %d for field Unavailable", wireType)
+				return fmt.Errorf("proto: wrong wireType = %d for field Later", wireType)
 			}
 			var v int
 			for shift := uint(0); ; shift += 7 {
@@ -6096,7 +6418,7 @@ func (m *Answer) UnmarshalVT(dAtA []byte) error {
 					break
 				}
 			}
-			m.Unavailable = bool(v != 0)
+			m.Later = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])
@@ -6608,6 +6930,26 @@ func (m *SaveRequest) UnmarshalVT(dAtA []byte) error {
 				return err
 			}
 			iNdEx = postIndex
+		case 8:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field NoGoods", wireType)
+			}
+			var v int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				v |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			m.NoGoods = bool(v != 0)
 		default:
 			iNdEx = preIndex
 			skippy, err := protohelpers.Skip(dAtA[iNdEx:])

@@ -1,8 +1,13 @@
 package client
 
 import (
+	"cmp"
 	"iter"
+	"maps"
+	"slices"
 	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/nexus/nexus/api"
 )
@@ -20,56 +25,37 @@ type Claim struct {
 	Components Components
 	Items      Items
 
-	host                *Host
-	keyQueue            *keyQueue // nil once the claim is over
-	key, session, epoch int64
+	host       *Host
+	key, epoch int64
+	held       bool
 
-	version     int64 // of the last snapshot
-	base        int64 // the last version seen committed
-	maybeStored int64 // the last version that cannot be ruled out as stored
-	state       stateShadow
+	saved       *api.Data // its parts and maps, as nexus has them
 	balances    []balance
-	components  entries[api.Component, *api.Component]
-
-	interval, due time.Duration
-	position      int // in the schedule
-	leaving       int // unanswered logouts
-	released      bool
-	trouble       *api.Refusal // why it is not saved
+	inFlight    *snapshot
+	inRound     bool // the round that is being put together has it
+	overdue     bool // its autosave waits for the goods
+	interval    time.Duration
+	position    int  // in the schedule
+	leaving     int  // unanswered logouts
+	abandoned   bool // so nothing saves it but an earlier request
+	released    bool
+	disowned    bool         // the game was never handed it, so it has no events
+	waitingSave *operation   // the last of its operations, if that is a Save that no round has taken
+	doubted     *api.Refusal // the news that it has ended
+	trouble     *api.Refusal // why it is not saved
+	reported    string       // the refusal of an autosave that the game last heard of
 }
 
 // Claim asks for a character, plot or guild. The answer is [Claimed].
-func (h *Host) Claim(key int64) Ticket { return h.claim(&api.ClaimRequest{Key: key}) }
+func (h *Host) Claim(key int64) Ticket { return h.submit(&api.ClaimRequest{Key: key}) }
 
 // ClaimWorld asks for the world key with this name, and creates it if need be. The answer is [Claimed].
-func (h *Host) ClaimWorld(name string) Ticket { return h.claim(&api.ClaimRequest{World: name}) }
-
-func (h *Host) claim(request *api.ClaimRequest) Ticket {
-	request.Operation = newOperationID()
-	if l := h.keyQueues[request.Target()]; l != nil && l.waiting.len() > 0 && l.waiting.first().unavailable {
-		op := &operation{}
-		h.count(op)
-		h.refuse(op, databaseAway(l.key))
-		return Ticket{op}
-	}
-	return h.submit(request)
-}
-
-// turnAway refuses a claim rather than keep a player waiting through an outage. The request itself
-// goes on as a cancelled one, since an earlier sending of it may have won the key.
-func (h *Host) turnAway(op *operation) {
-	h.refused(op, databaseAway(op.keyQueues[0].key))
-	op.cancelled, op.unavailable = true, true
-}
-
-func databaseAway(key int64) *api.Refusal {
-	return api.RefuseKey(api.Code_UNAVAILABLE, key, "nexus cannot reach its database: try again later")
-}
+func (h *Host) ClaimWorld(name string) Ticket { return h.submit(&api.ClaimRequest{World: name}) }
 
 // Claimed returns the host's claim on a key, or nil.
 func (h *Host) Claimed(key int64) *Claim {
-	if l := h.keyQueues[key]; l != nil {
-		return l.claim
+	if c := h.claims[key]; c != nil && !c.disowned {
+		return c
 	}
 	return nil
 }
@@ -77,60 +63,189 @@ func (h *Host) Claimed(key int64) *Claim {
 // Claims yields the host's claims, in no order.
 func (h *Host) Claims() iter.Seq[*Claim] {
 	return func(yield func(*Claim) bool) {
-		for _, l := range h.keyQueues {
-			if l.claim != nil && !yield(l.claim) {
+		for _, c := range h.claims {
+			if !c.disowned && !yield(c) {
 				return
 			}
 		}
 	}
 }
 
+func (h *Host) sortedClaims() []*Claim {
+	return slices.SortedFunc(maps.Values(h.claims), func(a, b *Claim) int { return cmp.Compare(a.key, b.key) })
+}
+
 // Key is the key that is claimed.
 func (c *Claim) Key() int64 { return c.key }
 
 // Held reports whether the claim stands, as far as the host knows.
-func (c *Claim) Held() bool { return c.keyQueue != nil }
+func (c *Claim) Held() bool { return c.held }
 
-func (c *Claim) isCharacter() bool { return c.About.GetCharacter() != nil }
-
-// hold makes a claim out of what was loaded, which it takes over rather than copies.
-func (h *Host) hold(l *keyQueue, answer *api.Answer) *Claim {
-	data := answer.Snapshot.GetData()
-	c := &Claim{
-		About: answer.Snapshot, Currencies: orEmptyMap(data.GetCurrencies()), Components: orEmptyMap(data.GetComponents()),
-		host: h, keyQueue: l, key: l.key, session: h.id, epoch: answer.Epoch,
+// Save saves the claim in the next round. The answer is [Saved].
+// Calls that wait for the same round share one save and one ticket.
+func (c *Claim) Save() Ticket {
+	if c.waitingSave != nil {
+		return Ticket{c.waitingSave}
 	}
-	c.About.Data = nil
-	if c.isCharacter() {
-		c.State = filled(data.GetState())
-		h.population.Add(1)
+	op := &operation{asked: c.host.link.now()}
+	if c.enqueue(op); c.held {
+		c.waitingSave = op
 	}
-	c.Items.load(c, data.GetItems())
-	// What differs from nothing at version 0 is what was loaded, and is not dirty.
-	c.diffFields(&stamp{}, &changeSet{})
-	l.claim = c
-	h.autosaves.add(c, h.options.SaveInterval)
-	return c
+	return Ticket{op}
 }
 
-func (h *Host) end(c *Claim) {
-	if !c.Held() {
-		return
+// LogOut makes a last save and ends the claim, together. The answer is [Released]. The save is taken once the claim's
+// earlier answers have been polled, and a change after that is reported as [Unsaved]. If it is refused the claim
+// stands: correct it and try again, or [Claim.Abandon].
+func (c *Claim) LogOut() Ticket { return c.leave(&api.ReleaseRequest{}, false) }
+
+// Abandon ends the claim and discards its unsaved changes. The answer is [Released].
+func (c *Claim) Abandon() Ticket { return c.leave(&api.ReleaseRequest{}, true) }
+
+// HandOff is LogOut, after which only the given host may claim the key for a time:
+// at most the lease, which is also what 0 means.
+func (c *Claim) HandOff(host int64, within time.Duration) Ticket {
+	request := &api.ReleaseRequest{ReserveFor: host}
+	if within != 0 {
+		request.ReserveTime = durationpb.New(within)
 	}
-	if c.isCharacter() {
-		h.population.Add(-1)
-	}
-	h.autosaves.remove(c)
-	c.keyQueue.claim = nil
-	h.dropIfIdle(c.keyQueue)
-	c.keyQueue = nil
+	return c.leave(request, false)
 }
 
-// name identifies the claim to the server, and saves nothing.
-func (c *Claim) name() *api.SaveRequest {
-	return &api.SaveRequest{Key: c.key, Host: c.session, Epoch: c.epoch}
+func (c *Claim) leave(request *api.ReleaseRequest, abandons bool) Ticket {
+	request.Save = c.reference()
+	c.leaving++
+	c.abandoned = c.abandoned || abandons
+	return c.enqueue(&operation{request: api.NewRequest(request), abandons: abandons})
 }
+
+// enqueue lets a claim's first logout and its saves past the caps, since the number of claims bounds those.
+func (c *Claim) enqueue(op *operation) Ticket {
+	h := c.host
+	op.keys, op.claims = []int64{c.key}, []*Claim{c}
+	if op.request != nil && c.leaving > 1 {
+		if !h.admit(op) {
+			return Ticket{op}
+		}
+	} else {
+		h.pending++
+	}
+	if c.held {
+		h.enqueue(op)
+	} else {
+		h.refuse(op, c.over())
+	}
+	return Ticket{op}
+}
+
+// disown releases a claim that the game has not been handed, ahead of all that waits for its key.
+func (c *Claim) disown() {
+	if h := c.host; c.held {
+		op := c.Abandon().op
+		op.cancelled, c.disowned = true, true
+		h.queue = slices.Insert(h.queue[:len(h.queue)-1], 0, op)
+	}
+}
+
+// reference names the claim in a request.
+func (c *Claim) reference() *api.SaveRequest { return &api.SaveRequest{Key: c.key, Epoch: c.epoch} }
 
 func (c *Claim) over() *api.Refusal {
 	return api.RefuseKey(api.Code_CLAIM_LOST, c.key, "the claim on %d is over", c.key)
+}
+
+func (h *Host) granted(op *operation, answer *api.Answer) {
+	if h.state != registered {
+		h.refuse(op, api.RefuseKey(api.Code_HOST_ENDED, answer.Key, "the host ended before the claim arrived"))
+		return
+	}
+	if old := h.claims[answer.Key]; old != nil {
+		h.lose(old, old.over()) // It must have ended, or this one would have been refused.
+	}
+	c := h.hold(answer)
+	if op.granted = c; h.closed {
+		h.refuse(op, api.RefuseKey(api.Code_HOST_ENDED, c.key, "the host closed before the claim arrived"))
+	} else {
+		h.finish(op, Claimed{Ticket{op}, c})
+	}
+	if op.cancelled || h.closed {
+		c.disown()
+	} else if c.About.GetCharacter().GetParcelsWaiting() {
+		h.emit(ParcelWaiting{Claim: c})
+	}
+}
+
+// hold makes a claim out of what was loaded, which it takes over rather than copies.
+func (h *Host) hold(answer *api.Answer) *Claim {
+	data := orEmpty(answer.Snapshot.GetData())
+	c := &Claim{
+		About: answer.Snapshot, Currencies: orEmptyMap(data.Currencies), Components: orEmptyMap(data.Components),
+		host: h, key: answer.Key, epoch: answer.Epoch, held: true,
+	}
+	if c.About.Data = nil; c.About.GetCharacter() != nil {
+		c.State = orEmpty(data.State)
+		h.population++
+	}
+	c.saved = c.parts().CloneVT()
+	if c.State != nil {
+		c.State.Fill()
+	}
+	for currency, amount := range c.Currencies {
+		c.balances = append(c.balances, balance{currency: currency, saved: amount})
+	}
+	c.Items.load(c, data.Items)
+	h.claims[c.key] = c
+	h.schedule.add(c, h.options.SaveInterval, h.link.now())
+	return c
+}
+
+func (h *Host) drop(c *Claim) {
+	if c.About.GetCharacter() != nil {
+		h.population--
+	}
+	h.schedule.remove(c)
+	delete(h.claims, c.key)
+	c.held, c.waitingSave = false, nil
+}
+
+func (h *Host) release(c *Claim, saved bool) {
+	if c.released = true; !c.held {
+		return
+	}
+	if h.drop(c); saved {
+		h.watch(watched{claim: c})
+	}
+}
+
+func (h *Host) lose(c *Claim, reason *api.Refusal) {
+	if c.held {
+		c.trouble = reason
+		h.drop(c)
+		h.emit(Lost{c, reason})
+	}
+}
+
+// heardLost drops a claim that nexus says has ended. If its goods have changed in a way that nexus has not seen,
+// others may have gained by that, so it is sent once more and nexus says whether the host can go on.
+func (c *Claim) heardLost(refusal *api.Refusal) {
+	c.doubted = cmp.Or(c.doubted, refusal)
+	if s := c.inFlight; s != nil && s.save.ChangesGoods() || !c.goodsChanged() {
+		c.host.lose(c, c.doubted)
+	} else {
+		c.host.schedule.makeDue(c)
+	}
+}
+
+func orEmpty[T any](p *T) *T {
+	if p == nil {
+		return new(T)
+	}
+	return p
+}
+
+func orEmptyMap[K comparable, V any](m map[K]V) map[K]V {
+	if m == nil {
+		return map[K]V{}
+	}
+	return m
 }

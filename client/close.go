@@ -1,15 +1,10 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-
-	"connectrpc.com/connect/v2"
-
-	"github.com/nexus/nexus/api"
 )
 
 // An UnsavedError names the keys whose last save Close could not confirm.
@@ -31,23 +26,28 @@ func (h *Host) Close(ctx context.Context) error {
 		return nil
 	}
 	h.closed = true
-	claims := slices.SortedFunc(h.Claims(), func(a, b *Claim) int { return cmp.Compare(a.key, b.key) })
+	claims := h.sortedClaims()
 	err := h.logOut(ctx, claims)
-	h.stop() // A pulse after the end would register the host anew.
-	if err == nil {
-		// With work unanswered the lease is left to lapse, since that work may yet commit.
-		err = h.endHost(ctx)
+	if n := h.network; err == nil { // With work unanswered the lease is left to lapse, since that work may yet commit.
+		if _, err = call(ctx, n.nodes, endHost(h.id), unlessKeyRejected); err != nil {
+			err = fmt.Errorf("end the host: %w", err)
+		}
 	}
-	h.shutDown()
+	h.network.stop()
+	h.network.background.Wait()
+	h.network.alarm.Stop()
+	h.network.close()
+	h.state, h.network.inbox = ended, nil
 
 	var unsaved UnsavedError
 	causes := []error{err}
 	for _, c := range claims {
-		if !c.released {
-			unsaved.Keys = append(unsaved.Keys, c.key)
-			causes = append(causes, c.trouble.Err())
+		if !c.released && !c.disowned {
+			unsaved.Keys, causes = append(unsaved.Keys, c.key), append(causes, c.trouble.Err())
 		}
-		h.end(c)
+		if c.held {
+			h.drop(c)
+		}
 	}
 	if unsaved.Keys == nil {
 		return err
@@ -72,35 +72,23 @@ func (h *Host) logOut(ctx context.Context, claims []*Claim) error {
 	return h.logOut(ctx, slices.DeleteFunc(leaving, func(c *Claim) bool { return !c.Held() }))
 }
 
+// drain runs rounds until all is answered. Their events wait for a Poll.
 func (h *Host) drain(ctx context.Context) error {
 	for {
-		for h.inbox.moveTo(&h.arrived); h.arrived.len() > 0; {
-			h.apply(h.arrived.pop())
+		h.link.receive()
+		if h.flight == nil && h.state != registered {
+			h.refuseQueued(func(*operation) bool { return true })
 		}
-		if h.pending == 0 {
+		if h.flight == nil && h.state == registered {
+			h.startRound()
+		}
+		if h.Pending() == 0 {
 			return nil
 		}
 		select {
-		case <-h.inbox.ready:
+		case <-h.network.ready:
 		case <-ctx.Done():
-			return errors.Join(fmt.Errorf("%d requests are unanswered: %w", h.pending, context.Cause(ctx)), h.outage)
+			return errors.Join(fmt.Errorf("%d requests are unanswered: %w", h.Pending(), context.Cause(ctx)), h.outage)
 		}
 	}
-}
-
-func (h *Host) endHost(ctx context.Context) error {
-	_, err := call(ctx, h.nodes, func(ctx context.Context, c *connect.Client) (*api.EndHostResponse, error) {
-		return api.NewHostServiceClient(c).EndHost(ctx, &api.EndHostRequest{Host: h.id})
-	}, unlessKeyRejected)
-	if err != nil {
-		return fmt.Errorf("end the host: %w", err)
-	}
-	return nil
-}
-
-func (h *Host) shutDown() {
-	h.stop()
-	h.background.Wait()
-	h.autosaves.alarm.Stop()
-	h.nodes.close()
 }

@@ -63,7 +63,7 @@ func (h *Host) CheckContent() Ticket {
 // The answer is [ContentFetched], or a refusal with NOT_FOUND for an unknown kind.
 func (h *Host) FetchContent(kinds ...string) Ticket {
 	kinds = slices.Clone(kinds)
-	return askInSteps(h, h.callSlots, func() (Content, error) {
+	return askInSteps(h, h.network.callSlots, func() (Content, error) {
 		for {
 			// A load between two pages means starting over.
 			if content, err := h.fetchContent(kinds); api.RefusalOf(err).GetCode() != api.Code_VERSION_CONFLICT {
@@ -74,7 +74,7 @@ func (h *Host) FetchContent(kinds ...string) Ticket {
 }
 
 func (h *Host) fetchContent(kinds []string) (Content, error) {
-	stored, err := call(h.alive, h.nodes, contentVersion, always)
+	stored, err := retry(h.network, contentVersion)
 	if err != nil {
 		return Content{}, err
 	}
@@ -95,9 +95,9 @@ func (h *Host) fetchContent(kinds []string) (Content, error) {
 }
 
 func (h *Host) listDefinitions(request *api.ListDefinitionsRequest) (*api.DefinitionPage, error) {
-	return call(h.alive, h.nodes, func(ctx context.Context, c *connect.Client) (*api.DefinitionPage, error) {
+	return retry(h.network, func(ctx context.Context, c *connect.Client) (*api.DefinitionPage, error) {
 		return api.NewContentServiceClient(c).ListDefinitions(ctx, request)
-	}, always)
+	})
 }
 
 func contentVersion(ctx context.Context, c *connect.Client) (*api.ContentVersion, error) {

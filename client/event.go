@@ -56,8 +56,8 @@ type (
 	Done struct {
 		Ticket Ticket
 	}
-	// Refused says that a request changed nothing, unless its code is EXPIRED, which leaves that
-	// unknown. What was unsaved stays so, and what a transfer set aside is back.
+	// Refused says that a request changed nothing, unless its code is EXPIRED: nexus has then been
+	// recovered or has forgotten the host, and cannot tell. What was unsaved stays so, and what a transfer set aside is back.
 	Refused struct {
 		Ticket  Ticket
 		Refusal *api.Refusal
@@ -68,6 +68,15 @@ type (
 	Lost struct {
 		Claim  *Claim
 		Reason *api.Refusal
+	}
+	// Unsaved reports a bug in the game: it changed a claim after its last save was taken, or added to an
+	// item that was gone. That change is not stored. It is also logged as an error.
+	Unsaved struct {
+		Claim *Claim
+		// Item is set if the change was to an item that had been destroyed or given away.
+		Item *Item
+		// Changes holds what a claim would have had to save.
+		Changes *api.Data
 	}
 	// Kicked asks the game to log a character out.
 	Kicked struct {
@@ -103,6 +112,11 @@ func (e Created) ticket() Ticket     { return e.Ticket }
 func (e Done) ticket() Ticket        { return e.Ticket }
 func (e Refused) ticket() Ticket     { return e.Ticket }
 
+func (e Lost) about() *Claim          { return e.Claim }
+func (e Kicked) about() *Claim        { return e.Claim }
+func (e ParcelWaiting) about() *Claim { return e.Claim }
+
+func (Unsaved) ticket() Ticket       { return Ticket{} }
 func (Lost) ticket() Ticket          { return Ticket{} }
 func (Kicked) ticket() Ticket        { return Ticket{} }
 func (ParcelWaiting) ticket() Ticket { return Ticket{} }

@@ -1,86 +1,208 @@
 package client
 
 import (
-	"context"
-	"fmt"
-	"sync"
-	"sync/atomic"
+	"errors"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/nexus/nexus/api"
 )
 
 // A Host is one run of a game server, as nexus knows it. It is not safe for concurrent use.
+//
+// It has no I/O, clock or goroutine of its own: it reaches all three through its link.
 type Host struct {
-	// Shared with the background.
-	options    Options
-	nodes      *nodes
-	outbox     *outbox
-	inbox      inbox
-	stream     atomic.Pointer[stream]
-	population atomic.Int32
-	pulseNow   signal
-	callSlots  chan struct{}
-	shopSlots  chan struct{} // apart, since purchases may wait for another database
-	alive      context.Context
-	stop       context.CancelFunc
-	background sync.WaitGroup
+	options Options
+	link    link
+	network *network // the link, for calls outside rounds. Scenario tests have none.
 
-	// The game loop's own.
-	id           int64
-	keyQueues    map[int64]*keyQueue
-	ids          idPool
-	autosaves    schedule
-	arrived      queue[delivery]
-	events       queue[Event]
+	id         int64
+	cursor     []byte
+	ids        []*api.IdBlock
+	state      hostState
+	outage     error // why pulses fail
+	claims     map[int64]*Claim
+	population int32
+	schedule   schedule
+
+	queue        []*operation // waiting for a round
+	flight       *flight      // the round that has no reply yet
+	events       []Event
+	earlyNotices []*api.Notice // that may be about a claim in the flight
+	watched      []watched
+	nextWatch    time.Duration
+	unnumbered   []*Item // made while there were no ids
+	lastTicket   uint64
 	pending      int
 	pendingBytes int
-	outage       error
-	ended        bool // by nexus, and not yet registered anew
 	closed       bool
 }
 
-// Connect registers a new host. It keeps trying the addresses until ctx ends, unless the key is
-// rejected. ctx does not bound the host's life: [Host.Close] ends that.
-func Connect(ctx context.Context, options Options) (*Host, error) {
-	h, err := newHost(options)
-	if err != nil {
-		return nil, fmt.Errorf("connect to nexus: %w", err)
-	}
-	s, err := h.register(ctx, func(err error) bool {
-		h.options.Log.Warn("cannot register with nexus", "error", err)
-		return unlessKeyRejected(err)
-	})
-	if err != nil {
-		h.shutDown()
-		return nil, fmt.Errorf("connect to nexus: %w", err)
-	}
-	h.begin(s)
-	h.background.Go(h.keepStream)
-	h.background.Go(func() { h.keepSession(s) })
-	return h, nil
+type hostState int
+
+const (
+	registering hostState = iota
+	registered
+	ended // by nexus. It registers anew once no round is in flight.
+)
+
+// A link is a host's way to nodes and to the clock. Each call returns at once, and goes on trying
+// until it has an answer, which a later receive hands to the host.
+type link interface {
+	// register ends a host, unless that is 0, and leads to Host.registered.
+	register(previous int64)
+	// sync leads to Host.synced or Host.roundRefused, and before that perhaps to Host.databaseAway.
+	sync(*api.SyncRequest)
+	// pulse leads to Host.pulsed or Host.end, and before that perhaps to Host.unreachable.
+	pulse(*api.PulseRequest)
+	// receive hands the host all the answers that have come.
+	receive()
+	// wake has Ready fire at a time, or at once if that has passed.
+	wake(at time.Duration)
+	now() time.Duration
 }
 
-func newHost(options Options) (*Host, error) {
-	options, err := options.withDefaults()
-	if err != nil {
-		return nil, err
-	}
-	h := &Host{
-		options:   options,
-		outbox:    newOutbox(),
-		inbox:     inbox{ready: newSignal()},
-		pulseNow:  newSignal(),
-		callSlots: make(chan struct{}, maxCalls), shopSlots: make(chan struct{}, maxCalls),
-		keyQueues: map[int64]*keyQueue{},
-	}
-	if h.nodes, err = newNodes(options); err != nil {
-		return nil, err
-	}
-	h.autosaves.init(h.inbox.ready)
-	h.alive, h.stop = context.WithCancel(context.Background())
-	return h, nil
+func newHost(options Options, link link) *Host {
+	return &Host{options: options, link: link, claims: map[int64]*Claim{}}
 }
 
 // ID is the host's number, which a handoff names. It changes with a [Registered] event.
 func (h *Host) ID() int64 { return h.id }
 
-// Pending counts the requests whose answers have not been polled, autosaves among them.
-func (h *Host) Pending() int { return h.pending }
+// Pending counts the requests whose answers have not come, and the round in flight if it carries none.
+func (h *Host) Pending() int {
+	if h.flight != nil && len(h.flight.operations) == 0 {
+		return h.pending + 1
+	}
+	return h.pending
+}
+
+// Poll applies the answers that have come, and yields their events. Then it sends the saves that are due and the
+// requests that wait, unless a round is in flight. It never blocks. The loop may make requests, and may break:
+// the other events, and the round, then wait for the next Poll.
+//
+// A host that is not polled for a lease lapses, and others may take its claims.
+func (h *Host) Poll() iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		h.link.receive()
+		// What the loop's own requests cause waits, or a game that asks again on every refusal would never leave.
+		for n := len(h.events); n > 0 && len(h.events) > 0; n-- {
+			event := h.events[0]
+			h.events[0], h.events = nil, h.events[1:]
+			if isWanted(event) && !yield(event) {
+				h.link.wake(0)
+				return
+			}
+		}
+		h.send()
+	}
+}
+
+// send starts whatever can be started.
+func (h *Host) send() {
+	if h.flight == nil && h.state == ended && !h.closed {
+		h.state = registering
+		h.refuseQueued(func(op *operation) bool { return op.inDoubt || len(op.claims) > 0 })
+		h.link.register(h.id)
+	}
+	if h.flight == nil && h.state == registered {
+		h.startRound()
+	}
+	if len(h.events) > 0 {
+		h.link.wake(0)
+	}
+}
+
+// refuseQueued answers the requests that have no meaning once the host has ended.
+func (h *Host) refuseQueued(which func(*operation) bool) {
+	h.queue = slices.DeleteFunc(h.queue, func(op *operation) bool {
+		if !which(op) {
+			return false
+		}
+		h.refuse(op, api.HostEnded())
+		return true
+	})
+}
+
+func (h *Host) emit(event Event) { h.events = append(h.events, event) }
+
+// registered drops the ids of an earlier registration, which may be from before a restore.
+func (h *Host) registered(reply *api.RegisterHostResponse) {
+	if h.id != 0 {
+		h.emit(Registered{reply.Host})
+	}
+	h.id, h.cursor, h.ids, h.state = reply.Host, reply.Cursor, []*api.IdBlock{reply.Ids}, registered
+	h.link.pulse(&api.PulseRequest{Host: h.id, Wait: h.outage == nil})
+}
+
+// end loses every claim, since nexus has ended the host.
+func (h *Host) end(id int64) {
+	if id != h.id || h.state != registered {
+		return
+	}
+	h.state = ended
+	for _, c := range h.sortedClaims() {
+		h.lose(c, api.HostEnded())
+	}
+}
+
+// pulsed takes in news, and pulses again. As that happens only inside Poll, a game that hangs lets its players go.
+func (h *Host) pulsed(id int64, reply *api.PulseResponse) {
+	if id != h.id || h.state != registered {
+		return
+	}
+	if h.outage != nil {
+		h.outage = nil
+		h.emit(Reachable{})
+	}
+	next := &api.PulseRequest{Host: h.id, Population: h.population, Wait: true}
+	for _, notice := range reply.Notices {
+		next.Seen = append(next.Seen, notice.Id)
+		h.notify(notice)
+	}
+	h.link.pulse(next)
+}
+
+// unreachable tells the game when an outage starts, and again if it turns out to be a rejected key.
+func (h *Host) unreachable(err error) {
+	if h.outage == nil || errors.Is(err, ErrKeyRejected) && !errors.Is(h.outage, ErrKeyRejected) {
+		h.outage = err
+		h.emit(Unreachable{err})
+	}
+}
+
+func (h *Host) notify(notice *api.Notice) {
+	switch c := h.claims[notice.Key]; {
+	case c == nil || c.epoch != notice.Epoch:
+		if h.flight != nil { // A pulse can overtake the answer to the claim that its news is about.
+			h.earlyNotices = append(h.earlyNotices, notice)
+		}
+	case notice.Kind == api.NoticeKind_LOST:
+		// Whether dropping the claim alone is safe is for nexus to say, once it sees what the claim has changed.
+		c.doubted = api.RefuseKey(api.Code_CLAIM_LOST, c.key, "the claim was ended: %s", notice.Reason)
+		h.schedule.makeDue(c)
+	case notice.Kind == api.NoticeKind_KICKED:
+		h.emit(Kicked{c, notice.Reason})
+	case notice.Kind == api.NoticeKind_PARCEL_WAITING:
+		h.emit(ParcelWaiting{c, notice.Parcel})
+	}
+}
+
+// nextID returns 0 if there is none left, which only an outage can cause.
+func (h *Host) nextID() (id int64) {
+	for len(h.ids) > 0 && h.ids[0].Count == 0 {
+		h.ids = h.ids[1:]
+	}
+	if len(h.ids) > 0 {
+		id = h.ids[0].First
+		h.ids[0].First++
+		h.ids[0].Count--
+	}
+	return id
+}
+
+// needsIDs asks early, since the reserve has to outlast an outage.
+func (h *Host) needsIDs() bool {
+	return len(h.ids) == 0 || h.ids[len(h.ids)-1].Count < api.MaxIDBlock/2
+}

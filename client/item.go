@@ -19,25 +19,40 @@ type Item struct {
 	Count      int64
 	Durability int32
 
-	moved   bool  // to another spot, since the last snapshot
-	taken   bool  // set aside whole
-	aside   int64 // the part of its count that transfers have set aside
-	changed int64
-	sent    itemShadow
-	holder  *Claim // nil once it is gone
-
-	id       int64
-	spot     spot
-	pins     int // the unanswered transfers that rely on it staying where it is
-	contents []*Item
+	// The rest lies apart, so that a look at every claim's goods reads as little memory as it can.
+	*itemRecord
 }
 
-// An itemShadow has a count of 0 until its item has been in a snapshot.
-type itemShadow struct {
+type itemRecord struct {
+	id       int64
+	holder   *Claim // nil once it is gone
+	spot     spot
+	contents []*Item
+	saved    itemValues // with a count of 0 while nexus does not have it
+
+	taken bool  // set aside whole
+	aside int64 // the part of its count that transfers have set aside
+	pins  int   // the unanswered transfers that rely on it staying where it is
+}
+
+// itemValues are what is saved of an item.
+type itemValues struct {
+	traits
+	spot      spot
+	placement *api.Placement
+	count     int64
+}
+
+// Traits are what two stacks must have in common to merge.
+type traits struct {
 	definition, properties string
-	placement              *api.Placement
-	count                  int64
 	durability             int32
+}
+
+func (it *Item) traits() traits { return traits{it.Definition, it.Properties, it.Durability} }
+
+func (it *Item) setTraits(t traits) {
+	it.Definition, it.Properties, it.Durability = t.definition, t.properties, t.durability
 }
 
 // A spot is a slot in a container, or in none. Any number of items share the empty slot.
@@ -82,13 +97,8 @@ func (it *Item) usable() bool {
 	return it.Count != 0
 }
 
-// total is the count to store. Whatever is added to a stack that is set aside whole stays behind.
-func (it *Item) total() int64 {
-	if it.taken {
-		return it.aside
-	}
-	return it.Count + it.aside
-}
+// total is the count to store.
+func (it *Item) total() int64 { return it.Count + it.aside }
 
 func (it *Item) inside(container *Item) bool {
 	return it != nil && (it == container || it.spot.container.inside(container))

@@ -6,20 +6,22 @@ import (
 	"github.com/nexus/nexus/api"
 )
 
-// Items are all that a claim holds, at any depth. An item leaves for another key only by a transfer.
+// Items are all that a claim holds, at any depth. An item keeps its id between keys only by a transfer.
 // The errors are refusals, with the codes that the server would give.
 type Items struct {
 	claim *Claim
-	list  []*Item // keeps those that are gone until the next snapshot
+	list  []*Item // keeps those that are gone until nexus knows that
 	// The indexes are built on first use, which a claim that only saves never pays for.
 	byID   map[int64]*Item
 	bySpot map[spot]*Item
 
 	reserved map[spot]int     // by transfers that will fill them
-	shared   map[*Item]traits // with transfers that take part of them or add to them
+	shared   map[*Item]traits // with transfers that take from them or add to them
 
-	unnumbered []*Item
-	removals   []removal
+	// unchanged is a fingerprint under which the goods are known to be as saved, or 0.
+	unchanged uint64
+	// setAsideSince says that Count has changed its meaning since the last snapshot, whose fingerprint is then no use.
+	setAsideSince bool
 }
 
 // All yields the items that the game may use. The loop may change them.
@@ -51,7 +53,7 @@ func (s *Items) Free(container *Item, slot string) bool {
 
 // Create makes a stack of one. If the slot is empty text or is not free, the item lies loose.
 func (s *Items) Create(definition, slot string) *Item {
-	it := &Item{Definition: definition, Count: 1, holder: s.claim}
+	it := &Item{Definition: definition, Count: 1, itemRecord: &itemRecord{holder: s.claim}}
 	s.list = append(s.list, it)
 	s.assignID(it)
 	if slot != "" && s.Free(nil, slot) {
@@ -87,7 +89,6 @@ func (s *Items) Swap(a, b *Item) error {
 	spotA, spotB := a.spot, b.spot
 	a.place(spotB)
 	b.place(spotA)
-	a.moved, b.moved = true, true
 	return nil
 }
 
@@ -135,5 +136,69 @@ func (s *Items) put(it *Item, to spot) {
 		s.destroy(usedUp)
 	}
 	it.place(to)
-	it.moved = true
+}
+
+func (s *Items) find(id int64) *Item {
+	if s.byID == nil {
+		s.byID = make(map[int64]*Item, len(s.list))
+		for _, it := range s.list {
+			if it.holder != nil {
+				s.index(it)
+			}
+		}
+	}
+	return s.byID[id]
+}
+
+func (s *Items) index(it *Item) {
+	if s.byID != nil && it.id != 0 {
+		s.byID[it.id] = it
+	}
+}
+
+func (s *Items) occupant(at spot) *Item {
+	if at.slot == "" {
+		return nil
+	}
+	if s.bySpot == nil {
+		s.bySpot = make(map[spot]*Item, len(s.list))
+		for _, it := range s.list {
+			if it.spot.slot != "" {
+				s.bySpot[it.spot] = it
+			}
+		}
+	}
+	return s.bySpot[at]
+}
+
+func (s *Items) assignID(it *Item) {
+	h := s.claim.host
+	if it.id = h.nextID(); it.id == 0 {
+		h.unnumbered = append(h.unnumbered, it)
+	}
+	s.index(it)
+}
+
+// numberItems gives ids to the items that lack them, and reports whether there were enough.
+func (h *Host) numberItems() bool {
+	waiting := h.unnumbered
+	h.unnumbered = nil
+	for _, it := range waiting {
+		if it.holder != nil && it.holder.held {
+			it.holder.Items.assignID(it)
+		}
+	}
+	return len(h.unnumbered) == 0
+}
+
+// destroy ends an item and its contents.
+func (s *Items) destroy(it *Item) {
+	for len(it.contents) > 0 {
+		s.destroy(it.contents[len(it.contents)-1])
+	}
+	it.place(spot{})
+	delete(s.byID, it.id)
+	delete(s.shared, it)
+	it.holder, it.Count, s.unchanged = nil, 0, 0
+	s.claim.host.watch(watched{claim: s.claim, item: it})
 }

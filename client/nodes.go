@@ -21,34 +21,34 @@ import (
 // ErrKeyRejected means that nexus does not accept Options.Key.
 var ErrKeyRejected = errors.New("nexus rejected the API key")
 
-// A node is one nexus process. Calls have a connection apart from the stream's, so that a
-// backlog cannot hold up a pulse.
+// A node is one nexus process.
 type node struct {
-	addr          string
-	stream, calls *connect.Client
-	next          *node
+	addr   string
+	client *connect.Client
+	next   *node
 }
 
 // nodes is a ring of interchangeable nodes, of which one is in use. It is safe for concurrent use.
 type nodes struct {
-	options    Options
-	current    atomic.Pointer[node]
-	transports [2]*http.Transport
+	options   Options
+	current   atomic.Pointer[node]
+	transport *http.Transport
 }
 
 func newNodes(options Options) (*nodes, error) {
-	n := &nodes{options: options, transports: [2]*http.Transport{newTransport(options), newTransport(options)}}
+	// HTTP/1.1 passes every proxy, and gives each call a connection of its own, so that no round can hold up a pulse.
+	n := &nodes{options: options, transport: &http.Transport{
+		DialContext: (&net.Dialer{}).DialContext, TLSClientConfig: options.TLS.Clone(), DisableCompression: true,
+		MaxIdleConnsPerHost: 2*maxCalls + 2, IdleConnTimeout: time.Minute,
+	}}
 	ring := make([]node, len(options.Addrs))
 	for i, addr := range options.Addrs {
 		base, err := baseURL(addr, options.TLS != nil)
 		if err != nil {
 			return nil, err
 		}
-		dial := func(transport *http.Transport) *connect.Client {
-			return connect.NewClient(connecthttp.NewTransport(bearer{transport, options.Key}, base,
-				connecthttp.WithCodecs(&api.Codec{}), connecthttp.WithCompressors(), connecthttp.WithReadMaxBytes(0)))
-		}
-		ring[i] = node{addr, dial(n.transports[0]), dial(n.transports[1]), &ring[(i+1)%len(ring)]}
+		ring[i] = node{addr, connect.NewClient(connecthttp.NewTransport(bearer{n.transport, options.Key}, base,
+			connecthttp.WithCodecs(&api.Codec{}), connecthttp.WithCompressors(), connecthttp.WithReadMaxBytes(0))), &ring[(i+1)%len(ring)]}
 	}
 	n.current.Store(&ring[0])
 	return n, nil
@@ -68,25 +68,6 @@ func baseURL(addr string, secure bool) (string, error) {
 		return "", fmt.Errorf("the address %q is neither host:port nor an http or https URL", addr)
 	}
 	return strings.TrimSuffix(base, "/"), nil
-}
-
-func newTransport(options Options) *http.Transport {
-	var protocols http.Protocols
-	protocols.SetHTTP2(true)
-	protocols.SetUnencryptedHTTP2(true)
-	return &http.Transport{
-		Protocols:           &protocols,
-		DialContext:         (&net.Dialer{Timeout: options.Timeout}).DialContext,
-		TLSClientConfig:     options.TLS.Clone(),
-		TLSHandshakeTimeout: options.Timeout,
-		DisableCompression:  true,
-		// Pings tell a frozen or vanished node from one that is only waiting for its database.
-		HTTP2: &http.HTTP2Config{
-			SendPingTimeout:  options.Timeout / 2,
-			PingTimeout:      options.Timeout / 2,
-			WriteByteTimeout: options.Timeout,
-		},
-	}
 }
 
 // bearer signs requests. It follows no redirect, so the key goes only where it was meant to.
@@ -109,20 +90,46 @@ func (n *nodes) failed(at *node, err error) error {
 	return fmt.Errorf("%s: %w", at.addr, err)
 }
 
-func (n *nodes) close() {
-	for _, transport := range n.transports {
-		transport.CloseIdleConnections()
+func (n *nodes) close() { n.transport.CloseIdleConnections() }
+
+// A unary is one attempt at a call. It must be safe to repeat.
+type unary[T any] func(context.Context, *connect.Client) (T, error)
+
+// maxPatience is the longest that one attempt may take.
+const maxPatience = 2 * time.Minute
+
+// call tries one node after another until it has an answer or a refusal, or ctx ends.
+// It shows each failure to goOn, which says whether to try again.
+func call[T any](ctx context.Context, n *nodes, attempt unary[T], goOn func(error) bool) (T, error) {
+	pause := backoff.ExponentialBackOff{InitialInterval: 5 * time.Millisecond, MaxInterval: time.Second, Multiplier: 2, RandomizationFactor: 0.5}
+	for timeouts := 0; ; {
+		at := n.current.Load()
+		// Once every node has been too slow it may be the call that is large, so each gets twice as long.
+		limited, cancel := context.WithTimeout(ctx, max(n.options.Timeout, min(n.options.Timeout<<min(timeouts/len(n.options.Addrs), 16), maxPatience)))
+		answer, err := attempt(limited, at.client)
+		if limited.Err() != nil {
+			timeouts++
+		}
+		cancel()
+		if err == nil || ctx.Err() != nil {
+			return answer, err
+		}
+		if refusal := api.RefusalOf(err); refusal != nil {
+			return answer, refusal
+		}
+		if connect.CodeOf(err) == connect.CodePermissionDenied { // The key lacks a scope.
+			return answer, api.Refuse(api.Code_FORBIDDEN, "", "%v", err)
+		}
+		if err = n.failed(at, err); !goOn(err) {
+			return answer, err
+		}
+		if !sleep(ctx, pause.NextBackOff()) {
+			return answer, errors.Join(ctx.Err(), err)
+		}
 	}
 }
 
-func newBackoff() *backoff.ExponentialBackOff {
-	return &backoff.ExponentialBackOff{
-		InitialInterval:     5 * time.Millisecond,
-		MaxInterval:         time.Second,
-		Multiplier:          2,
-		RandomizationFactor: backoff.DefaultRandomizationFactor,
-	}
-}
+func unlessKeyRejected(err error) bool { return !errors.Is(err, ErrKeyRejected) }
 
 // sleep reports whether the time passed before ctx ended.
 func sleep(ctx context.Context, d time.Duration) bool {

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"slices"
 	"time"
 
 	"github.com/nexus/nexus/api"
@@ -17,87 +18,147 @@ type Ticket struct{ op *operation }
 // Other requests cannot be withdrawn.
 func (t Ticket) Cancel() bool {
 	op := t.op
-	if op == nil || op.request == nil || op.cancelled || !op.request.IsRead() && op.request.GetClaim() == nil {
+	if op == nil || !op.cancellable {
 		return false
 	}
-	op.cancelled = true
-	if op.started && op.request.GetLoad() != nil && op.host.outbox.cancel(op.request.Ticket) {
-		op.host.finish(op)
+	op.cancellable, op.cancelled = false, true
+	if op.granted != nil {
+		op.granted.disown()
 	}
 	return true
 }
 
-// An operation is a request, from when the game makes it until its answer is polled.
+// An operation is a request, from when the game makes it until it is answered.
 type operation struct {
-	host      *Host
-	request   *api.Request // nil for a plain call, and once it is finished
-	keyQueues []*keyQueue  // those it stands in
-	claims    []*Claim     // those whose saves it carries
-	reserved  *reservation // what a transfer has set aside
-	size      int          // its share of pendingBytes
-	asked     time.Duration
+	request  *api.Request // nil for a Save, and for a call outside rounds
+	keys     []int64      // whose order it keeps
+	claims   []*Claim     // whose saves go in its round
+	reserved *reservation // what a transfer has set aside
+	size     int          // its share of pendingBytes
+	asked    time.Duration
 
-	started     bool
-	autosave    bool
-	cancelled   bool // the game gets no event, or no other
-	unavailable bool // a claim that found the database away
+	turnedAway  bool   // it is cancelled because the database is away, which the game has been told
+	inDoubt     bool   // it may have run, which only this registration can find out
+	abandons    bool   // its claim is not to be saved
+	cancellable bool   // Cancel can still withdraw it
+	cancelled   bool   // the game gets no event for it, or no other
+	granted     *Claim // a claim that the game has not been handed yet
 }
 
-func (op *operation) ticket() Ticket {
-	if op.autosave {
-		return Ticket{}
+// isWanted reports whether an event is to be yielded, after which it is too late to cancel its request.
+func isWanted(event Event) bool {
+	if news, ok := event.(interface{ about() *Claim }); ok {
+		return !news.about().disowned
 	}
-	return Ticket{op}
+	op := event.ticket().op
+	if op == nil {
+		return true
+	}
+	op.cancellable, op.granted = false, nil
+	return !op.cancelled || op.turnedAway
 }
 
-func newOperationID() string { return api.NewOperation().String() }
-
-// submit makes a request that carries no claim's state.
+// submit makes a request that takes no claim's save along.
 func (h *Host) submit(payload api.Payload) Ticket {
-	request := api.NewRequest(payload)
-	op := &operation{request: request, size: request.SizeVT()}
+	op := &operation{request: api.NewRequest(payload)}
+	op.keys, op.cancellable = op.request.Keys(), op.request.IsRead() || op.request.GetClaim() != nil
 	if h.admit(op) {
-		h.enqueue(op, request.Keys())
+		h.enqueue(op)
 	}
 	return Ticket{op}
-}
-
-func (h *Host) count(op *operation) {
-	op.host = h
-	h.pending++
-	h.pendingBytes += op.size
 }
 
 // admit counts an operation, and refuses it if the host cannot take it on.
 func (h *Host) admit(op *operation) bool {
-	h.count(op)
+	op.size = op.request.SizeVT()
+	h.pending++
+	h.pendingBytes += op.size
 	switch {
 	case h.closed:
 		h.refuse(op, api.Refuse(api.Code_HOST_ENDED, "", "the host is closed"))
-	case op.size > api.MaxRequestSize:
-		h.refuse(op, tooLarge(op.size))
 	case h.pending > h.options.MaxPending || h.pendingBytes > maxPendingBytes:
 		h.refuse(op, api.Refuse(api.Code_BUSY, "", "too much is unanswered: %d requests of %d bytes", h.pending, h.pendingBytes))
+	case op.request.GetClaim() != nil && h.flight != nil && h.flight.databaseAway:
+		h.refuse(op, databaseAway(op.keys[0]))
 	default:
-		return true
+		refusal := checkSendable(op.request, op.size)
+		if refusal != nil {
+			h.refuse(op, refusal)
+		}
+		return refusal == nil
 	}
 	return false
 }
 
-func tooLarge(size int) *api.Refusal {
-	return api.Refuse(api.Code_TOO_LARGE, "", "the request has %d bytes, and the limit is %d", size, api.MaxRequestSize)
+// checkSendable refuses a request that would have its whole round refused.
+func checkSendable(request *api.Request, size int) *api.Refusal {
+	switch {
+	case size > api.MaxRequestSize:
+		return api.Refuse(api.Code_TOO_LARGE, "", "the request has %d bytes, and the limit is %d", size, api.MaxRequestSize)
+	case size <= roundSize:
+		return nil
+	}
+	round := &api.SyncRequest{Requests: []*api.Request{request}}
+	wire, _ := round.MarshalVT() // it has no way to fail
+	_, refusal := api.CountValues(wire, round)
+	return refusal
 }
 
-// refuse answers on the server's behalf. Going through the inbox keeps a game that asks again on
-// every refusal from spinning inside one Poll.
+func (h *Host) enqueue(op *operation) {
+	for _, c := range op.claims {
+		c.waitingSave = nil
+	}
+	if op.request != nil {
+		h.lastTicket++
+		op.request.Ticket = h.lastTicket
+	}
+	if h.queue = append(h.queue, op); len(h.queue) == 1 {
+		h.link.wake(0)
+	}
+}
+
 func (h *Host) refuse(op *operation, refusal *api.Refusal) {
-	h.inbox.add(delivery{op: op, answer: &api.Answer{Refusal: refusal}})
+	if op.inDoubt && refusal.Code == api.Code_HOST_ENDED {
+		refusal = api.Refuse(api.Code_EXPIRED, "", "the host ended while the accounts database was away, so whether this ran is unknown")
+	}
+	event := Refused{Ticket: Ticket{op}, Refusal: refusal}
+	if len(op.claims) > 0 && op.request.GetTransfer() == nil {
+		event.Claim = op.claims[0]
+		event.Claim.trouble = refusal
+	}
+	h.finish(op, event)
+	h.link.wake(0)
 }
 
-// finish forgets an operation, and starts those that waited for it.
-func (h *Host) finish(op *operation) {
+// finish gives an operation its event, and forgets the rest of it.
+func (h *Host) finish(op *operation, event Event) {
+	if op.reserved != nil {
+		op.reserved.release()
+	}
+	if op.request.GetRelease() != nil {
+		op.claims[0].leaving--
+		op.claims[0].abandoned = op.claims[0].abandoned && !op.abandons
+	}
 	h.pending--
 	h.pendingBytes -= op.size
-	op.request, op.claims, op.reserved = nil, nil, nil
-	h.leaveKeyQueues(op)
+	op.request, op.keys, op.claims, op.reserved = nil, nil, nil, nil
+	if !op.cancelled {
+		h.emit(event)
+	}
+}
+
+// databaseAway refuses claims, rather than keep players waiting through an outage.
+func (h *Host) databaseAway() {
+	h.flight.databaseAway = true
+	for _, op := range slices.Concat(h.flight.operations, h.queue) {
+		if op.request.GetClaim() != nil && !op.cancelled {
+			// The request goes on as a cancelled one, since the round may have won the key.
+			h.emit(Refused{Ticket: Ticket{op}, Refusal: databaseAway(op.keys[0])})
+			op.cancellable, op.cancelled, op.turnedAway = false, true, true
+		}
+	}
+}
+
+func databaseAway(key int64) *api.Refusal {
+	return api.RefuseKey(api.Code_UNAVAILABLE, key, "nexus cannot reach its database: try again later")
 }

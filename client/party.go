@@ -61,8 +61,8 @@ func (p Place) destination() Place { return p }
 func (s stack) stack() stack { return s }
 
 func (it *Item) stack() stack {
-	if it == nil {
-		return stack{item: &Item{}}
+	if it == nil || it.itemRecord == nil {
+		return stack{item: &Item{itemRecord: &itemRecord{}}}
 	}
 	return stack{it.holder.party(), it.id, it}
 }

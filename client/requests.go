@@ -25,7 +25,7 @@ func (h *Host) CreateCharacter(account int64, name string, start *api.Data) Tick
 
 // CreateCharacterFrom is CreateCharacter with a template from the content, which gives whatever start leaves out.
 func (h *Host) CreateCharacterFrom(template string, account int64, name string, start *api.Data) Ticket {
-	return h.submit(&api.CreateCharacterRequest{Operation: newOperationID(), Account: account, Name: name, Data: start.CloneVT(), Template: template})
+	return h.submit(&api.CreateCharacterRequest{Account: account, Name: name, Data: start.CloneVT(), Template: template})
 }
 
 // ListCharacters asks for what a selection screen needs. The answer is [Listed].
@@ -35,12 +35,12 @@ func (h *Host) ListCharacters(account int64) Ticket {
 
 // RenameCharacter changes a character's name. The answer is [Done].
 func (h *Host) RenameCharacter(character int64, name string) Ticket {
-	return h.submit(&api.RenameCharacterRequest{Operation: newOperationID(), Character: character, Name: name})
+	return h.submit(&api.RenameCharacterRequest{Character: character, Name: name})
 }
 
 // DeleteCharacter deletes a character and frees its name. The answer is [Done].
 func (h *Host) DeleteCharacter(character int64) Ticket {
-	return h.submit(&api.DeleteCharacterRequest{Operation: newOperationID(), Character: character})
+	return h.submit(&api.DeleteCharacterRequest{Character: character})
 }
 
 // Load reads any key without claiming it, such as an account for its wallet. The answer is [Loaded].
@@ -50,42 +50,42 @@ func (h *Host) Load(key int64) Ticket {
 
 // CreateGuild makes a guild whose one member has the given rank. The answer is [Created].
 func (h *Host) CreateGuild(name string, founder int64, rank string) Ticket {
-	return h.submit(&api.CreateGuildRequest{Operation: newOperationID(), Name: name, Founder: founder, Rank: rank})
+	return h.submit(&api.CreateGuildRequest{Name: name, Founder: founder, Rank: rank})
 }
 
 // JoinGuild adds a member. The answer is [Done].
 func (h *Host) JoinGuild(guild, character int64, rank string) Ticket {
-	return h.submit(&api.JoinGuildRequest{Operation: newOperationID(), Guild: guild, Character: character, Rank: rank})
+	return h.submit(&api.JoinGuildRequest{Guild: guild, Character: character, Rank: rank})
 }
 
 // SetRank changes a member's rank. The answer is [Done].
 func (h *Host) SetRank(guild, character int64, rank string) Ticket {
-	return h.submit(&api.SetRankRequest{Operation: newOperationID(), Guild: guild, Character: character, Rank: rank})
+	return h.submit(&api.SetRankRequest{Guild: guild, Character: character, Rank: rank})
 }
 
 // LeaveGuild removes a member other than the last. The answer is [Done].
 func (h *Host) LeaveGuild(guild, character int64) Ticket {
-	return h.submit(&api.LeaveGuildRequest{Operation: newOperationID(), Guild: guild, Character: character})
+	return h.submit(&api.LeaveGuildRequest{Guild: guild, Character: character})
 }
 
 // DisbandGuild ends a guild. The heir gets its plots, and its bank in a parcel. The answer is [Done].
 func (h *Host) DisbandGuild(guild, heir int64) Ticket {
-	return h.submit(&api.DisbandGuildRequest{Operation: newOperationID(), Guild: guild, Heir: heir})
+	return h.submit(&api.DisbandGuildRequest{Guild: guild, Heir: heir})
 }
 
 // CreatePlot makes a plot for a character or a guild. The answer is [Created].
 func (h *Host) CreatePlot(address string, owner int64) Ticket {
-	return h.submit(&api.CreatePlotRequest{Operation: newOperationID(), Address: address, Owner: owner})
+	return h.submit(&api.CreatePlotRequest{Address: address, Owner: owner})
 }
 
 // GivePlot hands a plot over with all that stands on it. The answer is [Done].
 func (h *Host) GivePlot(plot, from, to int64) Ticket {
-	return h.submit(&api.GivePlotRequest{Operation: newOperationID(), Plot: plot, From: from, To: to})
+	return h.submit(&api.GivePlotRequest{Plot: plot, From: from, To: to})
 }
 
 // DeletePlot ends a plot, and sends what stood on it to its owner. The answer is [Done].
 func (h *Host) DeletePlot(plot int64) Ticket {
-	return h.submit(&api.DeletePlotRequest{Operation: newOperationID(), Plot: plot})
+	return h.submit(&api.DeletePlotRequest{Plot: plot})
 }
 
 // ListPlots finds plots by owner or by address. The answer is [Listed].
@@ -109,6 +109,6 @@ func (h *Host) Purchase(purchase *api.PurchaseRequest) Ticket {
 		}
 		return api.NewStateServiceClient(c).Purchase(ctx, request)
 	}
-	return askInSteps(h, h.shopSlots, func() (*api.Answer, error) { return call(h.alive, h.nodes, attempt, always) },
+	return askInSteps(h, h.network.shopSlots, func() (*api.Answer, error) { return retry(h.network, attempt) },
 		func(ticket Ticket, answer *api.Answer) Event { return Created{ticket, answer.Key} })
 }

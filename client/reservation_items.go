@@ -40,6 +40,7 @@ func (r *reservation) takeWhole(it *Item) *api.Refusal {
 	if r.setAside(it, 0, false); it.pins > 1 {
 		return it.busy()
 	}
+	it.holder.Items.share(it)
 	r.setAside(it, it.Count, true)
 	for _, inner := range it.contents {
 		if refusal := r.takeWhole(inner); refusal != nil {
@@ -112,6 +113,7 @@ func (r *reservation) setAside(it *Item, count int64, whole bool) {
 	it.Count -= count
 	it.aside += count
 	it.taken = it.taken || whole
+	it.holder.Items.unchanged, it.holder.Items.setAsideSince = 0, true
 }
 
 // letGo undoes setAside.
@@ -119,8 +121,11 @@ func (it *Item) letGo(h hold) {
 	it.pins--
 	if it.holder != nil {
 		items := &it.holder.Items
-		items.splitOffChanged(it)
+		if !h.whole || it.traits() != items.shared[it] { // What was added to a whole stack is told apart when that departs.
+			items.splitOffChanged(it)
+		}
 		it.Count += h.aside
+		items.unchanged, items.setAsideSince = 0, true
 		if it.pins == 0 {
 			delete(items.shared, it)
 		}

@@ -40,12 +40,12 @@ func (s Scenes) EnqueueForParty(request *api.EnqueuePartySceneRequest) Ticket {
 func (s Scenes) Dequeue(world string) Ticket {
 	request := &api.DequeueSceneRequest{Operation: newOperationID(), Host: s.host.id, World: world}
 	peek := sceneCall(api.SceneServiceClient.PeekScene, &api.PeekSceneRequest{Host: request.Host, World: world})
-	return askInSteps(s.host, s.host.callSlots, func() (*api.Scene, error) {
+	return askInSteps(s.host, s.host.network.callSlots, func() (*api.Scene, error) {
 		// A dequeue leaves a receipt even if it finds nothing, as most polls do.
-		if _, err := call(s.host.alive, s.host.nodes, peek, always); err != nil {
+		if _, err := retry(s.host.network, peek); err != nil {
 			return nil, err
 		}
-		return call(s.host.alive, s.host.nodes, sceneCall(api.SceneServiceClient.DequeueScene, request), always)
+		return retry(s.host.network, sceneCall(api.SceneServiceClient.DequeueScene, request))
 	}, sceneDequeued)
 }
 

@@ -10,13 +10,13 @@ import (
 // touch. The answer is [Transferred].
 //
 // What it takes from a claim is set aside at once, and the slots that it fills are reserved. What
-// it brings appears when the answer is polled. Until then the later work of those claims waits.
+// it brings appears when the answer is polled. Any number of transfers may name one claim.
 func (h *Host) Transfer(moves ...Move) Ticket {
-	request := &api.TransferRequest{Operation: newOperationID(), Moves: make([]*api.Move, len(moves))}
+	request := &api.TransferRequest{Moves: make([]*api.Move, len(moves))}
 	for i, move := range moves {
 		request.Moves[i] = orEmpty(move.wire)
 	}
-	op := &operation{request: &api.Request{Request: &api.Request_Transfer{Transfer: request}}, size: request.SizeVT()}
+	op := &operation{request: &api.Request{Request: &api.Request_Transfer{Transfer: request}}}
 	if !h.admit(op) {
 		return Ticket{op}
 	}
@@ -46,11 +46,11 @@ func (h *Host) Transfer(moves ...Move) Ticket {
 	keys = slices.Compact(keys)
 	for _, key := range keys {
 		if c := h.Claimed(key); c != nil {
-			op.claims = append(op.claims, c)
+			op.claims, request.Saves = append(op.claims, c), append(request.Saves, c.reference())
 		}
 	}
-	op.reserved = reserved
-	h.enqueue(op, keys)
+	op.keys, op.reserved = keys, reserved
+	h.enqueue(op)
 	return Ticket{op}
 }
 

@@ -40,6 +40,7 @@ type DB struct {
 	gate     *semaphore.Weighted // nil for workers, whose number is their limit
 	urgent   *semaphore.Weighted
 	contact  *contact
+	progress *progress
 	pooled   bool
 	sockets  *sockets
 	// searchTime is how long it may take to get past the hosts that are silent, to the last.
@@ -110,7 +111,7 @@ func open(ctx context.Context, connectionString string, workers int, validate pg
 		return nil, errors.Join(err, pool.Close())
 	}
 	return &DB{
-		orm: orm, pool: pool, contact: newContact(), pooled: pooled,
+		orm: orm, pool: pool, contact: newContact(), progress: &progress{}, pooled: pooled,
 		sockets: sockets, searchTime: searchTime,
 		gate:   semaphore.NewWeighted(directConnections),
 		urgent: semaphore.NewWeighted(urgentConnections),
@@ -155,6 +156,9 @@ func (db *DB) limitedBy(gate *semaphore.Weighted) *DB {
 
 // pin runs work on one connection, and classifies its error.
 func (db *DB) pin(ctx context.Context, work func(*sql.Conn) error) error {
+	if db.Rewound() {
+		return errRewound
+	}
 	if db.gate != nil {
 		if err := db.gate.Acquire(ctx, 1); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"runtime/debug"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -119,4 +120,17 @@ func aboutValues(state string) bool {
 // discard keeps a connection from going back into the pool.
 func discard(conn *sql.Conn) {
 	_ = conn.Raw(func(any) error { return driver.ErrBadConn })
+}
+
+// A Panic is a bug that has been turned into an error, so that the request which meets it holds only
+// its own keys, and is not resent to bring down node after node.
+type Panic struct{ Value, Stack string }
+
+func (*Panic) Error() string { return "a bug in nexus: see its log" }
+
+// CatchPanic, when deferred, turns a panic into a *Panic.
+func CatchPanic(err *error) {
+	if bug := recover(); bug != nil {
+		*err = &Panic{fmt.Sprint(bug), string(debug.Stack())}
+	}
 }

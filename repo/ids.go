@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -16,14 +17,23 @@ func (db *DB) TakeIDs(ctx context.Context, count int64) (first int64, err error)
 	if count < 1 { // it would wind the counter back
 		return 0, fmt.Errorf("take a block of ids: its size must be at least 1, not %d", count)
 	}
+	seen, found := db.progress.latest(), milestone{}
 	err = db.Urgent().Transact(ctx, func(tx Tx) error {
-		return tx.Raw(`UPDATE realm.counters SET value = value + ? WHERE name = ? RETURNING OLD.value`, count, realm.NextID).
-			Row().Scan(&first)
+		err := tx.Raw(`UPDATE realm.counters SET value = value + ? WHERE name = ? RETURNING OLD.value, `+recoveredAt, count, realm.NextID).
+			Row().Scan(&found.nextID, &found.recoveredAt)
+		if err == nil && found.before(seen) {
+			return ErrRewound
+		}
+		return err
 	})
+	if errors.Is(err, ErrRewound) && !db.Rewound() {
+		err = db.MarkRewound(ctx)
+	}
 	if err != nil {
 		return 0, fmt.Errorf("take a block of ids: %w", err)
 	}
-	return first, nil
+	db.progress.reach(milestone{found.recoveredAt, found.nextID + count})
+	return found.nextID, nil
 }
 
 // IDs hands out ids from memory, and takes the next block in the background once under half is left.
@@ -31,9 +41,10 @@ type IDs struct {
 	db   *DB
 	size int64
 
-	mu        sync.Mutex
-	next, end int64
-	refill    chan block // nil unless a block is on its way
+	mu          sync.Mutex
+	next, end   int64
+	recoveredAt int64      // of the history that they are from
+	refill      chan block // nil unless a block is on its way
 }
 
 type block struct {
@@ -47,7 +58,7 @@ func NewIDs(ctx context.Context, db *DB, size int) (*IDs, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &IDs{db: db, size: int64(size), next: first, end: first + int64(size)}, nil
+	return &IDs{db: db, size: int64(size), next: first, end: first + int64(size), recoveredAt: db.progress.latest().recoveredAt}, nil
 }
 
 // LazyIDs leaves the first block until an id is wanted.
@@ -57,6 +68,13 @@ func LazyIDs(db *DB, size int) *IDs { return &IDs{db: db, size: int64(size)} }
 func (ids *IDs) Next(ctx context.Context) (int64, error) {
 	ids.mu.Lock()
 	defer ids.mu.Unlock()
+	// Ids of a history that was lost may have been handed out again before the recovery.
+	if now := ids.db.progress.latest().recoveredAt; now != ids.recoveredAt {
+		if ids.recoveredAt != 0 {
+			ids.next, ids.end, ids.refill = 0, 0, nil
+		}
+		ids.recoveredAt = now
+	}
 	if ids.refill == nil && 2*(ids.end-ids.next) < ids.size {
 		refill := make(chan block, 1)
 		ids.refill = refill

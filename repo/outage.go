@@ -55,6 +55,9 @@ func (db *DB) Watch(ctx context.Context, changed func(err error)) {
 	for range ticks.Every(ctx, probeInterval) {
 		err := db.probe(ctx)
 		if err == nil {
+			err = db.checkProgress(ctx)
+		}
+		if err == nil {
 			err = writes.check(ctx)
 		}
 		if ctx.Err() != nil {

@@ -27,8 +27,6 @@ const (
 type Key struct {
 	Name   string
 	scopes []string
-	live   context.Context // ends when the key is revoked
-	revoke context.CancelFunc
 }
 
 // Has reports whether the key has a scope.
@@ -114,17 +112,11 @@ func (g *Guard) refresh(ctx context.Context) error {
 func (g *Guard) replace(rows []opsmodel.APIKey) {
 	before, after := *g.keys.Load(), make(map[hash]*Key, len(rows))
 	for _, row := range rows {
-		key := before[hash(row.Hash)]
-		if key == nil {
-			key = &Key{Name: row.Name, scopes: row.Scopes}
-			key.live, key.revoke = context.WithCancel(context.Background())
-		}
-		after[hash(row.Hash)] = key
+		after[hash(row.Hash)] = &Key{Name: row.Name, scopes: row.Scopes}
 	}
 	g.keys.Store(&after)
 	for sum, key := range before {
 		if after[sum] == nil {
-			key.revoke()
 			g.log.Info("API key revoked", "name", key.Name)
 		}
 	}

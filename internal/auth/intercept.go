@@ -16,26 +16,14 @@ func Caller(ctx context.Context) *Key {
 }
 
 // Intercept is a connect.ServerInterceptor. It admits a call whose "Authorization: Bearer KEY"
-// has the scope for it, and ends a stream whose key is revoked.
+// has the scope for it.
 func (g *Guard) Intercept(next connect.ServerFunc) connect.ServerFunc {
 	return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) error {
 		key, err := g.admit(ctx, spec.Procedure)
 		if err != nil {
 			return err
 		}
-		ctx = context.WithValue(ctx, callerKey{}, key)
-		if spec.StreamType == connect.StreamTypeUnary {
-			return next(ctx, spec, stream)
-		}
-
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(key.live, cancel)()
-		err = next(ctx, spec, revocable{stream, key})
-		if key.live.Err() != nil {
-			return revoked()
-		}
-		return err
+		return next(context.WithValue(ctx, callerKey{}, key), spec, stream)
 	}
 }
 
@@ -60,27 +48,4 @@ func (g *Guard) admit(ctx context.Context, procedure string) (*Key, error) {
 		return nil, connect.Errorf(connect.CodePermissionDenied, "the key %q lacks the scope %q", key.Name, scope)
 	}
 	return key, nil
-}
-
-func revoked() error { return connect.NewError(connect.CodeUnauthenticated, "the API key was revoked") }
-
-// revocable is a stream whose Receive gives up when its key is revoked. The transport's Receive ignores
-// contexts, so a silent caller could otherwise keep its stream for ever.
-type revocable struct {
-	connect.ServerStream
-	key *Key
-}
-
-func (s revocable) Receive(message any) error {
-	if s.key.live.Err() != nil {
-		return revoked()
-	}
-	received := make(chan error, 1)
-	go func() { received <- s.ServerStream.Receive(message) }() // ends with the call, at the latest
-	select {
-	case err := <-received:
-		return err
-	case <-s.key.live.Done():
-		return revoked()
-	}
 }

@@ -229,5 +229,5 @@ func (w *Workspace) copyItems(key int64, items []*api.Item) *api.Refusal {
 			return refusal
 		}
 	}
-	return w.checkItemLimits(key)
+	return w.checkLimits(key)
 }

@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
 )
@@ -29,6 +32,9 @@ func (w *Workspace) wantClaim(claim *api.ClaimRequest) {
 func (w *Workspace) Claim(claim *api.ClaimRequest) (epoch int64, refusal *api.Refusal) {
 	if w.ended(claim.Host) {
 		return 0, api.HostEnded()
+	}
+	if refusal := w.checkCaller(claim.Host); refusal != nil {
+		return 0, refusal
 	}
 	id := claim.Target()
 	if claim.World != "" && w.Key(id) == nil {
@@ -62,8 +68,30 @@ func (w *Workspace) stillReserved(key *realm.Key) bool {
 
 // ended reports whether a host is gone for good.
 func (w *Workspace) ended(id int64) bool {
-	host := w.Hosts.get(id)
+	host := w.Host(id)
 	return host == nil || host.Ended
+}
+
+// Host returns a host's row, or nil.
+func (w *Workspace) Host(id int64) *realm.Host { return w.Hosts.get(id) }
+
+// checkCaller keeps single calls from a host that uses rounds, since they would change its claims behind its back.
+func (w *Workspace) checkCaller(id int64) *api.Refusal {
+	if host := w.Host(id); host != nil && host.UsesRounds && !w.InRound {
+		return api.Refuse(api.Code_FORBIDDEN, "host", "uses rounds, so only Sync can claim for it or write its claims")
+	}
+	return nil
+}
+
+// WasTaken reports whether a save's claim was taken from its host after a lapse. What the save would take from the key
+// may since have gone to somebody else, so none of its host's other changes to goods can be trusted either.
+func (w *Workspace) WasTaken(save *api.SaveRequest) bool {
+	if w.CheckClaim(save.Key, save.Host, save.Epoch) == nil {
+		return false
+	}
+	claim := realm.LapsedClaim{HostID: save.Host, KeyID: save.Key, Epoch: save.Epoch}
+	return slices.Contains(w.LapsedClaims.get(save.Host), claim) ||
+		slices.ContainsFunc(w.Lapsed, func(now *realm.LapsedClaim) bool { return *now == claim })
 }
 
 // bringOnline refuses a character whose account is barred, or is playing another.
@@ -98,16 +126,18 @@ func (w *Workspace) CheckClaim(id, host, epoch int64) *api.Refusal {
 // release makes a last save, if there is one, and ends the claim.
 func (w *Workspace) release(release *api.ReleaseRequest) *api.Refusal {
 	save := release.Save
-	if refusal := w.CheckClaim(save.Key, save.Host, save.Epoch); refusal != nil {
+	if refusal := cmp.Or(w.CheckClaim(save.Key, save.Host, save.Epoch), w.checkCaller(save.Host)); refusal != nil {
 		return refusal
 	}
-	if refusal := w.Save(save); refusal != nil {
-		return refusal.In("save")
+	if !save.IsEmpty() {
+		if _, refusal := w.applyNewer(save); refusal != nil {
+			return refusal.In("save")
+		}
 	}
 	key := w.endClaim(save.Key)
 	w.noteSession(key)
 	if release.ReserveFor != 0 {
-		if w.Hosts.get(release.ReserveFor) == nil {
+		if w.Host(release.ReserveFor) == nil {
 			return api.Refuse(api.Code_NOT_FOUND, "reserve_for", "there is no host %d", release.ReserveFor)
 		}
 		// No longer than a lease, so that a dead target keeps a player out no longer than a dead owner would.
@@ -144,8 +174,12 @@ func (w *Workspace) held(key *realm.Key) bool {
 	if key.HostID == 0 {
 		return false
 	}
-	if host := w.Hosts.get(key.HostID); host != nil && !host.Ended && (host.LapsesAt.After(w.Now) || !w.options.Steady || w.clockJumped()) {
+	host := w.Host(key.HostID)
+	if host != nil && !host.Ended && (host.LapsesAt.After(w.Now) || !w.options.Steady || w.clockJumped()) {
 		return true
+	}
+	if host != nil && host.UsesRounds {
+		w.Lapsed = append(w.Lapsed, &realm.LapsedClaim{HostID: host.ID, KeyID: key.ID, Epoch: key.Epoch})
 	}
 	w.Evict(key.ID, "its host stopped pulsing")
 	return false
@@ -173,7 +207,7 @@ func (w *Workspace) notify(id int64, notice realm.Notice) bool {
 	if key == nil || key.HostID == 0 {
 		return false
 	}
-	if host := w.Hosts.get(key.HostID); host != nil {
+	if host := w.Host(key.HostID); host != nil {
 		notice.HostID, notice.KeyID, notice.Epoch = key.HostID, id, key.Epoch
 		w.Notices = append(w.Notices, &notice)
 	}

@@ -54,7 +54,7 @@ func (w *Workspace) Correct(key int64, m Correction, reason string) *api.Refusal
 	for _, entry := range w.Ledger[first:] {
 		entry.ByRestore = m.ByRestore
 	}
-	return cmp.Or(refusal, w.checkItemLimits(key))
+	return cmp.Or(refusal, w.checkLimits(key))
 }
 
 func (w *Workspace) topUp(key int64, top TopUp, reason string) *api.Refusal {

@@ -55,7 +55,7 @@ func (w *Workspace) putItem(old, item *realm.Item) {
 		w.countItem(item, +1)
 		w.arrivals[item.HolderID] = append(w.arrivals[item.HolderID], item.ID)
 	} else if growth := len(item.Properties) - len(old.Properties); growth != 0 {
-		w.edit(item.HolderID).PropertyBytes += int64(growth)
+		w.edit(item.HolderID).DataBytes += int64(growth)
 	}
 	if item.ParentID != 0 && (old == nil || old.ParentID != item.ParentID) {
 		w.arrivals[item.ParentID] = append(w.arrivals[item.ParentID], item.ID)
@@ -73,7 +73,7 @@ func (w *Workspace) removeItem(item *realm.Item) {
 func (w *Workspace) countItem(item *realm.Item, sign int32) {
 	holder := w.edit(item.HolderID)
 	holder.ItemCount += sign
-	holder.PropertyBytes += int64(sign) * int64(len(item.Properties))
+	holder.DataBytes += int64(sign) * int64(len(item.Properties))
 }
 
 func (w *Workspace) vacate(item *realm.Item) {
@@ -135,13 +135,13 @@ func (w *Workspace) checkNesting(item *realm.Item) *api.Refusal {
 	return nil
 }
 
-// checkItemLimits refuses a key that holds more items, or larger ones, than a key may.
-func (w *Workspace) checkItemLimits(id int64) *api.Refusal {
+// checkLimits refuses a key that holds more items, or more bytes, than a key may.
+func (w *Workspace) checkLimits(id int64) *api.Refusal {
 	switch key := w.Keys.get(id); {
 	case key.ItemCount > api.MaxItems:
 		return api.RefuseKey(api.Code_TOO_MANY_ITEMS, id, "key %d would pass the limit of %d items", id, api.MaxItems)
-	case key.PropertyBytes > api.MaxKeyProperties:
-		return api.RefuseKey(api.Code_TOO_LARGE, id, "the items of key %d would pass the limit of %d bytes of properties in all", id, api.MaxKeyProperties)
+	case key.DataBytes > api.MaxKeySize:
+		return api.RefuseKey(api.Code_TOO_LARGE, id, "key %d would pass the limit of %d bytes of properties, components and other data in all", id, api.MaxKeySize)
 	}
 	return nil
 }

@@ -117,7 +117,12 @@ func (m *memory) Read(f *rules.Facts) error {
 			f.Entitlements.Put(id, m.Entitlements[id])
 		}
 	}
-	supply(&f.Entries, func(entries rules.KeyMap) []string { return entries.Map.Names(m.Parts[entries.Key]) })
+	supply(&f.Entries, func(of rules.KeyMap) (entries []rules.Entry) {
+		for _, name := range of.Map.Names(m.Parts[of.Key]) {
+			entries = append(entries, rules.Entry{Name: name, Size: of.Map.Size(m.Parts[of.Key], name)})
+		}
+		return entries
+	})
 	supply(&f.Hosts, from(m.hosts))
 	supply(&f.Counters, from(map[string]int64{realm.NextID: firstUnissued, realm.TrustedUntil: m.trustedUntil}))
 	supply(&f.Templates, from(m.templates))
@@ -227,7 +232,7 @@ func (m *memory) commit(w *rules.Workspace) {
 	m.Ledger, m.Notices, m.Sessions = append(m.Ledger, w.Ledger...), append(m.Notices, w.Notices...), append(m.Sessions, w.Sessions...)
 }
 
-// decide commits requests as one batch. One that needs a locked key gets an answer with only that key, and Unavailable.
+// decide commits requests as one batch. One that needs a locked key gets an answer with only that key, and Later.
 func (m *memory) decide(requests ...*api.Request) []*api.Answer {
 	w := rules.New(m, m.options, len(requests))
 	w.Prefetch(requests)
@@ -238,7 +243,7 @@ func (m *memory) decide(requests ...*api.Request) []*api.Answer {
 			return refusal
 		})
 		if refusal != nil || locked != 0 {
-			answers[i] = &api.Answer{Refusal: refusal, Key: locked, Unavailable: locked != 0}
+			answers[i] = &api.Answer{Refusal: refusal, Key: locked, Later: locked != 0}
 		}
 	}
 	m.commit(w)

@@ -109,7 +109,7 @@ func (w *Workspace) handOver(old *realm.Item, to int64) {
 
 // arrive is takePlace for an item that a move has brought, which also counts against its new holder's limits.
 func (w *Workspace) arrive(old, item *realm.Item) *api.Refusal {
-	return cmp.Or(w.takePlace(old, item), w.checkItemLimits(item.HolderID))
+	return cmp.Or(w.takePlace(old, item), w.checkLimits(item.HolderID))
 }
 
 func (w *Workspace) recordItem(from, to int64, item *realm.Item, reason string) {
@@ -138,7 +138,7 @@ func (w *Workspace) moveEverything(from, to int64, slots map[int64]string) *api.
 			return refusal
 		}
 	}
-	return w.checkItemLimits(to)
+	return w.checkLimits(to)
 }
 
 // endIntoParcel ends a key, and sends all that it holds to a character.

@@ -55,7 +55,9 @@ func (w *Workspace) sendParcel(send *api.SendParcel) *api.Refusal {
 		parcel.Status = realm.ParcelOffered
 	}
 	if removed(&w.Keys, parcel.ID) { // the id's last key ended in this transaction, and its components must not pass to this one
-		w.PartChanges = append(w.PartChanges, PartChange{parcel.ID, nil, &api.Removed{Components: w.Entries.get(KeyMap{parcel.ID, &api.ComponentMap})}})
+		for _, entry := range w.Entries.get(KeyMap{parcel.ID, &api.ComponentMap}) {
+			w.PartChanges = append(w.PartChanges, PartChange{parcel.ID, nil, &api.Removed{Components: []string{entry.Name}}})
+		}
 		w.Entries.set(KeyMap{parcel.ID, &api.ComponentMap}, nil)
 	}
 	w.addKey(parcel.ID, realm.KindParcel)
@@ -251,7 +253,7 @@ func fits(parcel, key *realm.Key) bool {
 			return false
 		}
 	}
-	return key.ItemCount+parcel.ItemCount <= api.MaxItems && key.PropertyBytes+parcel.PropertyBytes <= api.MaxKeyProperties &&
+	return key.ItemCount+parcel.ItemCount <= api.MaxItems && key.DataBytes+parcel.DataBytes <= api.MaxKeySize &&
 		len(key.Currencies)+len(parcel.Currencies) <= api.MaxCurrencies
 }
 

@@ -50,7 +50,10 @@ func (w *Workspace) Decide(operation uuid.UUID, request *api.Request) (*api.Answ
 
 // Prefetch reads what a batch is likely to need in at most two round trips: first what the requests name,
 // and then what follows from that. All of a request's keys are locked before anything of theirs is read.
-func (w *Workspace) Prefetch(requests []*api.Request) {
+func (w *Workspace) Prefetch(requests []*api.Request, hosts ...int64) {
+	for _, host := range hosts {
+		w.Hosts.want(host)
+	}
 	for _, request := range requests {
 		if request.GetSave() == nil && request.GetCreateCharacter() == nil { // wantSave names a save's key, and a create does not lock its account
 			for _, key := range request.Keys() {

@@ -2,8 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
@@ -11,6 +9,7 @@ import (
 
 func (w *Workspace) wantSave(save *api.SaveRequest) {
 	w.Keys.want(save.Key)
+	w.Hosts.want(save.Host)
 	w.wantItems(save.Data.GetItems())
 	for _, id := range save.Removed.GetItems() {
 		w.wantWithContents(save.Key, id)
@@ -40,9 +39,9 @@ func (w *Workspace) wantPlacesOf(save *api.SaveRequest) {
 // Save applies a save, unless it or a later one is stored already.
 func (w *Workspace) Save(save *api.SaveRequest) *api.Refusal {
 	// This holds after the claim's logout too, so that a late resend is not told that its save was lost.
-	if key := w.Key(save.Key); key != nil && key.Epoch == save.Epoch && save.Version <= key.Version &&
+	if key := w.Key(save.Key); !w.InRound && key != nil && key.Epoch == save.Epoch && save.Version <= key.Version &&
 		(key.HostID == save.Host || key.HostID == 0) {
-		return nil
+		return w.checkCaller(save.Host)
 	}
 	_, refusal := w.applyNewer(save)
 	return refusal
@@ -50,11 +49,12 @@ func (w *Workspace) Save(save *api.SaveRequest) *api.Refusal {
 
 // applyNewer applies a save that must be newer than what is stored, and returns the key's row to change.
 func (w *Workspace) applyNewer(save *api.SaveRequest) (*realm.Key, *api.Refusal) {
-	if refusal := w.CheckClaim(save.Key, save.Host, save.Epoch); refusal != nil {
+	if refusal := cmp.Or(w.CheckClaim(save.Key, save.Host, save.Epoch), w.checkCaller(save.Host)); refusal != nil {
 		return nil, refusal
 	}
 	key := w.edit(save.Key)
 	switch {
+	case w.InRound:
 	case save.Version <= key.Version:
 		return nil, api.RefuseKey(api.Code_OVERTAKEN, key.ID, "was overtaken by version %d", key.Version).In("version")
 	case save.Base < key.TransferVersion:
@@ -62,7 +62,9 @@ func (w *Workspace) applyNewer(save *api.SaveRequest) (*realm.Key, *api.Refusal)
 	case save.Base > key.Version:
 		return nil, api.RefuseKey(api.Code_STALE_BASE, key.ID, "is above the stored version, %d", key.Version).In("base")
 	}
-	key.Version = save.Version
+	if key.Version = save.Version; save.IsEmpty() {
+		return key, nil
+	}
 	if refusal := w.apply(key, save.Data, save.Removed); refusal != nil {
 		return nil, refusal.About(key.ID)
 	}
@@ -118,7 +120,7 @@ func (w *Workspace) saveItems(key int64, items []*api.Item, removed []int64) *ap
 			return refusal.At("data.items", m.index)
 		}
 	}
-	return w.checkItemLimits(key).In("data.items")
+	return w.checkLimits(key).In("data.items")
 }
 
 // destroy deletes an item with all that it holds. The item itself may never have been stored.
@@ -131,33 +133,54 @@ func (w *Workspace) destroy(key, id int64) {
 	}
 }
 
-// A KeyMap is one map of one key. The rules know only the names in it, in order to limit their number.
+// A KeyMap is one map of one key.
 type KeyMap struct {
 	Key int64
 	Map api.AnyMap
 }
 
-// writeParts logs a change to a key's parts and maps, unless a map would grow past its limit.
+// An Entry is what the rules know of one entry of a map, in order to limit their number and size.
+type Entry struct {
+	Name string
+	Size int
+}
+
+// writeParts logs a change to a key's parts and maps, unless the key would grow past a limit.
 func (w *Workspace) writeParts(key int64, data *api.Data, removed *api.Removed) *api.Refusal {
+	growth := 0
 	for _, m := range api.Maps {
 		if m.Len(data)+len(m.Removed(removed)) == 0 {
 			continue
 		}
-		entries := KeyMap{key, m}
 		if !api.IsAccount(key) && w.isNew(key) {
-			w.Entries.assume(entries, nil)
+			w.Entries.assume(KeyMap{key, m}, nil)
 		}
-		names := map[string]bool{}
-		for _, name := range slices.Concat(w.Entries.get(entries), m.Names(data)) {
-			names[name] = true
+		sizes := map[string]int{}
+		for _, entry := range w.Entries.get(KeyMap{key, m}) {
+			sizes[entry.Name], growth = entry.Size, growth-entry.Size
+		}
+		for _, name := range m.Names(data) {
+			sizes[name] = m.Size(data, name)
 		}
 		for _, name := range m.Removed(removed) {
-			delete(names, name)
+			delete(sizes, name)
 		}
-		if len(names) > m.Limit() {
+		if len(sizes) > m.Limit() {
 			return api.RefuseKey(api.Code_TOO_LARGE, key, "would pass the limit of %d entries", m.Limit()).In("data." + m.Field())
 		}
-		w.Entries.set(entries, slices.Collect(maps.Keys(names)))
+		entries := make([]Entry, 0, len(sizes))
+		for name, size := range sizes {
+			entries, growth = append(entries, Entry{name, size}), growth+size
+		}
+		w.Entries.set(KeyMap{key, m}, entries)
+	}
+	if growth != 0 {
+		w.edit(key).DataBytes += int64(growth)
+	}
+	if growth > 0 {
+		if refusal := w.checkLimits(key); refusal != nil {
+			return refusal.In("data")
+		}
 	}
 	w.PartChanges = append(w.PartChanges, PartChange{key, data, removed})
 	return nil

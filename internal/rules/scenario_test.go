@@ -215,7 +215,7 @@ func (s *scenario) parse(line string) *api.Request {
 
 // follow keeps what a host would know of its claims.
 func (s *scenario) follow(request *api.Request, answer *api.Answer) {
-	if answer.Refusal != nil || answer.Unavailable {
+	if answer.Refusal != nil || answer.Later {
 		return
 	}
 	if claim := request.GetClaim(); claim != nil {
@@ -234,7 +234,7 @@ func (s *scenario) printAnswer(request *api.Request, answer *api.Answer) {
 	message := request.ProtoReflect()
 	kind := message.WhichOneof(message.Descriptor().Oneofs().Get(0)).Name()
 	switch {
-	case answer.Unavailable:
+	case answer.Later:
 		s.printf("%s: waits for %d", kind, answer.Key)
 	case answer.Refusal != nil:
 		s.printf("%s: %s", kind, describe(answer.Refusal))
@@ -280,7 +280,7 @@ func (s *scenario) show(id int64) {
 		s.printf("%d: gone", id)
 		return
 	}
-	about := ifSet("host", key.HostID) + ifSet("reserved for", key.ReservedFor) + ifSet("property bytes", key.PropertyBytes)
+	about := ifSet("host", key.HostID) + ifSet("reserved for", key.ReservedFor) + ifSet("data bytes", key.DataBytes)
 	if c := s.Characters[id]; c != nil {
 		about += fmt.Sprintf(", %s in slot %d of account %d", c.Name, c.Slot, c.AccountID)
 	}

@@ -27,8 +27,9 @@ type Facts struct {
 
 	Keys         View[int64, *realm.Key]
 	Entitlements View[int64, []string] // by account
-	Entries      View[KeyMap, []string]
+	Entries      View[KeyMap, []Entry]
 	Hosts        View[int64, *realm.Host]
+	LapsedClaims View[int64, []realm.LapsedClaim] // by host
 	Counters     View[string, int64]
 	Templates    View[string, *api.Data]
 
@@ -85,6 +86,9 @@ type Options struct {
 type Workspace struct {
 	Facts
 	Log
+	// InRound says that what is being decided is part of a round. A round's cursor orders its saves, so they need no versions.
+	InRound bool
+
 	options Options
 	source  Source
 	size    int // a hint, for allocation
@@ -108,6 +112,7 @@ type Log struct {
 	PartChanges []PartChange
 	Ledger      []*realm.LedgerEntry
 	Notices     []*realm.Notice
+	Lapsed      []*realm.LapsedClaim
 	Sessions    []Session // those that are over: a release has ended them, or a new claim follows them
 }
 
@@ -131,7 +136,7 @@ func New(source Source, options Options, requests int) *Workspace {
 	w := &Workspace{options: options, source: source, size: requests, arrivals: map[int64][]int64{}}
 	w.Locked = map[int64]bool{}
 	w.views = []view{
-		&w.Keys, &w.Entitlements, &w.Entries, &w.Hosts, &w.Counters, &w.Templates,
+		&w.Keys, &w.Entitlements, &w.Entries, &w.Hosts, &w.LapsedClaims, &w.Counters, &w.Templates,
 		&w.Items, &w.Slots, &w.Contents, &w.Holdings,
 		&w.Parcels, &w.Mailboxes, &w.ParcelsOf, &w.mailboxGrowth,
 		&w.Accounts, &w.Online, &w.UsedSlots, &w.Characters, &w.CharacterNames,

@@ -26,6 +26,7 @@ var statuses = map[api.Code]connect.Code{
 	api.Code_NOT_FOUND:       connect.CodeNotFound,
 	api.Code_NAME_TAKEN:      connect.CodeAlreadyExists,
 	api.Code_ID_TAKEN:        connect.CodeAlreadyExists,
+	api.Code_UNAVAILABLE:     connect.CodeUnavailable,
 	api.Code_FORBIDDEN:       connect.CodePermissionDenied,
 	api.Code_BAD_CREDENTIALS: connect.CodePermissionDenied,
 }
@@ -33,7 +34,16 @@ var statuses = map[api.Code]connect.Code{
 // translateErrors is the one place where a handler's error becomes the caller's. Causes stay in the log.
 func (s *Server) translateErrors(next connect.ServerFunc) connect.ServerFunc {
 	return func(ctx context.Context, spec connect.Spec, stream connect.ServerStream) error {
-		err := next(ctx, spec, refusing{stream, intakeOf(ctx)})
+		err := repo.ErrRewound
+		if !s.db.Rewound() {
+			err = next(ctx, spec, refusing{stream, intakeOf(ctx)})
+		}
+		if errors.Is(err, repo.ErrRewound) {
+			if spec.Procedure == api.StateServiceSyncProcedure {
+				return refuse(ctx, s.databaseAway())
+			}
+			return connect.NewError(connect.CodeUnavailable, repo.ErrRewound.Error())
+		}
 		if refusal, ok := errors.AsType[*api.Refusal](err); ok {
 			return refuse(ctx, refusal)
 		}
@@ -68,6 +78,10 @@ func refuse(ctx context.Context, refusal *api.Refusal) error {
 		wire = wire.WithDetail(detail)
 	}
 	return wire
+}
+
+func shuttingDown() error {
+	return connect.NewError(connect.CodeUnavailable, "this node is shutting down: send it again, to another")
 }
 
 // refusing is a stream on which a message that cannot be read is refused, since resending it cannot help.

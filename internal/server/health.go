@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/nexus/nexus/internal/ticks"
+	"github.com/nexus/nexus/repo"
 )
 
 const (
@@ -20,11 +21,13 @@ const (
 	healthWatchInterval = 200 * time.Millisecond
 )
 
-// unready returns why no calls should be routed to this node, or nil. Anybody may read it, so it gives no cause.
+// unready returns why no calls should be routed to this node, or nil. Anybody may read it, so it quotes no error.
 func (s *Server) unready() error {
 	switch {
-	case s.draining.Load():
+	case s.serving.Err() != nil:
 		return errors.New("draining")
+	case s.db.Rewound():
+		return repo.ErrRewound
 	case s.db.Reachable() != nil:
 		return errors.New("the database is unreachable, or takes no writes")
 	}

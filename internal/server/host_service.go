@@ -11,17 +11,33 @@ import (
 
 type hostService struct{ *Server }
 
-func (s hostService) RegisterHost(ctx context.Context, request *api.RegisterHostRequest) (*api.RegisterHostResponse, error) {
-	ids, err := s.TakeIds(ctx, &api.TakeIdsRequest{})
-	if err != nil {
-		return nil, err
+func (s hostService) RegisterHost(ctx context.Context, request *api.RegisterHostRequest) (_ *api.RegisterHostResponse, err error) {
+	reply, wanted := &api.RegisterHostResponse{Lease: durationpb.New(s.config.Hosts.Lease)}, &api.TakeIdsRequest{}
+	if request.Rounds { // Its ids come with replies, so they have to outlast an outage.
+		wanted.Count = api.MaxIDBlock
 	}
-	host, err := s.hosts.Register(ctx, request.Name, request.Address)
-	return &api.RegisterHostResponse{Host: host, Lease: durationpb.New(s.config.Hosts.Lease), Ids: ids}, err
+	if reply.Ids, err = s.TakeIds(ctx, wanted); err == nil {
+		reply.Host, err = s.hosts.Register(ctx, request.Name, request.Address)
+	}
+	if err == nil && request.Rounds {
+		reply.Cursor, err = s.store.StartRounds(ctx, reply.Host)
+	}
+	return reply, err
 }
 
 func (s hostService) Pulse(ctx context.Context, request *api.PulseRequest) (*api.PulseResponse, error) {
+	if request.Wait && s.serving.Err() != nil {
+		return nil, shuttingDown()
+	}
 	notices, err := s.hosts.Pulse(ctx, request)
+	if err == nil && len(notices) == 0 && request.Wait {
+		waiting, cancel := context.WithTimeout(ctx, s.config.Hosts.Lease/api.PulsesPerLease)
+		defer cancel()
+		defer context.AfterFunc(s.serving, cancel)()
+		if s.news.await(waiting, request.Host) {
+			notices, err = s.hosts.Notices(ctx, request.Host)
+		}
+	}
 	return &api.PulseResponse{Notices: notices, Lease: durationpb.New(s.config.Hosts.Lease)}, err
 }
 

@@ -28,7 +28,7 @@ func (s *Server) httpServer() *http.Server {
 	return &http.Server{
 		Handler: s.routes(), Protocols: protocols, TLSConfig: s.tls,
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 64 << 10,
-		// Pings find a host that vanished without closing its stream.
+		// Pings find a caller that vanished without closing its connection.
 		HTTP2:    &http.HTTP2Config{SendPingTimeout: 30 * time.Second, WriteByteTimeout: time.Minute, MaxConcurrentStreams: 1000},
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),
 	}
@@ -60,5 +60,5 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET /metrics", promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{}))
 	mux.Handle(console.Root, s.console.Handler())
 	mux.Handle("GET /{$}", http.RedirectHandler(console.Root, http.StatusFound))
-	return meterIntake(budget, mux)
+	return meterIntake(budget, meterReplies(mux))
 }

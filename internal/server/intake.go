@@ -20,7 +20,7 @@ import (
 // and stall those that it waits for.
 const (
 	intakeBudget = 256 << 20
-	// largeMessage is above the Go client's batches, so ordinary work is never turned away.
+	// largeMessage is above the Go client's rounds, so ordinary work is never turned away.
 	largeMessage = 512 << 10
 	// A byte is held in a buffer that doubles, and again when it is decoded.
 	costOfByte  = 3

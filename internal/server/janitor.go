@@ -24,9 +24,10 @@ type sweep struct {
 func (s *Server) sweeps() []sweep {
 	checkPlayers := s.commands.BarredSweep()
 	sweeps := []sweep{
+		{"look for news", newsInterval, 1, s.news.look},
 		{"expire parcels", time.Second, 256, s.store.ExpireParcels},
 		{"kick barred accounts", 2 * time.Second, 500, func(ctx context.Context, limit int) (int, error) {
-			_, err := checkPlayers(ctx, limit) // one step a time, or a round would cost as much as the players' saves
+			_, err := checkPlayers(ctx, limit) // one step a time, or going through them all would cost as much as the players' saves
 			return 0, cmp.Or(s.commands.KickNewlyBarred(ctx), err)
 		}},
 		{"finish erasures", 2 * time.Second, 100, privacy.In(s.db, s.store).Sweep()},
@@ -35,7 +36,7 @@ func (s *Server) sweeps() []sweep {
 		{"reap unready scenes", time.Second, 1000, func(ctx context.Context, limit int) (int, error) {
 			return s.scenes.SweepUnready(ctx, s.config.Scenes.LoadTimeout, limit)
 		}},
-		{"keep points", 250 * time.Millisecond, history.PointsAtOnce, s.store.History.SaveLogoutPoints},
+		{"save history points", 250 * time.Millisecond, history.PointsAtOnce, s.store.History.SaveLogoutPoints},
 		{"prune history", time.Minute, 1000, func(ctx context.Context, limit int) (int, error) {
 			return history.Prune(ctx, s.db, s.config.Persistence.HistoryRetention, limit)
 		}},
@@ -78,12 +79,12 @@ func (s *Server) keepSweeping(ctx context.Context, sweep sweep) {
 	}
 }
 
-// keepLastPoints gives the logouts of a drain a moment to be kept. The next login keeps any that it misses.
-func (s *Server) keepLastPoints(ctx context.Context) {
+// saveLastPoints gives the history points of a drain's logouts a moment to be saved. The next login saves any that it misses.
+func (s *Server) saveLastPoints(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, farewellTime)
 	defer cancel()
 	for s.db.Reachable() == nil {
-		if kept, err := s.store.History.SaveLogoutPoints(ctx, history.PointsAtOnce); kept == 0 || err != nil {
+		if saved, err := s.store.History.SaveLogoutPoints(ctx, history.PointsAtOnce); saved == 0 || err != nil {
 			return
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/realm"
 	"github.com/nexus/nexus/writebehind"
 )
 
@@ -58,17 +59,30 @@ func newMetrics(s *Server) *metrics {
 	gauge("backlog_sets", "Sets that are queued or running.", func() float64 { return float64(s.queue.Backlog().Sets) })
 	gauge("backlog_bytes", "Memory that counts against the queue's cap.", func() float64 { return float64(s.queue.Backlog().Bytes) })
 	gauge("backlog_oldest_seconds", "Age of the oldest unanswered set.", func() float64 { return s.queue.Backlog().OldestAge.Seconds() })
-	gauge("backlog_retrying_sets", "Sets that have failed by themselves.", func() float64 { return float64(s.queue.Backlog().RetryingSets) })
+	gauge("backlog_retrying_sets", "Sets that have failed by themselves.", func() float64 { return float64(s.backlog().RetryingSets) })
 	gauge("database_up", "1 while the database answers and takes writes.", func() float64 { return up(s.db) })
 	gauge("accounts_database_up", "1 while the database that holds the accounts answers and takes writes.", func() float64 { return up(s.db.Accounts()) })
 	return m
 }
 
-func (m *metrics) answered(kind writebehind.Kind, refusal *api.Refusal) {
-	if refusal != nil {
-		m.refusals.WithLabelValues(refusal.Code.String()).Inc()
-	} else {
+func (m *metrics) answered(kind writebehind.Kind, answer *api.Answer) {
+	if answer.Refusal != nil {
+		m.refusals.WithLabelValues(answer.Refusal.Code.String()).Inc()
+	} else if !answer.Later {
 		m.done[kind].Inc()
+	}
+}
+
+// committed counts each step of a round's transaction as a set.
+func (m *metrics) committed(round *realm.Round, reply *api.SyncResponse) {
+	m.done[writebehind.Save].Add(float64(max(len(round.Saves)-len(reply.Unsaved), 0)))
+	for _, answer := range reply.Unsaved {
+		m.answered(writebehind.Save, answer)
+	}
+	for i, step := range round.Requests {
+		if answer := reply.Answers[i]; !step.Afterwards || answer.Refusal != nil {
+			m.answered(kindOf(step.Work), answer)
+		}
 	}
 }
 

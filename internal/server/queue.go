@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
+	"slices"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
@@ -13,14 +13,17 @@ import (
 	"github.com/nexus/nexus/writebehind"
 )
 
-type outcomes = []writebehind.Outcome[*api.Answer]
+type outcomes = []writebehind.Outcome[realm.Outcome]
 
 var errUnreachable = errors.New("the database is unreachable or takes no writes, so nothing can be claimed")
 
 // submit queues work. Its error is no answer: the caller is to send the work again.
-func (s *Server) submit(work realm.Work, keys []int64, done func(*api.Answer)) (writebehind.Ticket, error) {
-	set := writebehind.Set[realm.Work, *api.Answer]{Kind: kindOf(work), Keys: keys, Bytes: footprint(work), Work: work, Done: done}
-	if saves := work.Saves(); len(saves) > 0 {
+func (s *Server) submit(work realm.Work, keys []int64, done func(realm.Outcome)) (writebehind.Ticket, error) {
+	set := writebehind.Set[realm.Work, realm.Outcome]{Kind: kindOf(work), Keys: keys, Bytes: footprint(work), Work: work, Done: done}
+	if round := work.Round; round != nil {
+		s.rounds.Store(round, nil)
+		set.Host, set.Done = round.Host, func(outcome realm.Outcome) { s.rounds.Delete(round); done(outcome) }
+	} else if saves := work.Saves(); len(saves) > 0 {
 		set.Host = saves[0].Host
 	} else if claim := work.GetClaim(); claim != nil {
 		if set.Host = claim.Host; s.turnsAway(claim) {
@@ -28,6 +31,9 @@ func (s *Server) submit(work realm.Work, keys []int64, done func(*api.Answer)) (
 		}
 	}
 	ticket, err := s.queue.Submit(set)
+	if err != nil {
+		s.rounds.Delete(work.Round)
+	}
 	if errors.Is(err, writebehind.ErrFull) {
 		s.metrics.full.Inc()
 	}
@@ -36,7 +42,7 @@ func (s *Server) submit(work realm.Work, keys []int64, done func(*api.Answer)) (
 
 // turnsAway reports whether a claim needs a database that is unreachable. Any but a world's may be a character's.
 func (s *Server) turnsAway(claim *api.ClaimRequest) bool {
-	return claim != nil && (s.db.Reachable() != nil || claim.World == "" && s.db.Accounts().Reachable() != nil)
+	return s.db.Reachable() != nil || claim.World == "" && s.db.Accounts().Reachable() != nil
 }
 
 func kindOf(work realm.Work) writebehind.Kind {
@@ -51,8 +57,18 @@ func kindOf(work realm.Work) writebehind.Kind {
 	return writebehind.Change
 }
 
+// maxFootprint keeps a huge round from having to wait for an empty queue, which a busy node never has.
+const maxFootprint = 64 << 20
+
 // footprint estimates the memory that work holds. Small messages take far more than their size on the wire.
 func footprint(work realm.Work) int {
+	if work.Round != nil {
+		bytes := work.Round.Staging()
+		for _, step := range slices.Concat(work.Round.Saves, work.Round.Requests) {
+			bytes += footprint(step.Work)
+		}
+		return min(bytes, maxFootprint)
+	}
 	const perMessage = 128
 	messages := 4 + 2*len(work.GetTransfer().GetMoves()) + len(work.GetCreateCharacter().GetData().GetItems())
 	for _, save := range work.Saves() {
@@ -69,18 +85,21 @@ type queueStore struct{ *Server }
 
 func (q queueStore) Commit(ctx context.Context, batch []realm.Work) (_ outcomes, err error) {
 	defer q.explain(&err)
+	defer repo.CatchPanic(&err)
 	decided, err := q.store.Commit(ctx, batch)
 	return q.report(batch, decided, err)
 }
 
 func (q queueStore) Abandon(ctx context.Context, batch []realm.Work, stuck []int64) (_ outcomes, err error) {
 	defer q.explain(&err)
+	defer repo.CatchPanic(&err)
 	decided, err := q.store.Abandon(ctx, batch, stuck)
 	return q.report(batch, decided, err)
 }
 
 func (q queueStore) Load(ctx context.Context, batch []realm.Work) (_ outcomes, err error) {
 	defer q.explain(&err)
+	defer repo.CatchPanic(&err)
 	decided, err := q.store.Load(ctx, batch)
 	return q.report(batch, decided, err)
 }
@@ -100,9 +119,12 @@ func (q queueStore) report(batch []realm.Work, decided []realm.Outcome, err erro
 	results := make(outcomes, len(decided))
 	for i, outcome := range decided {
 		switch {
+		case outcome.Reply != nil:
+			results[i].Answer = outcome
+			q.metrics.committed(batch[i].Round, outcome.Reply)
 		case outcome.Answer != nil:
-			results[i].Answer = outcome.Answer
-			q.metrics.answered(kindOf(batch[i]), outcome.Answer.Refusal)
+			results[i].Answer = outcome
+			q.metrics.answered(kindOf(batch[i]), outcome.Answer)
 		case outcome.Behind:
 			results[i].Retry = writebehind.ErrBehind
 		default:
@@ -112,12 +134,10 @@ func (q queueStore) report(batch []realm.Work, decided []realm.Outcome, err erro
 	return results, nil
 }
 
-// explain tells the queue whether an error is an outage. It also turns a panic into an error, so that
-// a request that meets a bug holds only its own keys, and is not resent to bring down node after node.
+// explain tells the queue whether an error is an outage.
 func (q queueStore) explain(err *error) {
-	if bug := recover(); bug != nil {
-		q.log.Error("a batch panicked", "panic", bug, "stack", string(debug.Stack()))
-		*err = errors.New("a bug in nexus: see its log")
+	if bug, ok := errors.AsType[*repo.Panic](*err); ok {
+		q.log.Error("a batch panicked", "panic", bug.Value, "stack", bug.Stack)
 	}
 	if *err == nil {
 		return
@@ -133,4 +153,35 @@ func (s *Server) observe(batch writebehind.Batch) {
 	if batch.Err != nil && batch.Sets == 1 && !errors.Is(batch.Err, writebehind.ErrUnavailable) && repo.CodeOf(batch.Err) != repo.Duplicate {
 		s.warnings.Do(func() { s.log.Warn("a change set failed, and is being retried", "error", batch.Err) })
 	}
+}
+
+// backlog is the queue's, with the keys that rounds have stopped waiting for.
+func (s *Server) backlog() writebehind.Backlog {
+	backlog := s.queue.Backlog()
+	for i := range backlog.Retrying {
+		keys := s.withKeysOfRounds(backlog.Retrying[i].Keys)
+		backlog.Retrying[i].Keys = keys[:min(len(keys), api.DefaultPageSize)]
+	}
+	for _, stuck := range s.store.Stuck.List() {
+		if backlog.RetryingSets++; len(backlog.Retrying) < api.DefaultPageSize {
+			backlog.Retrying = append(backlog.Retrying, writebehind.Retry{Keys: []int64{stuck.Key}, Attempts: stuck.Attempts, Since: stuck.Since, Err: stuck.Err})
+		}
+	}
+	return backlog
+}
+
+// withKeysOfRounds replaces the key that orders a round by those that it writes.
+func (s *Server) withKeysOfRounds(queued []int64) []int64 {
+	keys := slices.DeleteFunc(slices.Clone(queued), func(key int64) bool { return key < 0 })
+	for queuedRound := range s.rounds.Range {
+		if round := queuedRound.(*realm.Round); slices.Contains(queued, -round.Host) {
+			for _, step := range slices.Concat(round.Saves, round.Requests) {
+				if !step.IsRead() {
+					keys = append(keys, step.Keys()...)
+				}
+			}
+		}
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }

@@ -201,13 +201,13 @@ func TestAnItemHoldsALongBookAndAKeyALimitedLibrary(t *testing.T) {
 	require.NoError(t, writer.save(having(5, book)))
 	assert.Equal(t, book.Properties, r.items(writer.key)[book.Id].Properties)
 
-	const pretend = api.MaxKeyProperties - api.MaxPropertiesSize
-	r.exec(`UPDATE realm.keys SET property_bytes = property_bytes + ? WHERE id = ?`, pretend, writer.key)
+	const pretend = api.MaxKeySize - api.MaxPropertiesSize
+	r.exec(`UPDATE realm.keys SET data_bytes = data_bytes + ? WHERE id = ?`, pretend, writer.key)
 	refused(t, api.Code_TOO_LARGE, writer.save(having(5, atlas)))
 	must(r.trade([]*owner{writer}, give(book, writer.key, reader, "")))(t)
 	require.NoError(t, writer.save(having(5, atlas)))
 	atlas.Properties = []byte("blank")
 	require.NoError(t, writer.save(having(5, atlas)))
-	r.exec(`UPDATE realm.keys SET property_bytes = property_bytes - ? WHERE id = ?`, pretend, writer.key)
-	assert.EqualValues(t, len("blank"), r.number(`SELECT property_bytes FROM realm.keys WHERE id = ?`, writer.key))
+	r.exec(`UPDATE realm.keys SET data_bytes = data_bytes - ? WHERE id = ?`, pretend, writer.key)
+	assert.EqualValues(t, len("blank"), r.number(`SELECT data_bytes FROM realm.keys WHERE id = ?`, writer.key))
 }

@@ -11,12 +11,10 @@ import (
 	"net/http"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
 
-	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/admin"
 	"github.com/nexus/nexus/internal/auth"
@@ -56,13 +54,15 @@ type Server struct {
 	metrics *metrics
 	tls     *tls.Config
 
-	queue    *writebehind.Queue[realm.Work, *api.Answer]
-	signOn   *signon.Service
-	commands *admin.Commands
-	console  *console.Console
-	warnings rate.Sometimes
-	draining atomic.Bool
-	drained  chan struct{}
+	queue       *writebehind.Queue[realm.Work, realm.Outcome]
+	signOn      *signon.Service
+	commands    *admin.Commands
+	console     *console.Console
+	warnings    rate.Sometimes
+	news        *news
+	rounds      sync.Map        // of each queued *realm.Round, as a set
+	serving     context.Context // ends when the drain begins
+	stopServing context.CancelFunc
 }
 
 // New checks that the node can serve from this database, and takes its first block of ids.
@@ -78,7 +78,9 @@ func New(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logger) (*
 }
 
 func assemble(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logger) (*Server, error) {
-	s := &Server{config: c, log: log, db: db, hosts: realm.NewHosts(db, c.Hosts.Lease), drained: make(chan struct{})}
+	s := &Server{config: c, log: log, db: db, hosts: realm.NewHosts(db, c.Hosts.Lease)}
+	s.news = &news{hosts: s.hosts, waiting: map[chan struct{}]int64{}}
+	s.serving, s.stopServing = context.WithCancel(context.WithoutCancel(ctx))
 	s.scenes = scenes.New(db, c.Hosts.Lease)
 	s.warnings.Interval = time.Second
 	if c.TLS.CertFile != "" {
@@ -115,7 +117,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		SaveWorkers: s.config.Persistence.SaveWorkers, LoadWorkers: s.config.Persistence.LoadWorkers, Observe: s.observe,
 	})
 
-	status := nodestatus.New(s.db, listener.Addr().String(), s.queue.Backlog, s.metrics.totals)
+	status := nodestatus.New(s.db, listener.Addr().String(), s.backlog, s.metrics.totals)
 	s.signOn = signon.New(s.db)
 	s.commands = admin.New(s.db, s.store, s.signOn, status.Report)
 	s.console = console.New(s.db, s.commands, s.log, s.ConsoleToken)
@@ -162,13 +164,15 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 }
 
 func (s *Server) drain(ctx context.Context, web *http.Server) error {
-	s.draining.Store(true)
+	s.stopServing()
 	s.log.Info("draining", "sets", s.queue.Backlog().Sets)
 	deadline, cancel := context.WithTimeout(ctx, s.config.Persistence.DrainTimeout)
 	defer cancel()
 	unsaved := s.queue.Drain(deadline)
-	close(s.drained)
-	defer s.keepLastPoints(ctx)
+	if left, ok := errors.AsType[*writebehind.UnsavedError](unsaved); ok {
+		left.Keys = s.withKeysOfRounds(left.Keys)
+	}
+	defer s.saveLastPoints(ctx)
 
 	farewell, cancel := context.WithTimeout(ctx, farewellTime)
 	defer cancel()
@@ -179,7 +183,9 @@ func (s *Server) drain(ctx context.Context, web *http.Server) error {
 }
 
 func (s *Server) reachabilityChanged(err error) {
-	if err != nil {
+	if errors.Is(err, repo.ErrRewound) {
+		s.log.Error("all work is refused", "error", err)
+	} else if err != nil {
 		s.log.Error("the database is unreachable; saves are kept and claims are refused", "error", err)
 	} else {
 		s.log.Info("the database is back")

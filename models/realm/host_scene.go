@@ -51,6 +51,7 @@ type Host struct {
 	StartedAt  time.Time
 	LapsesAt   time.Time
 	Ended      bool // it has lapsed for good, and its claims are free at once
+	UsesRounds bool // so no single call may claim for it, or write its claims
 }
 
 func (Host) TableName() string { return "realm.hosts" }

@@ -45,7 +45,7 @@ type Key struct {
 	ReservedFor     int64
 	ReservedUntil   *time.Time
 	ItemCount       int32
-	PropertyBytes   int64 // of all its items together
+	DataBytes       int64 // what counts against api.MaxKeySize
 	Kind            Kind
 	Currencies      models.Array[string] `gorm:"type:text[]"`
 	Amounts         models.Array[int64]  `gorm:"type:bigint[]"`
@@ -83,7 +83,7 @@ const (
 	LedgerHorizon    = "ledger_horizon"    // likewise, of the latest ledger entry that was pruned
 	LastErasure      = "last_erasure"      // the number of the last erasure that is done for good here
 	TrustedUntil     = "trusted_until"     // in Unix milliseconds; a later reading of the clock is not yet trusted. 0 until a node has served
-	Home             = "home"              // which cluster and tables the data was last known to be in
+	Home             = "home"              // which cluster and tables the data was last known to be in; 0 once it is known to have gone back in time
 	RecoveredAt      = "recovered_at"      // in Unix milliseconds; at first, when the database was made
 	Identity         = "identity"          // random, and kept by a restore
 	AccountsIdentity = "accounts_identity" // of the database that the characters' accounts are in

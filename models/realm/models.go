@@ -11,6 +11,6 @@ func Models() []schema.Tabler {
 		Counter{}, ClockReading{}, Host{}, Notice{}, Key{}, Receipt{}, Item{}, Component{}, World{},
 		Character{}, SkillGroup{}, Pet{}, AbilityBar{}, Unlock{},
 		Guild{}, GuildMember{}, Plot{}, Parcel{}, LedgerEntry{}, Grant{}, Point{}, Import{},
-		Scene{}, SceneMember{},
+		Scene{}, SceneMember{}, Cursor{}, StagedSave{}, LapsedClaim{},
 	}
 }

@@ -14,12 +14,15 @@ import (
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
+	"github.com/nexus/nexus/repo/internal/receipts"
 )
 
 const (
 	maxNotices = 1000 // in one pulse, each way
 	// forgetAfter is how long a lapsed host may still come back.
 	forgetAfter = time.Hour
+
+	endHosts = `UPDATE realm.hosts SET ended = true, population = 0, lapses_at = least(lapses_at, now()) WHERE `
 )
 
 // Hosts is the repository of hosts.
@@ -56,8 +59,8 @@ func (h *Hosts) Pulse(ctx context.Context, pulse *api.PulseRequest) ([]*api.Noti
 	case len(pulse.Seen) > 100*maxNotices:
 		return nil, api.Refuse(api.Code_TOO_LARGE, "seen", "is over the limit of %d entries", 100*maxNotices)
 	}
-	var rows []realm.Notice
-	err := h.db.Urgent().Transact(ctx, func(tx repo.Tx) error {
+	var notices []*api.Notice
+	err := h.db.Urgent().Transact(ctx, func(tx repo.Tx) (err error) {
 		renewed := tx.Exec(`UPDATE realm.hosts SET population = ?, lapses_at = ? WHERE id = ? AND NOT ended`,
 			pulse.Population, h.leaseEnd(), pulse.Host)
 		if renewed.Error != nil {
@@ -71,11 +74,26 @@ func (h *Hosts) Pulse(ctx context.Context, pulse *api.PulseRequest) ([]*api.Noti
 				return err
 			}
 		}
-		return tx.Where("host_id = ?", pulse.Host).Order("id").Limit(maxNotices).Find(&rows).Error
+		notices, err = noticesFor(ctx, tx, pulse.Host)
+		return err
 	})
-	if err != nil {
-		return nil, err
-	}
+	return notices, err
+}
+
+// Notices returns what waits for a host, and renews nothing.
+func (h *Hosts) Notices(ctx context.Context, host int64) ([]*api.Notice, error) {
+	return noticesFor(ctx, h.db.Urgent(), host)
+}
+
+// WithNews returns those of some hosts that have a notice waiting, or have ended.
+func (h *Hosts) WithNews(ctx context.Context, hosts []int64) ([]int64, error) {
+	return repo.Scan[[]int64](ctx, h.db.Urgent(), `SELECT id FROM unnest(CAST(? AS bigint[])) AS waiting (id)
+		WHERE EXISTS (SELECT FROM realm.notices WHERE host_id = waiting.id)
+		OR NOT EXISTS (SELECT FROM realm.hosts WHERE id = waiting.id AND NOT ended)`, models.Array[int64](hosts))
+}
+
+func noticesFor(ctx context.Context, from repo.Reader, host int64) ([]*api.Notice, error) {
+	rows, err := repo.Scan[[]realm.Notice](ctx, from, `SELECT * FROM realm.notices WHERE host_id = ? ORDER BY id LIMIT ?`, host, maxNotices)
 	notices := make([]*api.Notice, len(rows))
 	for i, row := range rows {
 		notices[i] = &api.Notice{
@@ -83,33 +101,39 @@ func (h *Hosts) Pulse(ctx context.Context, pulse *api.PulseRequest) ([]*api.Noti
 			Key: row.KeyID, Epoch: row.Epoch, Reason: row.Reason, Parcel: row.ParcelID,
 		}
 	}
-	return notices, nil
+	return notices, err
 }
 
 // End frees a host's claims for others to take. Until they do, saves that are on their way still commit.
 func (h *Hosts) End(ctx context.Context, id int64) error {
 	return h.db.Urgent().Transact(ctx, func(tx repo.Tx) error {
-		return tx.Exec(`UPDATE realm.hosts SET ended = true, population = 0, lapses_at = least(lapses_at, now()) WHERE id = ?`, id).Error
+		return tx.Exec(endHosts+`id = ?`, id).Error
 	})
 }
 
-// Forget removes up to limit hosts that lapsed long ago, with their claims and notices.
+// Forget removes up to limit hosts that lapsed long ago, with all that is kept for them.
 func (h *Hosts) Forget(ctx context.Context, limit int) (forgotten int, err error) {
 	if !h.db.SteadyFor(h.lease) {
 		return 0, nil
 	}
+	var gone []int64
 	err = h.db.Transact(ctx, func(tx repo.Tx) error {
-		return tx.Raw(`
+		err := tx.Raw(`
 			WITH gone AS (
 				DELETE FROM realm.hosts WHERE id = ANY (ARRAY(
 					SELECT id FROM realm.hosts WHERE lapses_at < (SELECT realm.trusted_now(make_interval(secs => $1)) - make_interval(secs => $1))
 					LIMIT $2 FOR UPDATE SKIP LOCKED))
 				RETURNING id),
 			notices AS (DELETE FROM realm.notices WHERE host_id = ANY (ARRAY(TABLE gone))),
+			lapsed AS (DELETE FROM realm.lapsed_claims WHERE host_id = ANY (ARRAY(TABLE gone))),
 			claims AS (
 				UPDATE realm.keys SET host_id = 0, online_account = NULL WHERE id = ANY (ARRAY(
 					SELECT id FROM realm.keys WHERE host_id <> 0 AND host_id = ANY (ARRAY(TABLE gone)) FOR NO KEY UPDATE SKIP LOCKED)))
-			SELECT count(*) FROM gone`, forgetAfter.Seconds(), limit).Scan(&forgotten).Error
+			TABLE gone`, forgetAfter.Seconds(), limit).Scan(&gone).Error
+		if err != nil || len(gone) == 0 || !h.db.SharesAccounts() {
+			return err
+		}
+		return h.db.Accounts().Transact(ctx, func(tx repo.Tx) error { return tx.Send(receipts.ForgetHosts(gone)) })
 	})
-	return forgotten, err
+	return len(gone), err
 }

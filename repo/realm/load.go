@@ -19,6 +19,7 @@ func (s *Store) Load(ctx context.Context, batch []Work) ([]Outcome, error) {
 
 func (s *Store) load(ctx context.Context, batch []Work) ([]Outcome, error) {
 	outcomes := make([]Outcome, len(batch))
+	var booked booking
 	err := s.db.Workers().Pipeline(ctx, repo.Reading, func(sender repo.Sender) (*pgx.Batch, error) {
 		found, err := findKeys(sender, batch)
 		if err != nil {
@@ -26,25 +27,22 @@ func (s *Store) load(ctx context.Context, batch []Work) ([]Outcome, error) {
 		}
 		wholes, outlines := newLoader(whole), newLoader(outline)
 		for i, work := range batch {
-			if outcomes[i].Behind = wholes.bytes >= maxLoadedBytes; outcomes[i].Behind {
+			if outcomes[i].Behind = booked.isFull(); outcomes[i].Behind {
 				continue
 			}
 			answer := &api.Answer{}
 			outcomes[i].Answer = answer
-			if load := work.GetLoad(); load != nil {
-				if key := found.byID[load.Key]; key != nil && key.Kind != realm.KindDeleted {
-					answer.Snapshot = wholes.add(key)
-				} else {
-					answer.Refusal = api.RefuseKey(api.Code_NOT_FOUND, load.Key, "there is no key %d", load.Key).In("key")
-				}
-				continue
-			}
-			loader := outlines
-			if work.GetListParcels() != nil {
-				loader = wholes
-			}
-			for _, key := range found.lists[i] {
-				answer.List = append(answer.List, loader.add(key))
+			switch load, key := work.GetLoad(), found.byID[work.GetLoad().GetKey()]; {
+			case load == nil && work.GetListParcels() == nil:
+				answer.List = outlines.addAll(found.lists[i])
+			case load != nil && (key == nil || key.Kind == realm.KindDeleted):
+				answer.Refusal = api.RefuseKey(api.Code_NOT_FOUND, load.Key, "there is no key %d", load.Key).In("key")
+			case !booked.take(work.Room, append(found.lists[i], key)...):
+				answer.Later = true
+			case load != nil:
+				answer.Snapshot = wholes.add(key)
+			default:
+				answer.List = wholes.addAll(found.lists[i])
 			}
 		}
 		reads := &pgx.Batch{}
@@ -52,6 +50,7 @@ func (s *Store) load(ctx context.Context, batch []Work) ([]Outcome, error) {
 		outlines.queue(reads)
 		return reads, nil
 	})
+	booked.cancelIf(err)
 	return outcomes, err
 }
 

@@ -17,15 +17,6 @@ const (
 	outline depth = false // without items and maps
 )
 
-// maxLoadedBytes bounds a batch's memory. Once it has this much to load, further loads and claims wait for the next.
-const maxLoadedBytes = 16 << 20
-
-// loadedBytes estimates the memory that a key's items take once they are loaded.
-func loadedBytes(key *realm.Key) int {
-	const perItem = 320
-	return int(key.ItemCount)*perItem + int(key.PropertyBytes)
-}
-
 // A loader fills the snapshots of many keys, with one statement for each table.
 type loader struct {
 	depth     depth
@@ -34,7 +25,6 @@ type loader struct {
 	byKind    map[realm.Kind][]int64
 	byHost    map[int64][]*api.Snapshot
 	itemCount int
-	bytes     int
 }
 
 func newLoader(depth depth) *loader { return &loader{depth: depth} }
@@ -70,9 +60,15 @@ func (l *loader) add(key *realm.Key) *api.Snapshot {
 	if l.depth == whole {
 		snapshot.Data.Items = make([]*api.Item, 0, key.ItemCount)
 		l.itemCount += int(key.ItemCount)
-		l.bytes += loadedBytes(key)
 	}
 	return snapshot
+}
+
+func (l *loader) addAll(keys []*realm.Key) (snapshots []*api.Snapshot) {
+	for _, key := range keys {
+		snapshots = append(snapshots, l.add(key))
+	}
+	return snapshots
 }
 
 // loadAbout says how to load the part of a snapshot that depends on the key's kind.

@@ -12,7 +12,7 @@ import (
 
 // mapTables has a table for each of api.Maps. TestEveryFieldSurvivesCreateSaveAndMerge fails for one that is missing.
 var mapTables = []anyMapTable{
-	newMapTable(&api.ComponentMap, func(c *api.Component) *realm.Component {
+	newMapTable(&api.ComponentMap, `octet_length(data)`, func(c *api.Component) *realm.Component {
 		if c.GetJson() != "" {
 			return &realm.Component{Version: c.Version, IsJSON: true, Data: []byte(c.Json)}
 		}
@@ -24,29 +24,29 @@ var mapTables = []anyMapTable{
 		return &api.Component{Version: row.Version, Data: row.Data}
 	}),
 
-	newMapTable(&api.SkillGroupMap, func(g *api.SkillGroup) *realm.SkillGroup {
+	newMapTable(&api.SkillGroupMap, `0`, func(g *api.SkillGroup) *realm.SkillGroup {
 		return &realm.SkillGroup{XP: g.GetXp(), EarnedPoints: g.GetEarnedPoints(), AvailablePoints: g.GetAvailablePoints(), Skills: g.GetSkills()}
 	}, func(row *realm.SkillGroup) *api.SkillGroup {
 		return &api.SkillGroup{Xp: row.XP, EarnedPoints: row.EarnedPoints, AvailablePoints: row.AvailablePoints, Skills: row.Skills}
 	}),
 
-	newMapTable(&api.PetMap, func(p *api.Pet) *realm.Pet {
+	newMapTable(&api.PetMap, `octet_length(data)`, func(p *api.Pet) *realm.Pet {
 		return &realm.Pet{GivenName: p.GetName(), Species: p.GetSpecies(), Level: p.GetLevel(), Data: p.GetData()}
 	}, func(row *realm.Pet) *api.Pet {
 		return &api.Pet{Name: row.GivenName, Species: row.Species, Level: row.Level, Data: row.Data}
 	}),
 
-	newMapTable(&api.AbilityBarMap,
+	newMapTable(&api.AbilityBarMap, `0`,
 		func(bar *api.AbilityBar) *realm.AbilityBar { return &realm.AbilityBar{Abilities: bar.GetAbilities()} },
 		func(row *realm.AbilityBar) *api.AbilityBar { return &api.AbilityBar{Abilities: row.Abilities} }),
 
-	newMapTable(&api.UnlockMap,
+	newMapTable(&api.UnlockMap, `octet_length(bits)`,
 		func(set *api.Bitset) *realm.Unlock { return &realm.Unlock{Bits: set.GetBits()} },
 		func(row *realm.Unlock) *api.Bitset { return &api.Bitset{Bits: row.Bits} }),
 }
 
 type anyMapTable interface {
-	readNames(batch *pgx.Batch, facts *rules.Facts)
+	readEntries(batch *pgx.Batch, facts *rules.Facts)
 	load(batch *pgx.Batch, l *loader)
 	write(batch *pgx.Batch, changes []rules.PartChange)
 }
@@ -57,18 +57,19 @@ type entryRow[M any] interface {
 }
 
 // A mapTable stores one of a key's maps, with a row of the model M for each entry of type V.
-type mapTable[M schema.Tabler, R entryRow[M], V any] struct {
+type mapTable[M schema.Tabler, R entryRow[M], V api.Value[V]] struct {
 	*api.Map[V]
 	table *bulk.Table[M]
+	size  string // api.AnyMap.Size in SQL
 	row   func(V) R
 	value func(R) V
 }
 
-func newMapTable[M schema.Tabler, R entryRow[M], V any](m *api.Map[V], row func(V) R, value func(R) V) anyMapTable {
-	return mapTable[M, R, V]{m, bulk.Of[M](), row, value}
+func newMapTable[M schema.Tabler, R entryRow[M], V api.Value[V]](m *api.Map[V], size string, row func(V) R, value func(R) V) anyMapTable {
+	return mapTable[M, R, V]{m, bulk.Of[M](), size, row, value}
 }
 
-func (m mapTable[M, R, V]) readNames(batch *pgx.Batch, facts *rules.Facts) {
+func (m mapTable[M, R, V]) readEntries(batch *pgx.Batch, facts *rules.Facts) {
 	var ids []int64
 	for _, wanted := range facts.Entries.Wanted() {
 		if wanted.Map == m.Map {
@@ -78,9 +79,10 @@ func (m mapTable[M, R, V]) readNames(batch *pgx.Batch, facts *rules.Facts) {
 	if len(ids) == 0 {
 		return
 	}
-	var entry realm.Entry
-	each(batch, `SELECT key_id, name FROM `+m.table.Name()+` WHERE key_id = ANY($1)`, []any{ids}, []any{&entry.KeyID, &entry.Name},
-		func() { rules.Append(&facts.Entries, rules.KeyMap{Key: entry.KeyID, Map: m.Map}, entry.Name) })
+	var key int64
+	var entry rules.Entry
+	each(batch, `SELECT key_id, name, coalesce(`+m.size+`, 0) FROM `+m.table.Name()+` WHERE key_id = ANY($1)`, []any{ids}, []any{&key, &entry.Name, &entry.Size},
+		func() { rules.Append(&facts.Entries, rules.KeyMap{Key: key, Map: m.Map}, entry) })
 }
 
 func (m mapTable[M, R, V]) load(batch *pgx.Batch, l *loader) {

@@ -16,11 +16,12 @@ import (
 )
 
 var (
-	keys     = bulk.Of[realm.Key]()
-	wallets  = bulk.Of[account.Wallet]()
-	items    = bulk.Of[realm.Item]()
-	parcels  = bulk.Of[realm.Parcel]()
-	hostRows = bulk.Of[realm.Host]()
+	keys         = bulk.Of[realm.Key]()
+	wallets      = bulk.Of[account.Wallet]()
+	items        = bulk.Of[realm.Item]()
+	parcels      = bulk.Of[realm.Parcel]()
+	hostRows     = bulk.Of[realm.Host]()
+	lapsedClaims = bulk.Of[realm.LapsedClaim]()
 )
 
 // locking says what to do about a key that another transaction holds.
@@ -67,7 +68,7 @@ func (s *source) Read(facts *rules.Facts) error {
 	}
 	s.readItems(batch, facts)
 	for _, table := range mapTables {
-		table.readNames(batch, facts)
+		table.readEntries(batch, facts)
 	}
 	s.readAccounts(batch, facts)
 	readCharacters(batch, facts)
@@ -75,6 +76,9 @@ func (s *source) Read(facts *rules.Facts) error {
 	readParcels(batch, facts)
 	content.ReadTemplates(batch, facts.Templates.Wanted(), facts.Templates.Put)
 	readRows(batch, hostRows, &facts.Hosts, "id", func(h *realm.Host) int64 { return h.ID })
+	if hosts := facts.LapsedClaims.Wanted(); len(hosts) > 0 {
+		lapsedClaims.Select(batch, func(claim *realm.LapsedClaim) { rules.Append(&facts.LapsedClaims, claim.HostID, *claim) }, `WHERE host_id = ANY($1)`, hosts)
+	}
 	readValues(batch, &facts.Counters, `SELECT name, value FROM realm.counters WHERE name = ANY($1)`)
 	if err := s.sender.Send(batch); err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/names"
 	"github.com/nexus/nexus/internal/rules"
+	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/history"
 )
@@ -22,6 +23,7 @@ var ErrLocked = errors.New("another transaction holds the key's row")
 
 // An Outcome is what became of one request of a batch. Exactly one of the first three fields is set.
 type Outcome struct {
+	// Answer says "later" if the caller's reply has no room. The work has then not been done, and is to be queued again.
 	Answer *api.Answer
 	// Stuck is a key that another transaction holds. The request must be tried again.
 	Stuck int64
@@ -29,16 +31,20 @@ type Outcome struct {
 	Behind bool
 	// Cause, beside Stuck, is why the key is out of reach if not for a lock.
 	Cause error
+	// Reply, beside an empty Answer, is a round's.
+	Reply *api.SyncResponse
 }
 
 // Store reads and writes keys.
 type Store struct {
 	History *history.Store
+	Stuck   StuckKeys
 
-	db       *repo.DB
-	ids      *repo.IDs
-	options  rules.Options
-	accounts *Store // nil unless they have a database of their own
+	db         *repo.DB
+	ids        *repo.IDs
+	options    rules.Options
+	accounts   *Store // nil unless they have a database of their own
+	signingKey []byte // of cursors
 }
 
 // NewStore returns a store, which has taken its first block of ids.
@@ -47,7 +53,11 @@ func NewStore(ctx context.Context, db *repo.DB, c config.Config) (*Store, error)
 	if err != nil {
 		return nil, err
 	}
-	return newStore(db, ids, c), nil
+	s := newStore(db, ids, c)
+	// All nodes share the realm's identity, a restore keeps it, and no call reveals it.
+	identity, err := repo.Scan[string](ctx, db, `SELECT value::text FROM realm.counters WHERE name = ?`, realm.Identity)
+	s.signingKey = []byte(identity)
+	return s, err
 }
 
 // NewForCommand returns a store for a short-lived command, which takes ids only if it turns out to need them.

@@ -8,22 +8,29 @@ import (
 	"github.com/nexus/nexus/repo/internal/receipts"
 )
 
-// Work is a request that is fit to be queued.
+// Work is a request, or else a round, that is fit to be queued.
 type Work struct {
 	*api.Request
+	Round *Round
+	// Room is what the caller's reply has room for. Nil has room for anything.
+	Room      *Room
 	operation receipts.OperationID // zero for a save or a read
+}
+
+// Keys returns the keys that order the work. A round's is its host's id, negated, so that it waits for no other host.
+func (w Work) Keys() []int64 {
+	if w.Round != nil {
+		return []int64{-w.Round.Host}
+	}
+	return w.Request.Keys()
 }
 
 // Prepare refuses a request with a bad value. It takes the request over: it puts a name into
 // its stored form, and gives an operation without an id one, so that the queue can retry it.
 func (s *Store) Prepare(request *api.Request) (Work, *api.Refusal) {
 	refusal := request.Validate()
-	if named, ok := request.Payload().(api.Named); ok && refusal == nil {
-		name := named.NameField()
-		*name, refusal = s.options.Names.Clean(*name)
-	}
-	if s.accounts != nil && refusal == nil {
-		refusal = checkOneDatabase(request)
+	if refusal == nil {
+		refusal = s.fitToRealm(request)
 	}
 	work := Work{Request: request}
 	operation := request.Operation()
@@ -36,6 +43,17 @@ func (s *Store) Prepare(request *api.Request) (Work, *api.Refusal) {
 	}
 	work.operation, refusal = receipts.Identify(withoutSavedData(operation))
 	return work, refusal
+}
+
+// fitToRealm checks a valid request against what this realm is configured to allow, and puts a name into its stored form.
+func (s *Store) fitToRealm(request *api.Request) (refusal *api.Refusal) {
+	if named, ok := request.Payload().(api.Named); ok {
+		name := named.NameField()
+		*name, refusal = s.options.Names.Clean(*name)
+	} else if s.accounts != nil {
+		refusal = checkOneDatabase(request)
+	}
+	return refusal
 }
 
 // withoutSavedData keeps a fingerprint cheap. A save's key, epoch and version already identify what it carries.

@@ -41,7 +41,7 @@ func requireRecovered(db *gorm.DB) error {
 		return fmt.Errorf("check whether the database was restored: %w", err)
 	}
 	if !home {
-		return errors.New("this database was restored or moved, so its claims and ids may be out of date: run `nexus recover`")
+		return errors.New("this database was restored, moved or has gone back in time, so its claims and ids may be out of date: run `nexus recover`")
 	}
 	return nil
 }

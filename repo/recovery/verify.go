@@ -53,9 +53,13 @@ var checks = []struct{ name, query string }{
 		LEFT JOIN (SELECT holder_id AS id, count(*) AS held FROM realm.items GROUP BY 1) AS i USING (id)
 		WHERE item_count <> coalesce(held, 0)`},
 	{"wrong size", `
-		SELECT id, format('it counts %s bytes of properties but holds %s', property_bytes, coalesce(held, 0)) FROM realm.keys
-		LEFT JOIN (SELECT holder_id AS id, sum(octet_length(properties)) AS held FROM realm.items GROUP BY 1) AS i USING (id)
-		WHERE property_bytes <> coalesce(held, 0)`},
+		SELECT id, format('it counts %s bytes of data but holds %s', data_bytes, coalesce(held, 0)) FROM realm.keys
+		LEFT JOIN (SELECT id, sum(bytes) AS held FROM (
+			SELECT holder_id, octet_length(properties) FROM realm.items
+			UNION ALL SELECT key_id, octet_length(data) FROM realm.components
+			UNION ALL SELECT key_id, octet_length(data) FROM realm.pets
+			UNION ALL SELECT key_id, octet_length(bits) FROM realm.unlocks) AS each (id, bytes) GROUP BY 1) AS sizes USING (id)
+		WHERE data_bytes <> coalesce(held, 0)`},
 	{"negative balance", `
 		SELECT id, format('it has %s of %L', coalesce(amount::text, 'no amount'), currency) FROM (
 			SELECT id, currencies, amounts FROM realm.keys

@@ -35,7 +35,7 @@ func Prune(ctx context.Context, db *repo.DB, retention time.Duration, limit int)
 	return pruned, err
 }
 
-// Redact empties what the answers to some operations say of these keys' items and balances.
+// Redact empties what the answers to some operations, and to the hosts' last rounds, say of these keys' items and balances.
 // The receipts stay, since the other party to a trade may yet resend it, and must hear that it committed.
 func Redact(tx repo.Tx, operations *gorm.DB, keys []int64) error {
 	var found []*realm.Receipt
@@ -47,18 +47,45 @@ func Redact(tx repo.Tx, operations *gorm.DB, keys []int64) error {
 	writes := &pgx.Batch{}
 	for _, receipt := range found {
 		answer := &api.Answer{}
-		if _, err := Decode(receipt.Answer, answer); err != nil || len(answer.Effects) == 0 {
-			continue // it is not the answer to a transfer that committed
-		}
-		for i, effect := range answer.Effects {
-			if slices.Contains(keys, effect.Key) {
-				answer.Effects[i] = &api.Effect{Key: effect.Key}
-			}
+		if _, err := Decode(receipt.Answer, answer); err != nil || !redact(answer, keys) {
+			continue
 		}
 		if receipt.Answer, err = encode(answer, nil); err != nil {
 			return err
 		}
 		writes.Queue(`UPDATE realm.receipts SET answer = $2 WHERE id = $1`, receipt.ID, receipt.Answer)
 	}
+	var cursors []*realm.Cursor
+	if err := tx.Find(&cursors, "reply <> ''").Error; err != nil {
+		return err
+	}
+	for _, cursor := range cursors {
+		reply, changed := &api.SyncResponse{}, false
+		if err := reply.UnmarshalVT(cursor.Reply); err != nil {
+			return err
+		}
+		for _, answer := range reply.Answers {
+			changed = redact(answer, keys) || changed
+		}
+		if !changed {
+			continue
+		}
+		if cursor.Reply, err = reply.MarshalVT(); err != nil {
+			return err
+		}
+		// A later round has nothing of these keys, since the caller has them locked.
+		writes.Queue(`UPDATE realm.cursors SET reply = $3 WHERE host_id = $1 AND count = $2`, cursor.HostID, cursor.Count, cursor.Reply)
+	}
+	writes.Queue(`DELETE FROM realm.staged_saves WHERE key_id = ANY($1)`, keys)
 	return tx.Send(writes)
+}
+
+// redact reports whether the answer said anything of the keys.
+func redact(answer *api.Answer, keys []int64) (changed bool) {
+	for i, effect := range answer.Effects {
+		if slices.Contains(keys, effect.Key) {
+			answer.Effects[i], changed = &api.Effect{Key: effect.Key}, true
+		}
+	}
+	return changed
 }

@@ -4,7 +4,9 @@ package receipts
 
 import (
 	"bytes"
+	"encoding/binary"
 	"hash/fnv"
+	"math"
 	"time"
 
 	"github.com/google/uuid"
@@ -43,6 +45,27 @@ func Identify(operation api.Operation) (OperationID, *api.Refusal) {
 	return OperationID{id, int64(hash.Sum64())}, nil
 }
 
+// OfTicket identifies a request of a round that runs in another database, where the round's cursor cannot make it happen once.
+// Its id sorts after every UUIDv7, so its receipt is never pruned: it is kept until ForgetHosts.
+func OfTicket(host int64, ticket uint64) OperationID {
+	var id uuid.UUID
+	binary.BigEndian.PutUint64(id[8:], ticket)
+	binary.BigEndian.PutUint64(id[1:], uint64(host)) // A ticket leaves its first byte free.
+	id[0] = ticketMark
+	return OperationID{UUID: id}
+}
+
+const ticketMark = 0xff
+
+// ForgetHosts returns the statements that delete the receipts of some hosts' tickets.
+func ForgetHosts(hosts []int64) *pgx.Batch {
+	batch := &pgx.Batch{}
+	for _, host := range hosts {
+		batch.Queue(`DELETE FROM realm.receipts WHERE id BETWEEN $1 AND $2`, OfTicket(host, 0).UUID, OfTicket(host, math.MaxUint64).UUID)
+	}
+	return batch
+}
+
 // A Set holds the receipts of one transaction. Two transactions that run one operation at once both
 // write its receipt, so the primary key fails one of them, and its retry finds the other's answer.
 type Set struct {
@@ -79,6 +102,7 @@ func (s *Set) Find(id OperationID) (answer []byte, found bool, refusal *api.Refu
 		return receipt.Answer, true, nil
 	case found:
 		refusal = api.Refuse(api.Code_OPERATION_REUSED, "operation", "was already used for another request")
+	case id.UUID[0] == ticketMark && id.fingerprint == 0:
 	case created.Before(s.horizon):
 		refusal = api.Refuse(api.Code_EXPIRED, "operation", "is older than any receipt, so whether it ran is unknown")
 	case created.After(s.now.Add(maxClockLead)):
