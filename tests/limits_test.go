@@ -36,15 +36,19 @@ func (n *node) assertPeakMemory(t *testing.T, limit int) {
 	assert.Less(t, peak<<10, limit)
 }
 
-// postSave returns the status of a plain call, or else the code of its refusal.
-func (s *stage) postSave(addr, format string, body []byte) string {
-	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, "http://"+addr+"/nexus.v1.StateService/Save", bytes.NewReader(body))
+// post makes a plain call of the state service, on a connection of its own, and leaves the reply unread.
+func (s *stage) post(addr, method, format string, body []byte) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodPost, "http://"+addr+"/nexus.v1.StateService/"+method, bytes.NewReader(body))
 	require.NoError(s.t, err)
 	request.Header = http.Header{"Authorization": {"Bearer " + s.key}, "Content-Type": {"application/" + format}}
-	transport := &http.Transport{Protocols: new(http.Protocols)}
+	transport := &http.Transport{Protocols: new(http.Protocols), DisableCompression: true, DisableKeepAlives: true}
 	transport.Protocols.SetUnencryptedHTTP2(true)
-	defer transport.CloseIdleConnections()
-	response, err := transport.RoundTrip(request)
+	return transport.RoundTrip(request)
+}
+
+// postSave returns the status of a plain call, or else the code of its refusal.
+func (s *stage) postSave(addr, format string, body []byte) string {
+	response, err := s.post(addr, "Save", format, body)
 	if err != nil {
 		return err.Error()
 	}
@@ -133,15 +137,18 @@ func TestCallerThatStopsReadingHarmsNoOther(t *testing.T) {
 
 	// Its answers would come to a gibibyte.
 	const loads = 1024
-	deaf, err := api.NewStateServiceClient(servertest.Dial(t, running.addr, s.key)).Exchange(t.Context())
+	deaf, err := api.NewHostServiceClient(servertest.Dial(t, running.addr, s.key)).RegisterHost(t.Context(), &api.RegisterHostRequest{Name: "deaf", Rounds: true})
 	require.NoError(t, err)
-	frame := &api.Requests{}
+	round := &api.SyncRequest{Host: deaf.Host, Cursor: deaf.Cursor}
 	for ticket := range uint64(loads) {
-		frame.Requests = append(frame.Requests, &api.Request{Ticket: ticket + 1, Request: &api.Request_Load{Load: &api.LoadRequest{Key: keys[0]}}})
+		round.Requests = append(round.Requests, &api.Request{Ticket: ticket + 1, Request: &api.Request_Load{Load: &api.LoadRequest{Key: keys[0]}}})
 	}
-	require.NoError(t, deaf.Send(frame))
-	_, err = deaf.Receive() // So the loads are queued, ahead of the saves.
+	body, err := round.MarshalVT()
 	require.NoError(t, err)
+	unread, err := s.post(running.addr, "Sync", "proto", body)
+	require.NoError(t, err)
+	defer unread.Body.Close()
+	require.Equal(t, http.StatusOK, unread.StatusCode) // So the node is writing the reply.
 
 	for _, claim := range claims {
 		claim.State.Progress.Xp++
