@@ -119,9 +119,10 @@ func TestAClaimThatArrivesAfterItsHostHasEndedIsNotPlayed(t *testing.T) {
 	execute(t, node, `CREATE TABLE realm.gate AS SELECT true AS shut`)
 	execute(t, node, `CREATE FUNCTION realm.wait_at_gate() RETURNS trigger LANGUAGE plpgsql AS
 		'BEGIN WHILE EXISTS (TABLE realm.gate) LOOP PERFORM pg_sleep(0.01); END LOOP; RETURN NULL; END'`)
-	execute(t, node, `CREATE TRIGGER wait AFTER INSERT ON realm.receipts EXECUTE FUNCTION realm.wait_at_gate()`)
+	execute(t, node, `CREATE TRIGGER wait AFTER UPDATE ON realm.cursors EXECUTE FUNCTION realm.wait_at_gate()`)
 	execute(t, node, `ALTER TABLE realm.counters ADD CONSTRAINT no_ids CHECK (name <> 'next_id') NOT VALID`)
 	late := g.Claim(bob)
+	g.Tick()
 	require.Eventually(t, func() bool {
 		const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'`
 		return node.DB.Gorm(t.Context()).Exec(waiting).RowsAffected > 0

@@ -88,7 +88,7 @@ func newEconomy(t *testing.T, seed uint64, node *servertest.Node, networks []*re
 	e.bank = client.Key(created(setup, setup.CreateGuild("Bankers", e.characters[0], "founder")).Key)
 	for i := range 4 {
 		e.hosts = append(e.hosts, clienttest.Connect(t, node, via(networks[i%2].Addr, networks[1-i%2].Addr),
-			func(o *client.Options) { o.SaveInterval = 50 * time.Millisecond }))
+			func(o *client.Options) { o.SaveInterval, o.GoodsInterval = 50*time.Millisecond, 20*time.Millisecond }))
 	}
 	return e
 }
@@ -109,6 +109,9 @@ func (e *economy) poll(g *clienttest.Game) {
 		if e.handle(event); e.random.IntN(3) == 0 {
 			break
 		}
+	}
+	if g.Unpolled() > 0 {
+		return
 	}
 	// One that is logging out is left out: another host may be playing it already.
 	for _, c := range e.playing(g) {

@@ -41,6 +41,7 @@ func TestATransferWhoseAnswerIsLostToAFrozenNodeHappensOnce(t *testing.T) {
 
 	network.DropReplies()
 	pay := g.Transfer(client.Pay(payer, payee, gold, 3))
+	g.Tick()
 	awaitStored(t, observer, bob, goods{gold: 3})
 	network.DropAll()
 	transferred(g, pay)
@@ -61,8 +62,10 @@ func TestAnOutagePilesNothingUp(t *testing.T) {
 			require.Failf(t, "nothing can have been answered", "%+v", event)
 		}
 	}
-	require.Equal(t, 2, g.Pending(), "one save is sent, and one waits to be taken")
-	g.Load(alice.Key())
+	require.Equal(t, 1, g.Pending(), "one round is in flight, and nothing else is kept")
+	for range 3 {
+		g.Load(alice.Key())
+	}
 	admitted := g.Load(alice.Key())
 	g.Refusal(g.Transfer(client.Burn(alice, gold, 1, "fee")), api.Code_BUSY)
 

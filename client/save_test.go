@@ -101,6 +101,7 @@ func TestWhatIsChangedBackDuringASaveIsSavedAgain(t *testing.T) {
 	alice.Currencies[gold], alice.State.Progress.Level, alice.State.Pets["rex"] = 99, 5, &api.Pet{}
 	sword := alice.Items.Create("sword", "")
 	first := alice.Save()
+	g.Tick()
 
 	alice.Currencies[gold], alice.State.Progress.Level = 10, 0
 	delete(alice.State.Pets, "rex")

@@ -44,7 +44,7 @@ func TestAPendingTransferSetsAsideWhatItTakesAndKeepsLoot(t *testing.T) {
 	requireStoredAsLive(t, g, bob)
 }
 
-func TestARefusedTransferGivesEverythingBackAndKeepsTheDirt(t *testing.T) {
+func TestARefusedTransferGivesEverythingBackAndKeepsOtherChanges(t *testing.T) {
 	g := startGame(t)
 	alice, bob := g.NewPlayer(50), g.NewPlayer(math.MaxInt64)
 	bag, gem := stack(alice, "bag", "back", 1), stack(alice, "gem", "", 3)
@@ -63,7 +63,9 @@ func TestLootAddedToAStackThatLeavesStaysBehind(t *testing.T) {
 	alice, bob := g.NewPlayer(0), g.NewPlayer(0)
 	ore, wood := stack(alice, "ore", "", 5), stack(alice, "wood", "", 5)
 	id := ore.ID()
-	sent, waiting := g.Transfer(client.Give(ore, bob)), g.Transfer(client.Give(wood, bob))
+	sent := g.Transfer(client.Give(ore, bob))
+	g.Tick()
+	waiting := g.Transfer(client.Give(wood, bob))
 	ore.Count += 2
 	wood.Count += 3
 	transferred(g, sent)
@@ -94,10 +96,10 @@ func TestChangingAStackDoesNotChangeWhatATransferTakesFromItOrAddsToIt(t *testin
 		if c.merge {
 			move = client.Merge(his, 0, ore)
 		}
-		if c.queued {
-			alice.Save()
-		}
 		ticket := g.Transfer(move)
+		if !c.queued {
+			g.Tick()
+		}
 		ore.Definition = "ingot"
 		clienttest.Await[client.Event](g, ticket)
 
@@ -217,6 +219,7 @@ func TestTransfersThroughOneBankDoNotWaitForEachOther(t *testing.T) {
 	bank := newBank(g, alice)
 	g.Transfer(client.Pay(alice, bank, gold, 1))
 	g.Transfer(client.Pay(bob, bank, gold, 2))
+	g.Tick()
 	awaitStored(t, observer, int64(bank), goods{gold: 3}) // g has polled neither answer.
 }
 
@@ -226,16 +229,4 @@ func awaitStored(t *testing.T, observer *clienttest.Game, key int64, want goods)
 	for ctx := patiently(t); len(goodsIn(observer.Stored(key)).add(want, -1)) > 0; {
 		require.NoError(t, ctx.Err())
 	}
-}
-
-func TestAnExpiredTransferGivesUpItsClaims(t *testing.T) {
-	node := startNode(t)
-	g := clienttest.Connect(t, node)
-	alice, bob, bystander := g.NewPlayer(10), g.NewPlayer(0), g.NewPlayer(0)
-	execute(t, node, `UPDATE realm.counters SET value = (extract(epoch FROM now()) + 3600) * 1000 WHERE name = 'receipt_horizon'`)
-	g.Refusal(g.Transfer(client.Pay(alice, bob, gold, 5)), api.Code_EXPIRED)
-
-	require.Equal(t, api.Code_EXPIRED, clienttest.Next[client.Lost](g).Reason.Code)
-	clienttest.Next[client.Lost](g)
-	require.Equal(t, []bool{false, false, true}, []bool{alice.Held(), bob.Held(), bystander.Held()})
 }

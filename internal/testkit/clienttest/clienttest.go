@@ -30,7 +30,7 @@ type Game struct {
 func Connect(t testing.TB, node *servertest.Node, tune ...func(*client.Options)) *Game {
 	t.Helper()
 	options := client.Options{
-		Addrs: []string{node.Addr}, Key: node.Key, Name: "test", SaveInterval: 10_000 * time.Hour,
+		Addrs: []string{node.Addr}, Key: node.Key, Name: "test", SaveInterval: 10_000 * time.Hour, GoodsInterval: 10_000 * time.Hour,
 		Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}
 	for _, change := range tune {
@@ -83,6 +83,9 @@ func (g *Game) next(wanted func(client.Event) bool) client.Event {
 		}
 	}
 }
+
+// Tick polls once, which sends what waits unless a round is in flight. It keeps the events.
+func (g *Game) Tick() { g.Unread = slices.AppendSeq(g.Unread, g.Poll()) }
 
 // NewCharacter makes a character on an account of its own.
 func (g *Game) NewCharacter(start *api.Data) int64 {
