@@ -12,8 +12,8 @@ BEGIN
         INSERT INTO account.suspensions (account_id, starts_at, ends_at, reason, imposed_by)
         VALUES (owner, now() - interval '9 days', now() - interval '8 days', 'loitering', 'nobody');
 
-        INSERT INTO realm.keys (id, account_id, host_id, epoch, version, transfer_version, reserved_for, item_count, kind, currencies, amounts)
-        SELECT id + step, CASE WHEN step < 2 THEN owner ELSE 0 END, 0, 0, 0, 0, 0, (step = 0)::int, kind, '{shells}', '{7}'
+        INSERT INTO realm.keys (id, account_id, host_id, epoch, version, transfer_version, reserved_for, item_count, data_bytes, kind, currencies, amounts)
+        SELECT id + step, CASE WHEN step < 2 THEN owner ELSE 0 END, 0, 0, 0, 0, 0, (step = 0)::int, 2 * (step = 0)::int, kind, '{shells}', '{7}'
         FROM (VALUES (0, 'character'), (1, 'deleted character'), (2, 'guild'), (3, 'plot'), (4, 'parcel')) AS k (step, kind);
         INSERT INTO realm.characters (id, account_id, slot, name, created_at, deleted_at, level, xp, zone, x, y, z, facing, species, humanoid,
             faction, hardcore, primary_class, secondary_class, secondary_level, secondary_future_levels, waypoint_zone, map_marker_zone, background, background_note)
