@@ -41,8 +41,9 @@ func (a *app) benchCommand() *cobra.Command {
 	flags.StringSliceVar(&options.Workloads, "workloads", []string{"save", "load", "trade"}, "any of "+strings.Join(bench.Workloads, ","))
 	flags.DurationVar(&options.Phase, "phase", 3*time.Second, "how long each measurement of a rate runs")
 	flags.IntVar(&options.Characters, "characters", 10_000, "how many characters are online")
+	flags.IntVar(&options.Hosts, "hosts", 4, "how many game servers share them")
 	flags.IntVar(&options.Items, "items", 60, "how many items each character has")
 	flags.DurationVar(&options.Online, "online", 30*time.Second, "how long the online workload runs")
-	flags.DurationVar(&options.SaveInterval, "save-interval", 10*time.Second, "how often the online workload saves each character")
+	flags.DurationVar(&options.SaveInterval, "save-interval", 10*time.Second, "how often the online workload changes and saves each character")
 	return command
 }

@@ -22,15 +22,13 @@ type actor struct {
 	last                                   *api.Answer
 }
 
-func newActors(t testing.TB, node *servertest.Node, send sender, count, items int) (actors []*actor) {
+func newActors(t testing.TB, node *servertest.Node, host int64, send sender, count, items int) (actors []*actor) {
 	conn := node.Client(t)
 	hosts, accounts := api.NewHostServiceClient(conn), api.NewAccountServiceClient(conn)
-	host, err := hosts.RegisterHost(t.Context(), &api.RegisterHostRequest{Name: "bench"})
-	require.NoError(t, err)
 	for range count {
 		ids, err := hosts.TakeIds(t.Context(), &api.TakeIdsRequest{Count: 100_000})
 		require.NoError(t, err)
-		a := &actor{host: host.Host, lastID: ids.First - 1, size: items}
+		a := &actor{host: host, lastID: ids.First - 1, size: items}
 		account, err := accounts.CreateAccount(t.Context(), &api.CreateAccountRequest{Username: a.newName()})
 		require.NoError(t, err)
 		a.account, actors = account.Id, append(actors, a)
@@ -52,7 +50,7 @@ func newActors(t testing.TB, node *servertest.Node, send sender, count, items in
 }
 
 func (a *actor) hear(answer *api.Answer) {
-	if a.last = answer; answer.Epoch != 0 {
+	if a.last = answer; answer.GetEpoch() != 0 {
 		a.epoch, a.version, a.items = answer.Epoch, 0, answer.Snapshot.Data.Items
 	}
 }

@@ -19,7 +19,7 @@ type deposit struct {
 func (g *game) openBank(ctx context.Context) error {
 	bank := &holder{want: tally{gold: startingGold}}
 	_, err := g.each(ctx, 1, 1,
-		func(int) client.Ticket { return g.host.CreateGuild("Bench", g.characters[0].key, "founder") },
+		func(int) client.Ticket { return g.zones[0].CreateGuild("Bench", g.characters[0].key, "founder") },
 		func(_ int, event client.Event) { bank.key = event.(client.Created).Key })
 	if err != nil {
 		return err
@@ -27,7 +27,7 @@ func (g *game) openBank(ctx context.Context) error {
 	g.bank = bank
 	_, err = g.each(ctx, 1, 1,
 		func(int) client.Ticket {
-			return g.host.Transfer(client.Mint(client.Key(bank.key), gold, startingGold, "bench"))
+			return g.zones[0].Transfer(client.Mint(client.Key(bank.key), gold, startingGold, "bench"))
 		},
 		func(int, client.Event) {})
 	return err
@@ -35,14 +35,14 @@ func (g *game) openBank(ctx context.Context) error {
 
 // useBank is a trade whose other side is always the one guild bank.
 func (g *game) useBank() (client.Ticket, func(client.Event) error) {
-	c := takeRandom(&g.idle)
+	c := g.takeIdle()
 	switch {
 	case len(g.deposits) > bankStock || len(g.deposits) > 0 && len(c.items) == 0:
 		return g.withdraw(c)
 	case len(c.items) > 0:
 		return g.deposit(c)
 	}
-	g.idle = append(g.idle, c)
+	c.rest()
 	return g.useBank()
 }
 
@@ -50,9 +50,10 @@ func (g *game) deposit(c *holder) (client.Ticket, func(client.Event) error) {
 	bank, item := client.Key(g.bank.key), takeRandom(&c.items)
 	d := deposit{item.ID(), item.Slot(), fingerprintOf(item)}
 	recordSale(c, g.bank, d.fingerprint)
-	ticket := g.host.Transfer(client.Give(item, client.Place{Party: bank, Slot: d.slot}), client.Pay(bank, c.claim, gold, price))
+	ticket := c.zone.Transfer(client.Give(item, client.Place{Party: bank, Slot: d.slot}), client.Pay(bank, c.claim, gold, price))
 	return ticket, func(client.Event) error {
-		g.idle, g.deposits = append(g.idle, c), append(g.deposits, d)
+		c.rest()
+		g.deposits = append(g.deposits, d)
 		return nil
 	}
 }
@@ -60,11 +61,11 @@ func (g *game) deposit(c *holder) (client.Ticket, func(client.Event) error) {
 func (g *game) withdraw(c *holder) (client.Ticket, func(client.Event) error) {
 	bank, d := client.Key(g.bank.key), takeRandom(&g.deposits)
 	recordSale(g.bank, c, d.fingerprint)
-	ticket := g.host.Transfer(
+	ticket := c.zone.Transfer(
 		client.Give(client.ItemOf(bank, d.id), client.Place{Party: c.claim, Slot: d.slot}),
 		client.Pay(c.claim, bank, gold, price))
 	return ticket, func(client.Event) error {
-		g.idle = append(g.idle, c)
+		c.rest()
 		return c.receive(d.id)
 	}
 }

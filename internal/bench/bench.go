@@ -20,7 +20,9 @@ import (
 )
 
 // Workloads are all that can be measured, in the order that they run.
-var Workloads = []string{"login", "save", "load", "trade", "bank", "online"}
+var Workloads = []string{"login", "save", "load", "trade", "bank", "handoff", "online"}
+
+const maxHosts = 1000
 
 // Options say what to measure.
 type Options struct {
@@ -31,10 +33,12 @@ type Options struct {
 	Workloads   []string
 	// Phase is how long each measurement of a rate runs.
 	Phase time.Duration
-	// Online is how long the online workload runs, and SaveInterval how often it saves each character.
+	// Online is how long the online workload runs, and SaveInterval how often it changes and saves each character.
 	Online, SaveInterval time.Duration
 	Characters, Items    int
-	Log                  *slog.Logger
+	// Hosts is how many game servers share the characters.
+	Hosts int
+	Log   *slog.Logger
 }
 
 func (o Options) check() error {
@@ -46,6 +50,8 @@ func (o Options) check() error {
 	switch {
 	case o.Phase <= 0 || o.Online <= 0 || o.SaveInterval <= 0:
 		return errors.New("the phase, the time online and the save interval must be above zero")
+	case o.Hosts < 1 || o.Hosts > maxHosts:
+		return fmt.Errorf("the number of hosts must be from 1 to %d", maxHosts)
 	case o.Characters < 4 || o.Characters > 1_000_000:
 		return errors.New("the number of characters must be from 4 to 1,000,000")
 	case o.Items < 1 || o.Items > api.MaxItems/2:

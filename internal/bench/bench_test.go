@@ -19,7 +19,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 
 func small() Options {
 	return Options{
-		Persistence: config.Default().Persistence, Workloads: Workloads, Characters: 20, Items: 2,
+		Persistence: config.Default().Persistence, Workloads: Workloads, Characters: 20, Items: 2, Hosts: 2,
 		Phase: 30 * time.Millisecond, Online: 200 * time.Millisecond, SaveInterval: 20 * time.Millisecond,
 		Log: slog.New(slog.DiscardHandler),
 	}
@@ -38,13 +38,14 @@ func TestEveryWorkloadRunsAgainstASeparateServer(t *testing.T) {
 
 	text, err := json.Marshal(report)
 	require.NoError(t, err)
-	var figures struct{ Save, Load, Trade, Bank, Online, Login map[string]float64 }
+	var figures struct{ Save, Load, Trade, Bank, Handoff, Online, Login map[string]float64 }
 	require.NoError(t, json.Unmarshal(text, &figures))
 	for _, rate := range []map[string]float64{figures.Save, figures.Load, figures.Trade, figures.Bank} {
 		require.Positive(t, rate["per_second"])
 		require.Positive(t, rate["lone_p50_ms"])
 	}
 	require.Positive(t, figures.Online["p99_ms"])
+	require.Positive(t, figures.Handoff["p99_ms"])
 	require.Positive(t, figures.Login["p99_ms"])
 }
 

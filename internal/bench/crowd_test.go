@@ -20,7 +20,7 @@ func BenchmarkCrowd(b *testing.B) {
 	database := pgtest.Private(b).ConnectionString("postgres")
 	require.NoError(b, repotest.Migrate(database))
 	node := servertest.Start(b, func(c *config.Config) { c.Persistence.ConnectionString = database })
-	g, err := newGame(b.Context(), Options{Characters: characters, Items: 5}, node.Addr, node.Key)
+	g, err := newGame(b.Context(), Options{Characters: characters, Items: 5, Hosts: 1}, node.Addr, node.Key)
 	require.NoError(b, err)
 	defer g.crash()
 	accounts, err := register(b.Context(), node.DB, characters)
@@ -39,6 +39,7 @@ func BenchmarkCrowd(b *testing.B) {
 		require.NoError(b, err)
 		return created
 	}
+	host := g.zones[0]
 	key := func(i int) int64 { return g.characters[i].key }
 	names := 0
 	newName := func() string {
@@ -47,7 +48,7 @@ func BenchmarkCrowd(b *testing.B) {
 	}
 	// The first characters found the guilds, and the others come and go.
 	const founders, members = characters / guildSize, characters - characters/guildSize
-	guilds := forAll(b, founders, func(i int) client.Ticket { return g.host.CreateGuild(newName(), key(i), "founder") })
+	guilds := forAll(b, founders, func(i int) client.Ticket { return host.CreateGuild(newName(), key(i), "founder") })
 
 	var savesPerSecond float64
 	measure := func(name string, requests int, round func(b *testing.B)) {
@@ -73,16 +74,16 @@ func BenchmarkCrowd(b *testing.B) {
 		})
 	})
 	measure("rename", characters, func(b *testing.B) {
-		forAll(b, characters, func(i int) client.Ticket { return g.host.RenameCharacter(key(i), newName()) })
+		forAll(b, characters, func(i int) client.Ticket { return host.RenameCharacter(key(i), newName()) })
 	})
 	measure("guild", 3*members, func(b *testing.B) {
-		forAll(b, members, func(i int) client.Ticket { return g.host.JoinGuild(guilds[i%founders], key(founders+i), "recruit") })
-		forAll(b, members, func(i int) client.Ticket { return g.host.SetRank(guilds[i%founders], key(founders+i), "officer") })
-		forAll(b, members, func(i int) client.Ticket { return g.host.LeaveGuild(guilds[i%founders], key(founders+i)) })
+		forAll(b, members, func(i int) client.Ticket { return host.JoinGuild(guilds[i%founders], key(founders+i), "recruit") })
+		forAll(b, members, func(i int) client.Ticket { return host.SetRank(guilds[i%founders], key(founders+i), "officer") })
+		forAll(b, members, func(i int) client.Ticket { return host.LeaveGuild(guilds[i%founders], key(founders+i)) })
 	})
 	measure("plot", 3*characters, func(b *testing.B) {
-		plots := forAll(b, characters, func(i int) client.Ticket { return g.host.CreatePlot(newName(), key(i)) })
-		forAll(b, characters, func(i int) client.Ticket { return g.host.GivePlot(plots[i], key(i), key((i+1)%characters)) })
-		forAll(b, characters, func(i int) client.Ticket { return g.host.DeletePlot(plots[i]) })
+		plots := forAll(b, characters, func(i int) client.Ticket { return host.CreatePlot(newName(), key(i)) })
+		forAll(b, characters, func(i int) client.Ticket { return host.GivePlot(plots[i], key(i), key((i+1)%characters)) })
+		forAll(b, characters, func(i int) client.Ticket { return host.DeletePlot(plots[i]) })
 	})
 }

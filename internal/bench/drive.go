@@ -16,12 +16,13 @@ type operation func() (client.Ticket, func(client.Event) error)
 
 // await waits for events and handles those that have come. Nothing here should be refused.
 func (g *game) await(ctx context.Context, handle func(client.Event) error) error {
+	var z *zone
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
-	case <-g.host.Ready():
+	case z = <-g.ready:
 	}
-	for event := range g.host.Poll() {
+	for event := range z.Poll() {
 		switch event := event.(type) {
 		case client.Refused:
 			return fmt.Errorf("a request was refused: %w", event.Refusal)

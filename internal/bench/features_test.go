@@ -76,8 +76,8 @@ func BenchmarkFeatures(b *testing.B) {
 				node := servertest.Start(b, func(c *config.Config) {
 					c.Persistence.ConnectionString, c.Hosts.Lease = database, never // actors do not pulse
 				})
-				send := through.open(b, node)
-				crowd := newActors(b, node, send, 64, items)
+				host, send := through.open(b, node)
+				crowd := newActors(b, node, host, send, 64, items)
 				for _, feature := range features {
 					for _, actors := range [][]*actor{crowd[:1], crowd} {
 						b.Run(fmt.Sprintf("%s/at_once=%d", feature.name, len(actors)), func(b *testing.B) {

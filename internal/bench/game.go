@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -13,27 +14,66 @@ import (
 // never keeps autosaves out of the workloads that do their own saving.
 const never = 10_000 * time.Hour
 
-// A game is one host with every character online.
+// A game is every character online, on hosts that one goroutine drives.
 type game struct {
 	Options
-	host       *client.Host
+	zones      []*zone
+	ready      chan *zone
 	characters []*holder
-	idle       []*holder // those with no operation unanswered
 	bank       *holder
 	deposits   []deposit
 }
 
+// A zone is one host.
+type zone struct {
+	*client.Host
+	idle []*holder // its characters that have no operation unanswered
+}
+
 func newGame(ctx context.Context, options Options, addr, key string) (*game, error) {
-	host, err := client.Connect(ctx, client.Options{
-		Addrs: []string{addr}, Key: key, Name: "bench",
-		Log:          slog.New(slog.DiscardHandler), // The server is killed on purpose at the end.
-		SaveInterval: never, MaxPending: 2 * options.Characters, Timeout: time.Minute,
-	})
-	return &game{Options: options, host: host}, err
+	g := &game{Options: options, ready: make(chan *zone)}
+	for range min(options.Hosts, options.Characters/4) { // Each needs a few characters to trade among.
+		host, err := client.Connect(ctx, client.Options{
+			Addrs: []string{addr}, Key: key, Name: "bench",
+			Log:          slog.New(slog.DiscardHandler), // The server is killed on purpose at the end.
+			SaveInterval: never, MaxPending: 2 * options.Characters, Timeout: time.Minute,
+		})
+		if err != nil {
+			return nil, err
+		}
+		z := &zone{Host: host}
+		g.zones = append(g.zones, z)
+		go g.forwardReady(ctx, z)
+	}
+	return g, nil
+}
+
+func (g *game) forwardReady(ctx context.Context, z *zone) {
+	for {
+		select {
+		case <-z.Ready():
+		case <-ctx.Done():
+			return
+		}
+		select {
+		case g.ready <- z:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// takeIdle returns a character that has no operation unanswered, from a zone that has another.
+func (g *game) takeIdle() *holder {
+	for {
+		if z := g.zones[rand.N(len(g.zones))]; len(z.idle) > 1 {
+			return takeRandom(&z.idle)
+		}
+	}
 }
 
 func (g *game) play(ctx context.Context, accounts []int64) (report Report, err error) {
-	report.Characters, report.Items = g.Characters, g.Items
+	report.Characters, report.Items, report.Hosts = g.Characters, g.Items, len(g.zones)
 	g.Log.Info("creating characters", "characters", g.Characters, "items_each", g.Items)
 	if err := g.populate(ctx, accounts); err != nil {
 		return report, err
@@ -60,6 +100,8 @@ func (g *game) play(ctx context.Context, accounts []int64) (report Report, err e
 			if err = g.openBank(ctx); err == nil {
 				report.Bank, err = g.rate(ctx, g.useBank)
 			}
+		case "handoff":
+			report.Handoff, err = g.handOffs(ctx)
 		case "online":
 			report.Online, err = g.stayOnline(ctx)
 		}
@@ -77,9 +119,11 @@ func (g *game) holders() []*holder {
 	return append(slices.Clip(g.characters), g.bank)
 }
 
-// crash stops the host without waiting.
+// crash stops the hosts without waiting.
 func (g *game) crash() {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
-	_ = g.host.Close(ctx)
+	for _, z := range g.zones {
+		_ = z.Close(ctx)
+	}
 }

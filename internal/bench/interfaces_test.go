@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -11,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/testkit/servertest"
@@ -22,17 +22,17 @@ type sender func(requests []proto.Message) ([]*api.Answer, error)
 
 var interfaces = []struct {
 	name string
-	open func(testing.TB, *servertest.Node) sender
+	open func(testing.TB, *servertest.Node) (host int64, _ sender)
 }{
-	{"stream", openStream},
+	{"rounds", openRounds},
 	{"grpc", plainCalls(connecthttp.WithGRPC())},
 	{"json", plainCalls(connecthttp.WithCodecs(connectproto.NewJSONCodec()), connecthttp.WithProtoJSON())},
 }
 
-func plainCalls(options ...connecthttp.Option) func(testing.TB, *servertest.Node) sender {
-	return func(t testing.TB, node *servertest.Node) sender {
+func plainCalls(options ...connecthttp.Option) func(testing.TB, *servertest.Node) (int64, sender) {
+	return func(t testing.TB, node *servertest.Node) (int64, sender) {
 		conn := servertest.Dial(t, node.Addr, node.Key, options...)
-		return func(requests []proto.Message) ([]*api.Answer, error) {
+		return registerHost(t, node, false).Host, func(requests []proto.Message) ([]*api.Answer, error) {
 			method := strings.TrimSuffix(string(proto.MessageName(requests[0]).Name()), "Request")
 			spec := connect.Spec{StreamType: connect.StreamTypeUnary, Procedure: fmt.Sprintf("/%s/%s", api.StateServiceName, method)}
 			answers := make([]*api.Answer, len(requests))
@@ -46,43 +46,53 @@ func plainCalls(options ...connecthttp.Option) func(testing.TB, *servertest.Node
 	}
 }
 
-func openStream(t testing.TB, node *servertest.Node) sender {
-	stream, err := api.NewStateServiceClient(node.Client(t)).Exchange(t.Context())
+func registerHost(t testing.TB, node *servertest.Node, rounds bool) *api.RegisterHostResponse {
+	host, err := api.NewHostServiceClient(node.Client(t)).RegisterHost(t.Context(), &api.RegisterHostRequest{Name: "bench", Rounds: rounds})
 	require.NoError(t, err)
-	return func(requests []proto.Message) ([]*api.Answer, error) {
-		batch, field := new(api.Requests), fieldFor(requests[0])
-		for i, body := range requests {
-			request := &api.Request{Ticket: uint64(i + 1)}
-			request.ProtoReflect().Set(field, protoreflect.ValueOf(body.ProtoReflect()))
-			batch.Requests = append(batch.Requests, request)
-		}
-		if err := stream.Send(batch); err != nil {
-			return nil, err
-		}
-		answers := make([]*api.Answer, len(requests))
-		for left := len(requests); left > 0; {
-			received, err := stream.Receive()
-			if err != nil {
-				return nil, err
+	return host
+}
+
+func openRounds(t testing.TB, node *servertest.Node) (int64, sender) {
+	host, state := registerHost(t, node, true), api.NewStateServiceClient(node.Client(t))
+	return host.Host, func(payloads []proto.Message) ([]*api.Answer, error) {
+		answers, round := make([]*api.Answer, len(payloads)), asRound(payloads)
+		for len(round.Saves)+len(round.Requests) > 0 {
+			round.Host, round.Cursor = host.Host, host.Cursor
+			reply, err := state.Sync(t.Context(), round)
+			if err != nil || len(reply.Unsaved) > 0 {
+				return nil, errors.Join(err, fmt.Errorf("not saved: %v", reply.GetUnsaved()))
 			}
-			for _, answer := range received.Answers {
-				if answer.Full || answer.Refusal != nil {
-					return nil, fmt.Errorf("not committed: %v", answer)
+			sent := round.Requests
+			host.Cursor, round = reply.Cursor, &api.SyncRequest{}
+			for i, answer := range reply.Answers {
+				if answers[answer.Ticket-1] = answer; answer.Refusal != nil {
+					return nil, answer.Refusal
+				} else if answer.Later {
+					round.Requests = append(round.Requests, sent[i])
 				}
-				answers[answer.Ticket-1] = answer
-				left--
 			}
 		}
 		return answers, nil
 	}
 }
 
-// fieldFor finds where a stream's request holds this kind of body.
-func fieldFor(body proto.Message) protoreflect.FieldDescriptor {
-	fields := new(api.Request).ProtoReflect().Descriptor().Fields()
-	for i := 0; ; i++ {
-		if field := fields.Get(i); field.Message() == body.ProtoReflect().Descriptor() {
-			return field
+// asRound takes what single calls would carry, and lays it out as a round does.
+func asRound(payloads []proto.Message) *api.SyncRequest {
+	round := &api.SyncRequest{}
+	for i, payload := range payloads {
+		request := api.NewRequest(payload.(api.Payload))
+		for _, save := range request.Saves() {
+			if !save.IsEmpty() {
+				round.Saves = append(round.Saves, &api.SaveRequest{Key: save.Key, Epoch: save.Epoch, Data: save.Data})
+			}
+			save.Version, save.Base, save.Data = 0, 0, nil
+		}
+		if transfer := request.GetTransfer(); transfer != nil {
+			transfer.Operation = ""
+		}
+		if request.Ticket = uint64(i + 1); request.GetSave() == nil {
+			round.Requests = append(round.Requests, request)
 		}
 	}
+	return round
 }

@@ -39,9 +39,10 @@ func (g *game) populate(ctx context.Context, accounts []int64) error {
 	g.characters = make([]*holder, len(accounts))
 	_, err := g.each(ctx, len(accounts), max(1, 20_000/g.Items),
 		func(i int) client.Ticket {
-			return g.host.CreateCharacter(accounts[i], fmt.Sprint("Bench", i), startingData(i, g.Items))
+			g.characters[i] = &holder{zone: g.zones[i%len(g.zones)]}
+			return g.characters[i].zone.CreateCharacter(accounts[i], fmt.Sprint("Bench", i), startingData(i, g.Items))
 		},
-		func(i int, event client.Event) { g.characters[i] = &holder{key: event.(client.Created).Key} })
+		func(i int, event client.Event) { g.characters[i].key = event.(client.Created).Key })
 	return err
 }
 
@@ -66,7 +67,7 @@ func startingData(character, items int) *api.Data {
 func (g *game) logIn(ctx context.Context) (*Login, error) {
 	start := time.Now()
 	latencies, err := g.each(ctx, g.Characters, loginsAtOnce,
-		func(i int) client.Ticket { return g.host.Claim(g.characters[i].key) },
+		func(i int) client.Ticket { return g.characters[i].zone.Claim(g.characters[i].key) },
 		func(i int, event client.Event) { g.characters[i].claim = event.(client.Claimed).Claim })
 	if err != nil {
 		return nil, fmt.Errorf("login: %w", err)
@@ -77,10 +78,10 @@ func (g *game) logIn(ctx context.Context) (*Login, error) {
 			return nil, fmt.Errorf("login: character %d came with %d items, not %d", c.key, len(c.items), g.Items)
 		}
 		c.want.gold = startingGold
+		c.rest()
 		for _, item := range c.items {
 			c.want.items += fingerprintOf(item)
 		}
 	}
-	g.idle = slices.Clone(g.characters)
 	return login, nil
 }

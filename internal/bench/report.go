@@ -10,14 +10,17 @@ import (
 
 // A Report has the figures of the workloads that ran.
 type Report struct {
-	Save   *Rate   `json:"save,omitempty"`
-	Load   *Rate   `json:"load,omitempty"`
-	Trade  *Rate   `json:"trade,omitempty"`
-	Bank   *Rate   `json:"bank,omitempty"`
-	Login  *Login  `json:"login,omitempty"`
-	Online *Online `json:"online,omitempty"`
+	Save  *Rate  `json:"save,omitempty"`
+	Load  *Rate  `json:"load,omitempty"`
+	Trade *Rate  `json:"trade,omitempty"`
+	Bank  *Rate  `json:"bank,omitempty"`
+	Login *Login `json:"login,omitempty"`
+	// Handoff is from asking one host until the next has the character.
+	Handoff *Latency `json:"handoff,omitempty"`
+	Online  *Online  `json:"online,omitempty"`
 
 	Characters   int     `json:"characters"`
+	Hosts        int     `json:"hosts"`
 	Items        int     `json:"items_each"`
 	ServerPeakMB float64 `json:"server_peak_mb,omitempty"`
 	// Verified counts the keys that were found in the database as they were confirmed.
@@ -38,7 +41,7 @@ type Login struct {
 	Latency
 }
 
-// Online is every character autosaving. The backlog is the saves that are unanswered.
+// Online is every character autosaving. The backlog is the rounds that are unanswered.
 type Online struct {
 	PerSecond    int `json:"per_second"`
 	PeakBacklog  int `json:"peak_backlog"`
@@ -87,10 +90,13 @@ func (r Report) Tables() []output.Table {
 	addRate("load", r.Load)
 	addRate("trade", r.Trade)
 	addRate("bank", r.Bank)
+	if h := r.Handoff; h != nil {
+		add("handoff", int(1000/max(h.P50Ms, 0.001)), *h, "one at a time")
+	}
 	if o := r.Online; o != nil {
 		add("online", o.PerSecond, o.Latency, "the backlog peaked at %d and ended at %d", o.PeakBacklog, o.FinalBacklog)
 	}
-	notes := output.Line("%d characters with %d items each. All %d keys are stored as they were confirmed.", r.Characters, r.Items, r.Verified)
+	notes := output.Line("%d characters with %d items each, on %d hosts. All %d keys are stored as they were confirmed.", r.Characters, r.Items, r.Hosts, r.Verified)
 	if r.ServerPeakMB > 0 {
 		notes = append(notes, output.Line("The server's memory peaked at %.0f MB.", r.ServerPeakMB)...)
 	}

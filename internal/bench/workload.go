@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/nexus/nexus/client"
@@ -17,10 +18,13 @@ const (
 // A holder is a character or the guild bank.
 type holder struct {
 	key   int64
+	zone  *zone
 	claim *client.Claim
 	items []*client.Item
 	want  tally
 }
+
+func (c *holder) rest() { c.zone.idle = append(c.zone.idle, c) }
 
 // takeRandom removes any one of a list, each as likely as the others.
 func takeRandom[T any](list *[]T) T {
@@ -49,18 +53,18 @@ func (c *holder) change() {
 }
 
 func (g *game) save() (client.Ticket, func(client.Event) error) {
-	c := takeRandom(&g.idle)
+	c := g.takeIdle()
 	c.change()
 	return c.claim.Save(), func(client.Event) error {
-		g.idle = append(g.idle, c)
+		c.rest()
 		return nil
 	}
 }
 
 func (g *game) load() (client.Ticket, func(client.Event) error) {
-	c := takeRandom(&g.idle)
-	return g.host.Load(c.key), func(event client.Event) error {
-		g.idle = append(g.idle, c)
+	c := g.takeIdle()
+	return c.zone.Load(c.key), func(event client.Event) error {
+		c.rest()
 		data := event.(client.Loaded).Snapshot.GetData()
 		if state := data.GetState(); len(data.GetItems()) != len(c.items) || len(state.GetSkillGroups()) != skillGroups || len(state.GetPets()) != pets {
 			return fmt.Errorf("character %d did not load whole", c.key)
@@ -70,22 +74,25 @@ func (g *game) load() (client.Ticket, func(client.Event) error) {
 }
 
 func (g *game) trade() (client.Ticket, func(client.Event) error) {
-	seller, buyer := takeRandom(&g.idle), takeRandom(&g.idle)
+	seller := g.takeIdle()
+	buyer := takeRandom(&seller.zone.idle)
 	if len(seller.items) == 0 {
 		seller, buyer = buyer, seller
 	}
 	if len(seller.items) == 0 {
-		g.idle = append(g.idle, seller, buyer)
+		seller.rest()
+		buyer.rest()
 		return g.trade()
 	}
 	item := takeRandom(&seller.items)
 	id := item.ID()
 	recordSale(seller, buyer, fingerprintOf(item))
-	ticket := g.host.Transfer(
+	ticket := seller.zone.Transfer(
 		client.Give(item, client.Place{Party: buyer.claim, Slot: item.Slot()}),
 		client.Pay(buyer.claim, seller.claim, gold, price))
 	return ticket, func(client.Event) error {
-		g.idle = append(g.idle, seller, buyer)
+		seller.rest()
+		buyer.rest()
 		return buyer.receive(id)
 	}
 }
@@ -106,25 +113,53 @@ func (c *holder) receive(id int64) error {
 	return nil
 }
 
-// stayOnline leaves the saving to the client. Each character changes again once it is saved.
-func (g *game) stayOnline(ctx context.Context) (*Online, error) {
-	byKey := make(map[int64]*holder, len(g.characters))
-	for _, c := range g.characters {
-		byKey[c.key] = c
+// handOffs moves characters to the next host, one at a time, each with a last change.
+func (g *game) handOffs(ctx context.Context) (*Latency, error) {
+	var latencies []time.Duration
+	for start := time.Now(); len(latencies) == 0 || time.Since(start) < g.Phase; {
+		c, began := g.takeIdle(), time.Now()
 		c.change()
+		next := g.zones[(slices.Index(g.zones, c.zone)+1)%len(g.zones)]
+		_, err := g.each(ctx, 2, 1, func(step int) client.Ticket {
+			if step == 0 {
+				return c.claim.HandOff(next.ID(), 0)
+			}
+			return next.Claim(c.key)
+		}, func(_ int, event client.Event) {
+			if claimed, ok := event.(client.Claimed); ok {
+				c.zone, c.claim, c.items = next, claimed.Claim, slices.Collect(claimed.Claim.Items.All())
+			}
+		})
+		if err != nil {
+			return nil, err
+		}
+		c.rest()
+		latencies = append(latencies, time.Since(began))
 	}
+	return new(summarize(latencies)), nil
+}
+
+// stayOnline leaves the saving to the client. The characters take turns to change, each once in the save interval.
+func (g *game) stayOnline(ctx context.Context) (*Online, error) {
 	for _, c := range g.characters {
 		c.claim.SetSaveInterval(g.SaveInterval)
+	}
+	backlog := func() (unanswered int) {
+		for _, z := range g.zones {
+			unanswered += z.Pending()
+		}
+		return unanswered
 	}
 	online := &Online{}
 	var latencies []time.Duration
 	start := time.Now()
-	for time.Since(start) < g.Online {
+	for changes := 0; time.Since(start) < g.Online; online.PeakBacklog = max(online.PeakBacklog, backlog()) {
+		for due := time.Since(start).Seconds() / g.SaveInterval.Seconds() * float64(len(g.characters)); float64(changes) < due; changes++ {
+			g.characters[changes%len(g.characters)].change()
+		}
 		err := g.await(ctx, func(event client.Event) error {
-			online.PeakBacklog = max(online.PeakBacklog, g.host.Pending())
 			if saved, ok := event.(client.Saved); ok {
 				latencies = append(latencies, saved.Took)
-				byKey[saved.Claim.Key()].change()
 			}
 			return nil
 		})
@@ -132,7 +167,7 @@ func (g *game) stayOnline(ctx context.Context) (*Online, error) {
 			return nil, err
 		}
 	}
-	online.FinalBacklog = g.host.Pending()
+	online.FinalBacklog = backlog()
 	online.PerSecond = int(float64(len(latencies)) / time.Since(start).Seconds())
 	online.Latency = summarize(latencies)
 
