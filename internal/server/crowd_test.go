@@ -36,7 +36,6 @@ func TestABatchLoadsBoundedItemsAndTheRestFollow(t *testing.T) {
 		for i, outcome := range must(run(t.Context(), batch))(t) {
 			require.Equal(t, i == 6, outcome.Behind)
 		}
-		s := r.stream()
-		s.committed(s.post(requests...)...)
+		require.NotNil(t, must(run(t.Context(), batch[6:]))(t)[0].Answer.GetSnapshot())
 	}
 }

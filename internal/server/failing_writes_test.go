@@ -29,9 +29,9 @@ func TestFailingWritesAreAnOutageToEverySignalUntilTheyWorkAgain(t *testing.T) {
 	for cause, state := range map[string]string{"disk full": "53100", "out of memory": "53200", "no rights": "42501"} {
 		t.Run(cause, func(t *testing.T) {
 			r := newRig(t)
-			alice, bob, s := r.player(nil), r.character(nil), r.stream()
+			alice, bob := r.player(nil), r.character(nil)
 			mend := r.failWrites("realm.keys", "true", state)
-			sent := s.post(saving(alice.stamp(having(7))))
+			saved := meanwhile(r, r.Save, alice.stamp(having(7)))
 
 			r.until(func() bool { return !r.ready() })
 			assert.Zero(t, r.metric("database_up"))
@@ -41,7 +41,7 @@ func TestFailingWritesAreAnOutageToEverySignalUntilTheyWorkAgain(t *testing.T) {
 			assert.Contains(t, status.DatabaseError, state)
 
 			mend()
-			s.committed(sent...)
+			must(saved())(t)
 			r.until(r.ready)
 			assert.EqualValues(t, 7, r.gold(alice.key))
 			require.NoError(t, r.tryClaim(bob))
@@ -51,15 +51,16 @@ func TestFailingWritesAreAnOutageToEverySignalUntilTheyWorkAgain(t *testing.T) {
 
 func TestKeysWhoseOwnWritesFailAreNoOutageAndHoldUpNoOthers(t *testing.T) {
 	r := newRig(t)
-	alice, bob, carol, s := r.player(nil), r.player(nil), r.player(nil), r.stream()
+	alice, bob, carol := r.player(nil), r.player(nil), r.player(nil)
 	const ioError = "58030"
 	mend := r.failWrites("realm.keys", fmt.Sprintf("NEW.id IN (%d, %d)", alice.key, bob.key), ioError)
 	ledgerIDs := func() int64 {
 		return r.number(`SELECT coalesce(pg_sequence_last_value(pg_get_serial_sequence('realm.ledger', 'id')), 0)`)
 	}
 	before := ledgerIDs()
-	sent := s.post(saving(alice.stamp(having(1))), saving(bob.stamp(having(2))), saving(carol.stamp(having(3))))
-	s.committed(sent[2])
+	first, second := meanwhile(r, r.Save, alice.stamp(having(1))), meanwhile(r, r.Save, bob.stamp(having(2)))
+	r.queued(2)
+	require.NoError(t, carol.save(having(3)))
 
 	r.until(func() bool { // each trial write takes an id, so the first has been judged by then
 		assert.True(t, r.ready())
@@ -67,6 +68,7 @@ func TestKeysWhoseOwnWritesFailAreNoOutageAndHoldUpNoOthers(t *testing.T) {
 	})
 	assert.EqualValues(t, 2, r.metric("backlog_retrying_sets"))
 	mend()
-	s.committed(sent[:2]...)
+	must(first())(t)
+	must(second())(t)
 	assert.EqualValues(t, 3, r.number(`SELECT count(*) FROM realm.keys WHERE NOT bystander(id)`), "a trial leaves nothing behind")
 }

@@ -52,7 +52,7 @@ func TestMisspeltJSONFieldIsRefusedByName(t *testing.T) {
 	assert.Contains(t, body, "curencies")
 }
 
-func TestEveryRequestOfTheStreamIsAlsoAPlainCall(t *testing.T) {
+func TestEveryRequestOfARoundIsAlsoAPlainCall(t *testing.T) {
 	r := newRig(t)
 	kinds := (&api.Request{}).ProtoReflect().Descriptor().Oneofs().Get(0).Fields()
 	for i := range kinds.Len() {

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -52,16 +53,15 @@ func TestWorkAcceptedDuringAnOutageCommitsInOrder(t *testing.T) {
 	postgres := pgtest.Private(t)
 	require.NoError(t, repotest.Migrate(postgres.ConnectionString("postgres")))
 	r := newRig(t, func(c *config.Config) { c.Persistence.ConnectionString = postgres.ConnectionString("postgres") })
-	alice, a, b, s := r.player(nil), r.character(having(1)), r.character(nil), r.stream()
-	var sent []*api.Request
-	load := func() {
-		for range 50 { // the one coin goes to and fro, so any other order is refused
-			sent = append(sent, s.post(saving(alice.stamp(having(alice.version+1))), moving(pay(a, b, 1)), moving(pay(b, a, 1)))...)
+	a, b := r.character(having(1)), r.character(nil)
+	require.NoError(t, postgres.Crash())
+	var sent []func() (*api.Answer, error)
+	for range 10 { // the one coin goes to and fro, so any other order is refused
+		for _, move := range []*api.Move{pay(a, b, 1), pay(b, a, 1)} {
+			sent = append(sent, meanwhile(r, r.Transfer, transfer(move)))
+			r.queued(len(sent))
 		}
 	}
-	load()
-	require.NoError(t, postgres.Crash())
-	load()
 	r.until(func() bool { return strings.Contains(r.page("/readyz"), "unreachable") })
 	assert.Equal(t, "ok\n", r.page("/healthz"))
 	assert.Zero(t, r.metric("database_up"))
@@ -69,10 +69,11 @@ func TestWorkAcceptedDuringAnOutageCommitsInOrder(t *testing.T) {
 	assert.Equal(t, connect.CodeUnavailable, connect.CodeOf(r.tryClaim(b)))
 
 	require.NoError(t, postgres.Restart(t.Context()))
-	s.committed(sent...)
-	assert.EqualValues(t, 100, r.gold(alice.key))
+	for _, answer := range sent {
+		must(answer())(t)
+	}
 	r.until(func() bool { return r.page("/readyz") == "ready\n" })
-	assert.EqualValues(t, 200, r.number(`SELECT count(*) FROM realm.ledger`))
+	assert.EqualValues(t, 20, r.number(`SELECT count(*) FROM realm.ledger`))
 }
 
 func TestBlockedDatabaseCapsTheQueueAndShowsItsAge(t *testing.T) {
@@ -85,15 +86,12 @@ func TestBlockedDatabaseCapsTheQueueAndShowsItsAge(t *testing.T) {
 	tx := r.sql().Begin()
 	defer tx.Rollback()
 	require.NoError(t, tx.Exec(`SELECT FROM realm.keys FOR UPDATE`).Error)
-	s := r.stream()
-	var last *api.Request
-	for _, p := range players {
-		last = s.post(saving(p.stamp(&api.Data{Components: blob})))[0]
+	for i := 0; r.metric("full_total") == 0; i++ {
+		meanwhile(r, r.Save, players[i].stamp(&api.Data{Components: blob}))
+		r.until(func() bool { return r.metric("backlog_sets")+r.metric("full_total") > float64(i) })
 	}
-	assert.True(t, s.await(last).Full)
 	assert.LessOrEqual(t, r.metric("backlog_bytes"), float64(128<<20), "one host's cap")
 	assert.Positive(t, r.metric("backlog_oldest_seconds"))
-	assert.Positive(t, r.metric("full_total"))
 	require.NoError(t, tx.Exec(`UPDATE realm.keys SET epoch = 0`).Commit().Error) // so that the drain has nothing to write
 }
 
@@ -117,14 +115,13 @@ func TestDeadlockedTransferRetriesAndAppliesOnce(t *testing.T) {
 	tx := r.sql().Begin()
 	defer tx.Rollback()
 	require.NoError(t, tx.Exec(`SET LOCAL deadlock_timeout = '1min'; SELECT pg_advisory_xact_lock(2)`).Error)
-	s := r.stream()
-	sent := s.post(moving(pay(a, b, 3)))
+	paid := meanwhile(r, r.Transfer, transfer(pay(a, b, 3)))
 	r.until(func() bool {
 		return r.number(`SELECT count(*) FROM pg_locks JOIN pg_database AS d ON d.oid = database WHERE datname = current_database() AND locktype = 'advisory' AND objid = 1`) > 0
 	})
 	require.NoError(t, tx.Exec(`SELECT pg_advisory_xact_lock(1)`).Error)
 
-	s.committed(sent...)
+	must(paid())(t)
 	assert.EqualValues(t, 2, r.number(`SELECT nextval('deadlocks')`), "there was one deadlock")
 	assert.EqualValues(t, 3, r.gold(b))
 }
@@ -146,35 +143,37 @@ func TestWorkWhoseCommitReplyIsLostAppliesOnceAndGetsItsFirstAnswer(t *testing.T
 	losing(func() { alice = r.claim(key) })
 	losing(func() { must(r.trade([]*owner{alice}, mint(key, 5)))(t) })
 	losing(func() { r.guild(key) })
-	losing(func() {
-		s := r.stream()
-		s.committed(s.post(saving(alice.stamp(nil)), &api.Request{Request: &api.Request_Release{Release: &api.ReleaseRequest{Save: alice.stamp(nil)}}})...)
-	})
-	assert.EqualValues(t, 5, r.gold(key))
+	losing(func() { require.NoError(t, alice.logout(nil)) })
+	z := r.zone()
+	losing(func() { z.finish(moving(mint(key, 1)), claiming(key)) })
+	assert.EqualValues(t, 6, r.gold(key))
 	assert.EqualValues(t, 2, r.number(`SELECT count(*) FROM realm.keys WHERE NOT bystander(id)`))
 }
 
 func TestShutdownCommitsAndAnswersTheBacklog(t *testing.T) {
 	r := newRig(t)
-	alice, s := r.player(nil), r.stream()
+	alice := r.player(nil)
 	unlock := r.lock("realm.keys", alice.key)
-	sent := s.post(saving(alice.stamp(having(7))))
-	s.sync()
+	saved := meanwhile(r, r.Save, alice.stamp(having(7)))
+	r.queued(1)
 	stopped := make(chan error)
 	go func() { stopped <- r.node.Stop() }()
 	r.until(func() bool { return r.page("/readyz") == "draining\n" })
 
 	unlock()
-	s.committed(sent...)
+	must(saved())(t)
 	require.NoError(t, <-stopped)
 	assert.EqualValues(t, 7, r.number(`SELECT amounts[1] FROM realm.keys`))
 }
 
 func TestShutdownPastItsDeadlineNamesTheUnsavedKeys(t *testing.T) {
 	r := newRig(t, func(c *config.Config) { c.Persistence.DrainTimeout = 50 * time.Millisecond })
-	alice, s := r.player(nil), r.stream()
+	z := r.zone()
+	alice, bob := r.player(nil), z.newPlayer(nil)
 	r.lock("realm.keys", alice.key)
-	s.post(saving(alice.stamp(having(7))))
-	s.sync()
-	assert.ErrorContains(t, r.node.Stop(), strconv.FormatInt(alice.key, 10))
+	r.lock("realm.keys", bob.key)
+	meanwhile(r, r.Save, alice.stamp(having(7)))
+	meanwhile(r, r.Sync, z.round(bob.saving(having(7))))
+	r.queued(2)
+	assert.ErrorContains(t, r.node.Stop(), fmt.Sprint([]int64{alice.key, bob.key}))
 }

@@ -1,12 +1,10 @@
 package server_test
 
 import (
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/encoding/protojson"
@@ -51,22 +49,24 @@ const sensibleRequests = `
 {"listPlots":{"owner":$B,"after":1,"limit":1}}
 {"listParcels":{"recipient":$C,"label":"a","after":1,"limit":1}}`
 
-// A request that validation lets through and PostgreSQL rejects would be retried for ever.
+// A request that validation lets through and PostgreSQL rejects would never be done.
 func FuzzEveryRequestIsAnsweredAndLeavesTheWorldSound(f *testing.F) {
 	fuzzNode(f, func(t *testing.T, r *rig, dice *rand.Rand) {
-		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		defer cancel()
-		exchange := must(r.Exchange(ctx))(t)
-		ids, sensible := r.furnish()
-		for range 50 {
-			request := sensible[dice.IntN(len(sensible))].CloneVT()
-			mutator{dice, ids}.mutate(request.ProtoReflect())
-			r.stampAfresh(request)
-			require.NoError(t, exchange.Send(&api.Requests{Requests: []*api.Request{request}}))
-			answers, err := exchange.Receive()
-			require.NoError(t, err, "%v", request)
-			_, err = proto.Marshal(answers)
-			require.NoError(t, err, "the answer to %v", request)
+		z := r.zone()
+		ids, sensible := z.furnish()
+		for range 10 {
+			var work []*api.Request
+			for range 5 {
+				request := sensible[dice.IntN(len(sensible))].CloneVT()
+				mutator{dice, ids}.mutate(request.ProtoReflect())
+				work = append(work, r.stampAfresh(request))
+			}
+			reply, err := z.try(z.round(work...))
+			require.NoError(t, err, "%v", work)
+			_, err = proto.Marshal(reply)
+			require.NoError(t, err, "the reply to %v", work)
+			require.NotContains(t, verdicts(reply.Answers), "BUSY", "%v", work)
+			require.Zero(t, r.metric("backlog_retrying_sets"), "%v", work)
 		}
 	})
 }
@@ -84,9 +84,10 @@ func fuzzNode(f *testing.F, round func(*testing.T, *rig, *rand.Rand)) {
 }
 
 // furnish makes what sensibleRequests speak of.
-func (r *rig) furnish() (ids []int64, requests []*api.Request) {
+func (z *zone) furnish() (ids []int64, requests []*api.Request) {
+	r := z.rig
 	bag, chest, stack := r.item("bag", "back", 1), r.item("chest", "", 1), r.item("ore", "", 9)
-	a, b := r.player(having(9, bag)).key, r.character(having(9, chest, stack))
+	a, b := z.newPlayer(having(9, bag)).key, r.character(having(9, chest, stack))
 	guild := must(r.CreateGuild(r.t.Context(), &api.CreateGuildRequest{Name: fmt.Sprint("Guild", r.id()), Founder: a}))(r.t).Key
 	plot := must(r.CreatePlot(r.t.Context(), &api.CreatePlotRequest{Address: fmt.Sprint(r.id()), Owner: b}))(r.t).Key
 	ids = []int64{a, b, r.character(having(9)), guild, plot, r.account(), bag.Id, chest.Id, stack.Id, r.id(), r.id(), r.id(), r.id()}
@@ -103,16 +104,12 @@ func (r *rig) furnish() (ids []int64, requests []*api.Request) {
 }
 
 // stampAfresh gets a request past the checks of its claim, to the rules behind them.
-func (r *rig) stampAfresh(request *api.Request) {
+func (r *rig) stampAfresh(request *api.Request) *api.Request {
+	request.Ticket = 0
 	for _, save := range request.Saves() {
 		if save != nil {
-			_ = r.sql().Raw(`SELECT host_id, epoch, version, version + 1 FROM realm.keys WHERE id = ?`, save.Key).
-				Row().Scan(&save.Host, &save.Epoch, &save.Base, &save.Version) // there may be no such key
+			save.Version, save.Base, save.Epoch = 0, 0, r.number(`SELECT epoch FROM realm.keys WHERE id = ?`, save.Key)
 		}
 	}
-	if transfer := request.GetTransfer(); transfer != nil {
-		transfer.Operation = op()
-	} else if claim := request.GetClaim(); claim != nil {
-		claim.Host = r.host
-	}
+	return request
 }
