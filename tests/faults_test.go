@@ -17,6 +17,7 @@ import (
 
 	"github.com/nexus/nexus/repo/recovery"
 	"github.com/nexus/nexus/tests/checker"
+	"github.com/nexus/nexus/tests/game"
 )
 
 var (
@@ -44,10 +45,10 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 	if *longRun > 0 {
 		until = goal{faults: int(*longRun * 1000), operations: int(*longRun * 1_000_000)}
 	}
-	r, findings := runWithFaults(t, binary, until)
+	r, findings := runWithFaults(t, builtPrograms(), until)
 	assert.Empty(t, summary(findings))
 	assert.Subset(t, expectedRefusals, slices.Collect(maps.Keys(r.history.Refusals)))
-	for _, kind := range []checker.Kind{checker.Saved, checker.Released, checker.Transferred, checker.Loaded} {
+	for _, kind := range []checker.Kind{checker.Saved, checker.Released, checker.Transferred, checker.Loaded, checker.Bartered} {
 		assert.Positive(t, r.history.Counts[kind], kind)
 	}
 	faults, err := recovery.Verify(t.Context(), r.db)
@@ -56,13 +57,13 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 }
 
 // runWithFaults plays until the goal, lets all work finish, and checks the history.
-func runWithFaults(t *testing.T, program string, until goal) (*faultRealm, checker.Findings) {
+func runWithFaults(t *testing.T, run programs, until goal) (*faultRealm, checker.Findings) {
 	seed := cmp.Or(*faultSeed, rand.Uint64())
 	t.Logf("seed: -faults.seed=%d (add -artifacts to keep the history)", seed)
-	r := newFaultRealm(t, program, seed)
+	r := newFaultRealm(t, run, seed)
 	first, began := r.stored(), time.Now()
-	for i := range faultZones + 1 {
-		r.games = append(r.games, &realmGame{careless: i == 0})
+	for i, role := range append([]game.Role{game.Barterer, game.Careless}, slices.Repeat([]game.Role{game.Trader}, faultZones)...) {
+		r.games = append(r.games, &realmGame{role: role})
 		r.startGame(r.games[i])
 	}
 
@@ -82,14 +83,16 @@ func runWithFaults(t *testing.T, program string, until goal) (*faultRealm, check
 		require.Less(t, time.Since(at), patience, "nothing succeeds any more")
 	}
 	h.stop()
+	r.killBartererAtWork()
 	calm := time.Now()
 	r.finish()
 
 	total, _ := h.tally()
 	t.Logf("%d faults and %d successful operations in %v; all work finished %v later\nfaults: %s\nrecords: %s\nrefusals: %s", total, r.history.Operations,
 		calm.Sub(began).Round(time.Second), time.Since(calm).Round(time.Millisecond), listed(h.struck), listed(r.history.Counts), listed(r.history.Refusals))
-	findings := r.history.Check(first, r.stored())
-	t.Logf("kinds of breach: %d", len(findings))
+	last := r.stored()
+	findings := r.history.Check(first, last)
+	t.Logf("saves of barterers: %d; hosts with a stuck key left out: %d; kinds of breach: %d", r.history.BarterSaves, len(last.LeftOut), len(findings))
 	return r, findings
 }
 
@@ -99,6 +102,17 @@ func listed[Name ~string](counts map[Name]int) string {
 		parts = append(parts, fmt.Sprint(name, " ", counts[name]))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// killBartererAtWork makes sure of one crash amid saved and unsaved hand-overs, which the other faults leave to chance.
+func (r *faultRealm) killBartererAtWork() {
+	r.catchUp()
+	for enough, began := r.history.BarterSaves+200, time.Now(); r.history.BarterSaves < enough; r.catchUp() {
+		require.Less(r.t, time.Since(began), patience, "the barterer saves nothing: %s", r.games[0].text())
+		pause(r.t.Context(), 50*time.Millisecond)
+	}
+	r.games[0].kill()
+	r.startGame(r.games[0])
 }
 
 // finish has every game server wait for its answers, and every node empty its queue.

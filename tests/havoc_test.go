@@ -66,15 +66,8 @@ func (r *faultRealm) gremlins() []gremlin {
 				r.startNode(n)
 			}),
 		}},
-		{time.Second, []fault{
-			on("kill a game server", r.games, func(_ context.Context, _ *rand.Rand, g *realmGame) {
-				g.kill()
-				r.startGame(g)
-			}),
-			on("freeze a game server", r.games, func(ctx context.Context, dice *rand.Rand, g *realmGame) {
-				r.freeze(ctx, g.process, time.Second+upTo(dice, time.Second)) // past its lease
-			}),
-		}},
+		{time.Second, r.gameFaults("a game server", r.games[1:])},
+		{4 * time.Second, r.gameFaults("the barterer", r.games[:1])},
 		{3 * time.Second, []fault{
 			{"crash PostgreSQL", func(context.Context, *rand.Rand) bool {
 				require.NoError(r.t, r.postgres.Crash())
@@ -93,6 +86,18 @@ func (r *faultRealm) gremlins() []gremlin {
 				return false
 			}
 		}}}},
+	}
+}
+
+func (r *faultRealm) gameFaults(who string, games []*realmGame) []fault {
+	return []fault{
+		on("kill "+who, games, func(_ context.Context, _ *rand.Rand, g *realmGame) {
+			g.kill()
+			r.startGame(g)
+		}),
+		on("freeze "+who, games, func(ctx context.Context, dice *rand.Rand, g *realmGame) {
+			r.freeze(ctx, g.process, time.Second+upTo(dice, time.Second)) // past its lease
+		}),
 	}
 }
 

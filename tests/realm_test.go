@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"sync"
@@ -25,18 +26,24 @@ import (
 
 const (
 	faultNodes      = 2
-	faultZones      = 3 // and one careless game server
+	faultZones      = 3 // and a barterer, and a careless game server
 	faultPopulation = 100
 	faultBanks      = 8
 )
 
+// programs are the files that the fault harness runs.
+type programs struct{ nexus, barterer string }
+
+// builtPrograms are made from the source as it is. The test's own binary is every game server.
+func builtPrograms() programs { return programs{binary, os.Args[0]} }
+
 // A faultRealm is the processes that the fault harness harms, and the links between them.
 type faultRealm struct {
 	*stage
-	program  string // the nexus under test
+	programs programs
 	postgres *postgres.Server
 	nodes    []*realmNode
-	games    []*realmGame
+	games    []*realmGame // the barterer is the first
 	plan     game.Plan
 	folder   string
 	history  *checker.History
@@ -54,15 +61,15 @@ type realmNode struct {
 
 type realmGame struct {
 	*process
-	careless bool
-	input    io.Closer
+	role  game.Role
+	input io.Closer
 }
 
-func newFaultRealm(t *testing.T, program string, seed uint64) *faultRealm {
+func newFaultRealm(t *testing.T, run programs, seed uint64) *faultRealm {
 	server := pgtest.Private(t)
 	database := server.ConnectionString("postgres")
 	require.NoError(t, repotest.Migrate(database))
-	r := &faultRealm{stage: newStage(t, database), program: program, postgres: server, folder: t.ArtifactDir(), history: checker.New()}
+	r := &faultRealm{stage: newStage(t, database), programs: run, postgres: server, folder: t.ArtifactDir(), history: checker.New()}
 	r.plan = game.Plan{Seed: seed, Key: r.key, Board: filepath.Join(r.folder, "board.jsonl")}
 	for range faultNodes {
 		back, through := relay.ToDatabase(t, database)
@@ -88,7 +95,7 @@ func newFaultRealm(t *testing.T, program string, seed uint64) *faultRealm {
 func (r *faultRealm) startNode(n *realmNode) {
 	for {
 		cmd := n.env.command(r.t, "serve")
-		cmd.Path = r.program
+		cmd.Path = r.programs.nexus
 		n.process = r.start(cmd)
 		if addr := n.await(`msg=serving address=(\S+)|(?m)^nexus: `); addr != "" {
 			n.front.SetTarget("tcp", addr)
@@ -103,7 +110,7 @@ func (r *faultRealm) startNode(n *realmNode) {
 func (r *faultRealm) startGame(g *realmGame) {
 	r.mu.Lock()
 	plan := r.plan
-	plan.Number, plan.Careless, plan.Population = int64(len(r.files)+1), g.careless, faultPopulation
+	plan.Number, plan.Role, plan.Population = int64(len(r.files)+1), g.role, faultPopulation
 	plan.History = filepath.Join(r.folder, fmt.Sprintf("game-%d.jsonl", plan.Number))
 	file, err := checker.Open[checker.Record](plan.History)
 	r.files = append(r.files, file)
@@ -113,10 +120,14 @@ func (r *faultRealm) startGame(g *realmGame) {
 
 	first := int(plan.Number) % len(plan.Addrs)
 	plan.Addrs = slices.Concat(plan.Addrs[first:], plan.Addrs[:first])
-	if g.careless {
-		plan.Population = 4
-	}
 	cmd := exec.Command(os.Args[0])
+	switch g.role {
+	case game.Careless:
+		plan.Population = 4
+	case game.Barterer:
+		plan.Population, cmd = 40, exec.Command(r.programs.barterer)
+	case game.Trader:
+	}
 	cmd.Env = append(os.Environ(), plan.Variable())
 	g.input, err = cmd.StdinPipe()
 	require.NoError(r.t, err)
@@ -141,9 +152,23 @@ func (r *faultRealm) catchUp() {
 	}
 }
 
+// leftOut reads the nodes' logs for the one exception to "one moment" that these faults can cause.
+func (r *faultRealm) leftOut() map[int64][]int64 {
+	keys, line := map[int64][]int64{}, regexp.MustCompile(`saved without it" host=(\d+) key=(\d+)`)
+	for _, p := range r.ran {
+		for _, match := range line.FindAllStringSubmatch(p.text(), -1) {
+			var host, key int64
+			_, err := fmt.Sscan(match[1]+" "+match[2], &host, &key)
+			require.NoError(r.t, err)
+			keys[host] = append(keys[host], key)
+		}
+	}
+	return keys
+}
+
 // stored reads the world straight from the tables.
 func (r *faultRealm) stored() checker.World {
-	world := checker.World{Keys: map[int64]checker.State{}, Applied: map[int64]int{}}
+	world := checker.World{Keys: map[int64]checker.State{}, Applied: map[int64]int{}, LeftOut: r.leftOut()}
 	scan := func(query string, row func(a, b, c int64)) {
 		rows, err := repotest.Open(r.t, r.database).Gorm(r.t.Context()).Raw(query).Rows()
 		require.NoError(r.t, err)
@@ -155,7 +180,10 @@ func (r *faultRealm) stored() checker.World {
 		}
 		require.NoError(r.t, rows.Err())
 	}
-	scan(`SELECT id, coalesce(nullif(zone, '')::bigint, 0), coalesce(xp, 0) FROM realm.keys LEFT JOIN realm.characters USING (id)`,
+	scan(`SELECT id, coalesce(nullif(zone, '')::bigint, mark[1]::bigint, 0), coalesce(xp, mark[2]::bigint, 0)
+		FROM realm.keys LEFT JOIN realm.characters USING (id) LEFT JOIN (
+			SELECT key_id AS id, string_to_array(encode(data, 'escape'), ' ') AS mark FROM realm.components WHERE name = '`+game.Mark+`'
+		) AS marks USING (id)`,
 		func(key, session, step int64) {
 			world.Keys[key] = checker.State{Session: session, Step: step, Goods: checker.Goods{}}
 		})

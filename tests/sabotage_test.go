@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,8 +25,9 @@ type safeguard struct {
 
 var safeguards = []safeguard{
 	{"fencing", "../internal/rules/claim.go", "key == nil || key.HostID != host || key.Epoch != epoch", "key == nil", checker.Lost},
-	{"receipts", "../repo/realm/work.go", "return w.operation.UUID != uuid.Nil", "return w.operation.UUID == uuid.Max", checker.AppliedTwice},
+	{"cursor", "../repo/realm/round_decide.go", "case age == current:", "case age == current || age == previous:", checker.AppliedTwice},
 	{"base", "../internal/rules/save.go", "case save.Base < key.TransferVersion:", "case false:", checker.NeverWas},
+	{"one moment", "../client/round.go", "if !c.inRound && (c.overdue || c.goodsChanged()) {", "if !c.inRound && c.overdue {", checker.NotOneMoment},
 }
 
 func TestCheckerCatchesEachSafeguardTakenOut(t *testing.T) {
@@ -37,11 +39,15 @@ func TestCheckerCatchesEachSafeguardTakenOut(t *testing.T) {
 			if !*sabotage {
 				t.Skip("add -faults.sabotage")
 			}
-			program := buildWith(t, s.file, strings.Replace(string(source), s.text, s.without, 1))
-			// Whether a fault meets the gap is a matter of timing, so a run may find nothing.
+			run := buildWith(t, s.file, strings.Replace(string(source), s.text, s.without, 1))
+			// Whether a fault meets the gap is a matter of timing, so a run may find nothing. But every run kills the barterer at work.
+			tries := 5
+			if s.breach == checker.NotOneMoment {
+				tries = 1
+			}
 			var findings checker.Findings
-			for try := 0; try < 5 && findings[s.breach] == nil && !t.Failed(); try++ {
-				t.Run("run", func(t *testing.T) { _, findings = runWithFaults(t, program, goal{faults: 60, operations: 30_000}) })
+			for try := 0; try < tries && findings[s.breach] == nil && !t.Failed(); try++ {
+				t.Run("run", func(t *testing.T) { _, findings = runWithFaults(t, run, goal{faults: 60, operations: 30_000}) })
 			}
 			t.Log(summary(findings))
 			require.NotEmpty(t, findings[s.breach])
@@ -49,15 +55,22 @@ func TestCheckerCatchesEachSafeguardTakenOut(t *testing.T) {
 	}
 }
 
-// buildWith builds nexus as if a file held this source.
-func buildWith(t *testing.T, file, source string) (program string) {
+// buildWith builds nexus, or for a file of the client the barterer, as if a file held this source.
+func buildWith(t *testing.T, file, source string) programs {
 	dir := t.TempDir()
-	program, replacement, overlay := filepath.Join(dir, "nexus"), filepath.Join(dir, "source.go"), filepath.Join(dir, "overlay.json")
+	program, replacement, overlay := filepath.Join(dir, "program"), filepath.Join(dir, "source.go"), filepath.Join(dir, "overlay.json")
 	mapping, err := json.Marshal(map[string]map[string]string{"Replace": {file: replacement}})
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(overlay, mapping, 0o600))
 	require.NoError(t, os.WriteFile(replacement, []byte(source), 0o600))
-	output, err := exec.Command("go", "build", "-ldflags=-s", "-overlay", overlay, "-o", program, "..").CombinedOutput()
+	run, flags := builtPrograms(), []string{"-ldflags=-s", "-overlay", overlay, "-o", program}
+	var args []string
+	if strings.HasPrefix(file, "../client/") {
+		run.barterer, args = program, slices.Concat([]string{"test", "-c", "-vet=off"}, flags, []string{"."})
+	} else {
+		run.nexus, args = program, slices.Concat([]string{"build"}, flags, []string{".."})
+	}
+	output, err := exec.Command("go", args...).CombinedOutput()
 	require.NoError(t, err, string(output))
-	return program
+	return run
 }

@@ -10,6 +10,8 @@ type World struct {
 	Keys map[int64]State
 	// Applied says how many times the ledger has each transfer.
 	Applied map[int64]int
+	// LeftOut has the keys, by host, that were stuck for so long that a round was stored without them.
+	LeftOut map[int64][]int64
 }
 
 // A Breach is a way to break a promise.
@@ -23,6 +25,7 @@ const (
 	TwoWriters   Breach = "two writers"
 	NeverWas     Breach = "a state that never was"
 	NotConserved Breach = "not conserved"
+	NotOneMoment Breach = "not at one moment"
 )
 
 // Findings are the cases of each breach.
@@ -32,13 +35,14 @@ type checker struct {
 	*History
 	first, last World
 	findings    Findings
+	played      map[int64]Goods // by session, the sum of its steps that lasted
 }
 
 // Check reports each way in which last is not what first and the history add up to.
 func (h *History) Check(first, last World) Findings {
-	c := &checker{h, first, last, Findings{}}
+	c := &checker{h, first, last, Findings{}, map[int64]Goods{}}
 	c.checkTransfers()
-	played := c.checkSuccession()
+	c.checkSuccession()
 	for _, t := range h.sessions {
 		c.checkState(t.key, t.loaded, true)
 	}
@@ -50,7 +54,10 @@ func (h *History) Check(first, last World) Findings {
 		}
 	}
 	c.checkUnclaimed()
-	c.checkConservation(played)
+	c.checkConservation()
+	for host := range h.moments {
+		c.checkOneMoment(host)
+	}
 	return c.findings
 }
 
@@ -76,27 +83,25 @@ func (c *checker) checkTransfers() {
 }
 
 // checkSuccession follows each key back from its last state, through the state that each session loaded.
-// A session that is not in that chain must have written nothing. It returns the sum of the steps that lasted.
-func (c *checker) checkSuccession() Goods {
-	played, lasted := Goods{}, map[int64]bool{}
+// A session that is not in that chain must have written nothing.
+func (c *checker) checkSuccession() {
 	for key, state := range c.last.Keys {
 		if state.Session != 0 {
 			c.checkState(key, state, true)
 		}
-		for t := c.sessions[state.Session]; t != nil && !lasted[t.id]; t = c.sessions[state.Session] {
-			lasted[t.id] = true
+		for t := c.sessions[state.Session]; t != nil && c.played[t.id] == nil; t = c.sessions[state.Session] {
+			c.played[t.id] = Goods{}
 			for _, step := range t.steps[:min(state.Step, int64(len(t.steps)))] {
-				played.Add(step)
+				c.played[t.id].Add(step)
 			}
 			state = t.loaded
 		}
 	}
 	for id, t := range c.sessions {
-		if !lasted[id] && (t.saved > 0 || len(c.applied(t)) > 0) {
+		if c.played[id] == nil && (t.saved > 0 || len(c.applied(t)) > 0) {
 			c.report(TwoWriters, "session %d wrote key %d, whose last state does not descend from it", id, t.key)
 		}
 	}
-	return played
 }
 
 func (c *checker) applied(t *session) (shares []Share) {
@@ -168,7 +173,7 @@ func (c *checker) checkUnclaimed() {
 	}
 }
 
-func (c *checker) checkConservation(played Goods) {
+func (c *checker) checkConservation() {
 	total := func(w World) Goods {
 		sum := Goods{}
 		for _, state := range w.Keys {
@@ -177,7 +182,11 @@ func (c *checker) checkConservation(played Goods) {
 		delete(sum, Stamps)
 		return sum
 	}
-	c.compare(NotConserved, total(c.first).Add(played), total(c.last), "the world")
+	want := total(c.first)
+	for _, played := range c.played {
+		want.Add(played)
+	}
+	c.compare(NotConserved, want, total(c.last), "the world")
 }
 
 func (c *checker) compare(breach Breach, want, got Goods, format string, args ...any) {

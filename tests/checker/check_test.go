@@ -27,7 +27,7 @@ func story() (records []Record, first, last World) {
 			{Kind: Saved, Session: 200, Step: 1},
 		},
 		World{Keys: map[int64]State{alice: start, bank: {}}},
-		World{map[int64]State{alice: {200, 1, Goods{Gold: 9, Stamps: 1}}, bank: {Goods: Goods{sword: 1}}}, map[int64]int{deposit: 1}}
+		World{Keys: map[int64]State{alice: {200, 1, Goods{Gold: 9, Stamps: 1}}, bank: {Goods: Goods{sword: 1}}}, Applied: map[int64]int{deposit: 1}}
 }
 
 func TestCheckerPassesAnUnsavedStepAndFindsEachBreach(t *testing.T) {
@@ -61,6 +61,48 @@ func TestCheckerPassesAnUnsavedStepAndFindsEachBreach(t *testing.T) {
 			c.damage(last)
 		}
 		findings := h.Check(first, last)
+		assert.ElementsMatch(t, c.want, slices.Collect(maps.Keys(findings)), "%s: %v", name, findings)
+	}
+}
+
+func TestCheckerPassesOnlyWhatABarterersKeysHadTogether(t *testing.T) {
+	const host, bob, newSword = 9, 3, 8
+	// Alice gives Bob her sword. Then he pays her 4 gold, and within one moment she pays it back and he pays it again.
+	had := map[int64][]Goods{
+		alice: {{sword: 1}, {}, {Gold: 4}, {}, {Gold: 4}},
+		bob:   {{Gold: 4}, {Gold: 4, newSword: 1}, {newSword: 1}, {Gold: 4, newSword: 1}, {newSword: 1}},
+	}
+	h, first := New(), World{Keys: map[int64]State{}}
+	for key, goods := range had {
+		first.Keys[key] = State{Goods: goods[0]}
+		h.Add(Record{Kind: Claimed, Key: key, Session: key, State: &State{Goods: goods[0]}})
+	}
+	for _, steps := range [][]int{{1}, {2}, {3, 4}} {
+		moment := Record{Kind: Bartered, Host: host}
+		for _, step := range steps {
+			for key, goods := range had {
+				moment.Shares = append(moment.Shares, Share{Session: key, Goods: goods[step-1].Negated().Add(goods[step])})
+			}
+		}
+		h.Add(moment)
+	}
+	cases := map[string]struct {
+		alice, bob int64 // the stored steps
+		leftOut    []int64
+		want       []Breach
+	}{
+		"before it all":            {},
+		"after the sword":          {alice: 1, bob: 1},
+		"other steps, equal goods": {alice: 2, bob: 4},
+		"two swords":               {alice: 0, bob: 1, want: []Breach{NotOneMoment, NotConserved}},
+		"no gold":                  {alice: 1, bob: 2, want: []Breach{NotOneMoment, NotConserved}},
+		"a stuck key":              {alice: 0, bob: 1, leftOut: []int64{alice}},
+	}
+	for name, c := range cases {
+		findings := h.Check(first, World{
+			Keys:    map[int64]State{alice: {alice, c.alice, had[alice][c.alice]}, bob: {bob, c.bob, had[bob][c.bob]}},
+			LeftOut: map[int64][]int64{host: c.leftOut},
+		})
 		assert.ElementsMatch(t, c.want, slices.Collect(maps.Keys(findings)), "%s: %v", name, findings)
 	}
 }

@@ -7,7 +7,10 @@ type History struct {
 	Counts     map[Kind]int
 	// Refusals counts the refusals by code.
 	Refusals map[string]int
+	// BarterSaves counts the confirmed saves and logouts of sessions that have bartered.
+	BarterSaves int
 
+	moments   map[int64][][]Share // by host
 	sessions  map[int64]*session
 	transfers map[int64]*transfer
 	loads     []Record
@@ -19,6 +22,7 @@ type session struct {
 	steps     []Goods
 	transfers []*transfer // in the order of asking
 	saved     int64       // the last step that was confirmed, or -1
+	bartered  bool
 }
 
 type transfer struct {
@@ -29,13 +33,16 @@ type transfer struct {
 
 // New returns an empty history.
 func New() *History {
-	return &History{Counts: map[Kind]int{}, Refusals: map[string]int{}, sessions: map[int64]*session{}, transfers: map[int64]*transfer{}}
+	return &History{
+		Counts: map[Kind]int{}, Refusals: map[string]int{},
+		moments: map[int64][][]Share{}, sessions: map[int64]*session{}, transfers: map[int64]*transfer{},
+	}
 }
 
 // Add takes in a record.
 func (h *History) Add(r Record) {
 	h.Counts[r.Kind]++
-	if r.Kind != Played && r.Kind != Offered && r.Kind != Refused && r.Kind != Finished {
+	if r.Kind != Played && r.Kind != Bartered && r.Kind != Offered && r.Kind != Refused && r.Kind != Finished {
 		h.Operations++
 	}
 	switch t := h.sessions[r.Session]; r.Kind {
@@ -43,8 +50,16 @@ func (h *History) Add(r Record) {
 		h.sessions[r.Session] = &session{id: r.Session, key: r.Key, loaded: *r.State, saved: -1}
 	case Played:
 		t.steps = append(t.steps, r.Goods)
+	case Bartered:
+		h.moments[r.Host] = append(h.moments[r.Host], r.Shares)
+		for _, share := range r.Shares {
+			t = h.sessions[share.Session]
+			t.steps, t.bartered = append(t.steps, share.Goods), true
+		}
 	case Saved, Released:
-		t.saved = max(t.saved, r.Step)
+		if t.saved = max(t.saved, r.Step); t.bartered {
+			h.BarterSaves++
+		}
 	case Loaded:
 		h.loads = append(h.loads, r)
 	case Offered:

@@ -4,6 +4,9 @@
 // A session is one claim on one character. The game writes the session's number and a count of its steps
 // into the character, and each transfer mints a stamp for those who take part. So any state that
 // is read says which state it ought to be.
+//
+// A barterer is a game server that never calls Transfer. It records all the steps between two polls as one
+// moment, and what is stored of its sessions must be what they had at one of its moments.
 package checker
 
 import (
@@ -19,6 +22,7 @@ type Kind string
 const (
 	Claimed     Kind = "claimed"     // Session began on Key, and loaded State
 	Played      Kind = "played"      // Session's next step makes the change Goods
+	Bartered    Kind = "bartered"    // before Host's next poll, each of Shares is a next step of its session
 	Saved       Kind = "saved"       // Session's save of Step, or of a later one, was confirmed
 	Released    Kind = "released"    // Session's logout at Step was confirmed
 	Loaded      Kind = "loaded"      // Key was read as State, by Session when it knew Step to be saved
@@ -32,6 +36,7 @@ const (
 // A Record is one line of the history.
 type Record struct {
 	Kind     Kind
+	Host     int64   `json:",omitzero"`
 	Key      int64   `json:",omitzero"`
 	Session  int64   `json:",omitzero"`
 	Step     int64   `json:",omitzero"`
@@ -48,7 +53,7 @@ type State struct {
 	Goods         Goods
 }
 
-// A Share is what a transfer changes for one key, which a session may hold at some step.
+// A Share is what a transfer or a hand-over changes for one key, which a session may hold at some step.
 type Share struct {
 	Key, Session, Step int64 `json:",omitzero"`
 	Goods              Goods

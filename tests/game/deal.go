@@ -55,7 +55,7 @@ func (z *zone) send(d *deal, asker *player, parties ...*player) {
 	var shares []checker.Share
 	for _, p := range parties {
 		stamp(p.Key(), p.Claim)
-		shares = append(shares, checker.Share{Key: p.Key(), Session: p.session, Step: p.step(), Goods: d.changes[p.Key()]})
+		shares = append(shares, checker.Share{Key: p.Key(), Session: p.session, Step: p.step, Goods: d.changes[p.Key()]})
 		delete(d.changes, p.Key())
 	}
 	for key, goods := range d.changes {

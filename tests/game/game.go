@@ -1,5 +1,8 @@
 // Package game is the game servers of the fault harness. Each is a process that plays at random,
 // and records what it does and hears.
+//
+// The harness shares no memory with one, so it may be written in any language. It reads its [Plan] as JSON from the
+// environment, appends a line of JSON to its history for each [checker.Record], and finishes when its input ends.
 package game
 
 import (
@@ -24,11 +27,21 @@ const planVariable = "FAULT_HARNESS_GAME"
 // timeout is how long a node may be silent.
 const timeout = time.Second
 
+// A Role says how a game server plays.
+type Role string
+
+// The roles.
+const (
+	Trader   Role = "trader"   // uses a client, and trades by Transfer
+	Barterer Role = "barterer" // uses a client, and hands goods over by changing its claims' fields
+	Careless Role = "careless" // makes single calls
+)
+
 // A Plan is all that a game server is told.
 type Plan struct {
 	Number     int64 // unique among the processes of a run
 	Seed       uint64
-	Careless   bool
+	Role       Role
 	Addrs      []string
 	Key        string
 	History    string // its own file
@@ -57,7 +70,7 @@ func MainIfPlanned() {
 		stop()
 		time.AfterFunc(time.Minute, func() { log.Fatal("work is still unanswered a minute after the last fault") })
 	}()
-	if s.Careless {
+	if s.Role == Careless {
 		playCarelessly(open, s)
 	} else {
 		playWithClient(open, s)
@@ -66,7 +79,7 @@ func MainIfPlanned() {
 	os.Exit(0)
 }
 
-// A server is what both kinds of game server share. It is safe for concurrent use.
+// A server is what all game servers share. It is safe for concurrent use.
 type server struct {
 	Plan
 	mu     sync.Mutex
@@ -106,10 +119,17 @@ func goodsOf(data *api.Data) checker.Goods {
 	return goods
 }
 
-// stateOf reads a character, whose zone is its session and whose experience is its step.
+// Mark is the component in which a world key has its session and step, as two numbers with a space between. It is not goods.
+const Mark = "mark"
+
+// stateOf reads a world key, or a character, whose zone is its session and whose experience is its step.
 func stateOf(data *api.Data) *checker.State {
-	session, _ := strconv.ParseInt(data.GetState().GetPosition().GetZone(), 10, 64) // it has none at first
-	return &checker.State{Session: session, Step: data.GetState().GetProgress().GetXp(), Goods: goodsOf(data)}
+	state := &checker.State{Step: data.GetState().GetProgress().GetXp(), Goods: goodsOf(data)}
+	state.Session, _ = strconv.ParseInt(data.GetState().GetPosition().GetZone(), 10, 64) // it has none at first
+	if mark := data.GetComponents()[Mark]; mark != nil {
+		must(fmt.Sscan(string(mark.Data), &state.Session, &state.Step))
+	}
+	return state
 }
 
 func text(number int64) string { return fmt.Sprint(number) }

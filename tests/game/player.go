@@ -1,6 +1,7 @@
 package game
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/nexus/nexus/client"
@@ -14,18 +15,30 @@ const maxItems = 8
 type player struct {
 	*client.Claim
 	session    int64
+	step       int64
 	saved      int64 // the last step known to be saved
 	unanswered int
 	leaving    bool
 }
 
-func (p *player) step() int64 { return p.State.Progress.Xp }
+// advance takes a step, and writes into the claim which it is.
+func (p *player) advance(gold int64) {
+	p.step++
+	if p.Currencies[Gold] += gold; p.State == nil {
+		p.Components.SetBytes(Mark, 0, fmt.Append(nil, p.session, p.step))
+	} else {
+		p.State.Position.Zone, p.State.Progress.Xp = text(p.session), p.step
+	}
+}
+
+// mayAct lets players go on, like real ones, while their work is unanswered, but not without end.
+func (p *player) mayAct() bool { return !p.leaving && p.unanswered < 3 }
 
 func (z *zone) act(p *player) {
 	switch roll := z.random.IntN(100); {
 	case roll < 68:
 		z.playAlone(p)
-		z.ask(p.Save(), request{player: p, step: p.step()})
+		z.ask(p.Save(), request{player: p, step: p.step})
 	case roll < 78:
 		z.playAlone(p) // left for an autosave or a transfer to carry
 	case roll < 85:
@@ -50,8 +63,7 @@ func (z *zone) act(p *player) {
 // play records a step. The client takes no snapshot before the zone next calls it.
 func (z *zone) play(p *player, change checker.Goods) {
 	z.record(checker.Record{Kind: checker.Played, Session: p.session, Goods: change})
-	p.State.Progress.Xp++
-	p.Currencies[Gold] += change[checker.Gold]
+	p.advance(change[checker.Gold])
 }
 
 // playAlone loots gold, buys a stack, or sells some of one.
@@ -82,8 +94,8 @@ func (z *zone) inspect(p *player) {
 
 func (z *zone) leave(p *player) {
 	p.leaving = true
-	r := request{player: p, step: p.step()}
-	if len(z.peers) == 0 || z.random.IntN(2) == 0 {
+	r := request{player: p, step: p.step}
+	if len(z.peers) == 0 || p.State == nil || z.random.IntN(2) == 0 {
 		z.ask(p.LogOut(), r)
 		return
 	}

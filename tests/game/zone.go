@@ -26,6 +26,9 @@ type zone struct {
 	players []*player
 	asked   map[client.Ticket]request
 	joining int
+
+	// A barterer's latest request for its world key.
+	groundClaim client.Ticket
 }
 
 // A notice announces a host, or with a key tells that host of a handoff.
@@ -43,7 +46,7 @@ type request struct {
 func playWithClient(open context.Context, s *server) {
 	host := must(client.Connect(context.Background(), client.Options{
 		Addrs: s.Addrs, Key: s.Key, Name: "zone-" + text(s.Number), Timeout: timeout,
-		SaveInterval: 300 * time.Millisecond, Log: slog.New(slog.DiscardHandler),
+		SaveInterval: 300 * time.Millisecond, NotGoods: []string{Mark}, Log: slog.New(slog.DiscardHandler),
 	}))
 	z := &zone{server: s, random: s.random(0), host: host, board: must(checker.Open[notice](s.Board)), asked: map[client.Ticket]request{}}
 	check(z.board.Append(notice{Host: host.ID()}))
@@ -53,9 +56,12 @@ func playWithClient(open context.Context, s *server) {
 		for range min(z.Population-len(z.players)-z.joining, 10) {
 			z.claim(pick(z.random, z.Characters))
 		}
-		// Like real players, they go on while their work is unanswered, but not without end.
+		if z.Role == Barterer {
+			z.barter()
+			continue
+		}
 		for _, p := range z.players {
-			if !p.leaving && p.unanswered < 3 && z.random.IntN(2) == 0 {
+			if p.mayAct() && z.random.IntN(2) == 0 {
 				z.act(p)
 			}
 		}
@@ -138,17 +144,16 @@ func (z *zone) saved(kind checker.Kind, r request, c *client.Claim) {
 	if r.player != nil {
 		r.player.saved = max(r.player.saved, r.step)
 	}
-	z.record(checker.Record{Kind: kind, Session: stateOf(&api.Data{State: c.State}).Session, Step: r.step})
+	z.record(checker.Record{Kind: kind, Session: stateOf(&api.Data{State: c.State, Components: c.Components}).Session, Step: r.step})
 }
 
 func (z *zone) addPlayer(c *client.Claim) {
-	loaded := &api.Data{State: c.State, Currencies: c.Currencies}
+	loaded := &api.Data{State: c.State, Currencies: c.Currencies, Components: c.Components}
 	for item := range c.Items.All() {
 		loaded.Items = append(loaded.Items, &api.Item{Id: item.ID(), Count: item.Count})
 	}
 	p := &player{Claim: c, session: z.next()}
 	z.record(checker.Record{Kind: checker.Claimed, Key: c.Key(), Session: p.session, State: stateOf(loaded)})
-	c.State.Position.Zone, c.State.Progress.Xp = text(p.session), 0
 	z.players = append(z.players, p)
 	z.play(p, nil)
 }
