@@ -9,6 +9,11 @@ func isID(f field) bool { return fold(f.name) == "id" }
 
 func hasID(v value) bool { return slices.ContainsFunc(v.fields, isID) }
 
+// isWrapper tells a list of definitions under a name, for game engines whose JSON cannot start with a list, from one list by id.
+func isWrapper(f field) bool {
+	return f.shape == list && !digits(f.name) && (len(f.items) == 0 || f.items[0].shape == object)
+}
+
 // rowsOf finds the rows in a JSON or YAML document, and tells skip of a header beside them.
 func rowsOf(document value, kind string, skip func(string)) ([]value, *Fault) {
 	fields := slices.DeleteFunc(slices.Clone(document.fields), func(f field) bool { return f.name == "$schema" })
@@ -19,12 +24,14 @@ func rowsOf(document value, kind string, skip func(string)) ([]value, *Fault) {
 		return nil, faultAt(document.line, "holds %.40q, not a list of definitions", document.text)
 	case hasID(document):
 		return []value{document}, nil
-	case len(fields) == 1 && fields[0].shape == list && !digits(fields[0].name): // for game engines whose JSON cannot start with a list
+	case len(fields) == 1 && isWrapper(fields[0]):
 		return fields[0].items, nil
 	case len(fields) == 1 && fold(fields[0].name) == kind:
 		return rowsOf(fields[0].value, "", skip)
 	}
-	isBody := func(f field) bool { return slices.ContainsFunc(f.items, hasID) }
+	isBody := func(f field) bool {
+		return f.shape == list && fold(f.name) == kind || slices.ContainsFunc(f.items, hasID)
+	}
 	at := slices.IndexFunc(fields, isBody)
 	if at < 0 {
 		return rowsByID(fields, kind)
@@ -33,8 +40,9 @@ func rowsOf(document value, kind string, skip func(string)) ([]value, *Fault) {
 		if i == at {
 			continue
 		}
-		if hasID(f.value) || slices.ContainsFunc(f.items, func(v value) bool { return v.shape == object }) {
-			return nil, faultAt(f.line, "both %.40q and %.40q may hold definitions: put them in one list, or give each definition an id of its own", fields[at].name, f.name)
+		if f.shape != scalar && fold(f.name) != "header" {
+			return nil, faultAt(f.line, "both %.40q and %.40q may hold definitions: put them in one list, give each definition an id of its own, "+
+				"or move what is no definition under the name header", fields[at].name, f.name)
 		}
 		skip(fmt.Sprintf("only its header %.40q, beside the list %.40q", f.name, fields[at].name))
 	}

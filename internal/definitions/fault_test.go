@@ -111,3 +111,27 @@ func TestASpreadsheetsErrorIsAFaultInAnyLanguage(t *testing.T) {
 		assert.ErrorContains(t, err, "is a spreadsheet's error", cell)
 	}
 }
+
+func TestWhatStandsBesideAListOfDefinitionsIsNeitherDroppedNorMadeOne(t *testing.T) {
+	for _, text := range []string{
+		`{"items": [{"id": "a"}], "weapons": {"sword": {"id": "sword"}}}`,
+		`{"sword": {"damage": 1}, "drops": [{"id": "x"}]}`,
+		`{"rat": [{"id": "tail"}], "wolf": []}`,
+		`{"rat": [{"id": "tail"}], "wolf": null}`,
+		`{"tags": ["a"], "items": []}`,
+	} {
+		_, err := read("items.json", text)
+		assert.ErrorContains(t, err, "may hold definitions", text)
+	}
+}
+
+func TestAVersionOrAListDoesNotBecomeAnotherNumber(t *testing.T) {
+	for column := range strings.FieldsSeq("1,10|1,1 1.100|1.1 1.100|1.10 1.10|1.11|1.20 1.10|1.2 99,100|7,8") {
+		text := "id;v"
+		for _, cell := range strings.Split(column, "|") {
+			text += "\nat " + cell + ";" + cell
+		}
+		_, err := read("items.csv", text)
+		assert.ErrorContains(t, err, "head the column v:number", column)
+	}
+}

@@ -86,7 +86,7 @@ func TestTheWayAFileWasSavedChangesNothing(t *testing.T) {
 		"wrapped-heading.csv":   "Items\n\n" + swap("id,name", "\"id\n\",name"),
 		"space-after-quote.csv": swap("Bow", `"Bow" `),
 		"schema.json":           `{"$schema": "items.schema", "axe": {` + axe + `}, "bow": {` + bow + `}}`,
-		"header.yml":            "%YAML 1.2\n---\nHeader: {Version: 2}\nBy: [me]\nBody: !!seq [{id: axe, " + axe + "}, {id: !!str bow, " + bow + "}]",
+		"header.yml":            "%YAML 1.2\n---\nHeader: {Version: 2}\nBy: me\nBody: !!seq [{id: axe, " + axe + "}, {id: !!str bow, " + bow + "}]",
 		"comments.json":         "\ufeff// items\n[{\"ID\": \"axe\", " + axe + ",},\r\n{\"id\": \"bow\", " + bow + "},] // end",
 		"wrapped.json":          `{"Rows": [{"id": "bow", ` + bow + `}, {"id": "axe", ` + axe + `}]}`,
 		"by-id.json":            `{"axe": {` + axe + `}, "bow": {"id": "bow", ` + bow + `}}`,
@@ -106,6 +106,8 @@ func TestAColumnHasOneType(t *testing.T) {
 		"v|[Rare] Axe|{name} hits":    `"[Rare] Axe"|"{name} hits"`,
 		"v|9007199254740993|1E+3|1.0": `9007199254740993|1000|1`,
 		"v|1.10|2.25|3":               `1.1|2.25|3`,
+		"v|1.50|2.5|1.2|9.90":         `1.5|2.5|1.2|9.9`,
+		"v|1.05|1.10|1.11":            `1.05|1.1|1.11`,
 		"v:number|1.10|1.1|1 200":     `1.1|1.1|1200`,
 		"v|#FF0000|#1!|#GG":           `"#FF0000"|"#1!"|"#GG"`,
 		"v|1.250":                     `1.25`,
@@ -146,6 +148,7 @@ func TestAHeadingMayHaveALineBreakAndACellAQuote(t *testing.T) {
 func TestAListByIDBecomesTheFieldValues(t *testing.T) {
 	assert.Equal(t, `{"id":"71","values":[{"needs":[3]}]}`, bodies(t, "recipes.json", `{"71": [{"needs": [3]}]}`))
 	assert.Equal(t, `{"id":"bat","values":[]} {"id":"rat","values":["tail"]}`, bodies(t, "drops.yaml", "rat: [tail]\nbat: []"))
+	assert.Equal(t, `{"id":"rat","values":["tail"]}`, bodies(t, "drops.json", `{"rat": ["tail"]}`))
 }
 
 func TestAKindMayBeSplitOverFilesAmongOthers(t *testing.T) {

@@ -3,6 +3,7 @@ package definitions
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -25,9 +26,8 @@ var (
 	// shortened is how a spreadsheet saves a number of twelve digits or more, most of which it drops.
 	shortened   = regexp.MustCompile(`^-?\d[.,](\d{3,5}E\+1[1-4]|\d{3,14}E\+(1[5-9]|[2-9]\d))$`)
 	meantAsJSON = regexp.MustCompile(`^(\[\s*["{\[]|\{\s*")`)
-	idList      = regexp.MustCompile(`^[1-9]\d{2,}(,[1-9]\d{2,})+$`)
-	// tenth may be the version or chapter after 1.9.
-	tenth = regexp.MustCompile(`^\d+\.[1-9]0$`)
+	idList      = regexp.MustCompile(`^[1-9]\d+(,[1-9]\d{2,})+$`)
+	endsInZero  = regexp.MustCompile(`^(\d+[.,])([1-9]\d*)0$`)
 )
 
 // A column gives all its cells one type, so the item named 1984 stays text, and a slip among prices is noticed.
@@ -86,7 +86,7 @@ func (c *column) readNumber(line int, cell string) (value, *Fault) {
 	// A spreadsheet's own thousands mark is a space that does not break, and 100 200 300 may be a position.
 	case !sure && (doubtfulComma || strings.Contains(cell, " ")):
 		return value{}, c.fault(line, cell, "may be one number or several: head the column "+c.heading+":number")
-	case !sure && c.tenths && tenth.MatchString(cell):
+	case !sure && c.mayBeVersion(bare):
 		return value{}, c.fault(line, cell, "may be the number "+string(read)+" or a version: head the column "+c.heading+":number")
 	case point == "" || comma == "" || point == comma:
 	case c.marks == marks{comma: true}:
@@ -95,6 +95,21 @@ func (c *column) readNumber(line int, cell string) (value, *Fault) {
 		return value{}, c.fault(line, cell, "may be "+string(point)+" or "+string(comma)+": write it without a thousands mark or with a fourth decimal")
 	}
 	return scalarValue(line, cell, read), nil
+}
+
+// mayBeVersion reports whether a cell's last zero may count, as in the chapter 1.10 and not in the price 1.50.
+// It does if the column has the same number without it, or seems to count up to it.
+func (c *column) mayBeVersion(cell string) bool {
+	parts := endsInZero.FindStringSubmatch(cell)
+	if parts == nil {
+		return false
+	}
+	whole, tens := parts[1], parts[2]
+	others := []string{tens, strings.TrimRight(tens, "0")}
+	if !c.padded && (tens == "1" || tens == "2") {
+		others = strings.Fields("1 2 3 4 5 6 7 8 9 11")
+	}
+	return slices.ContainsFunc(others, func(other string) bool { return c.fractions[whole+other] })
 }
 
 func (c *column) fault(line int, cell, cause string) *Fault {

@@ -20,7 +20,8 @@ type evidence struct {
 	marks      marks
 	dateOrders dateOrders
 	thousands  bool
-	tenths     bool // a cell has one digit after its point
+	fractions  map[string]bool // the numbers that have a point or a comma, as written
+	padded     bool            // a cell is written like 1.05 or 2.00, as no version is
 }
 
 // marks says which decimal marks have been seen where they could be nothing else.
@@ -53,7 +54,7 @@ func (c *column) survey(records []record) {
 	if c.holds == texts {
 		return
 	}
-	var seen cellCounts
+	seen := cellCounts{evidence: evidence{fractions: map[string]bool{}}}
 	for _, r := range records {
 		if c.index < len(r.cells) && r.cells[c.index] != "" {
 			seen.count(r.cells[c.index])
@@ -87,7 +88,10 @@ func (c *cellCounts) count(cell string) {
 		c.numbers++
 		c.marks = marks{c.marks.point || comma == "", c.marks.comma || point == ""}
 		c.thousands = c.thousands || strings.Contains(cell, ",") && thousandsComma.MatchString(cell)
-		c.tenths = c.tenths || len(cell) > 2 && cell[len(cell)-2] == '.'
+		if mark := strings.LastIndexAny(cell, ".,"); mark >= 0 {
+			c.fractions[cell] = true
+			c.padded = c.padded || len(cell) == mark+3 && cell[mark+1] == '0'
+		}
 		return
 	}
 	switch monthFirst, dayFirst := readDate(cell); {
