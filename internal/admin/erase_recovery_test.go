@@ -67,3 +67,18 @@ func TestAnErasureIsNotMissedAfterOneThatWasDatedInTheFuture(t *testing.T) {
 	must(sweep(r.ctx, 10))(t)
 	assert.Zero(t, r.number(`SELECT count(*) FROM realm.characters WHERE account_id = ?`, r.alice))
 }
+
+func TestAnErasureIsNotMissedAfterARestoreHasNumberedThemAnew(t *testing.T) {
+	r := newSharingRealm(t)
+	require.NoError(t, r.node.Stop())
+	db, _ := sibling(t, r.node.Config.Persistence.ConnectionString, r.node.Config.Persistence.AccountConnectionString)
+	sweep, accounts := privacy.In(db, realm.NewForCommand(db, r.node.Config)).Sweep(), db.Accounts().Gorm(r.ctx)
+	require.NoError(t, accounts.Exec(`INSERT INTO account.erasures VALUES (999, now() - interval '1 year')`).Error)
+	require.Equal(t, []int{1, 0}, []int{must(sweep(r.ctx, 10))(t), must(sweep(r.ctx, 10))(t)})
+
+	must(recovery.Run(r.ctx, db.Accounts()))(t)
+	require.NoError(t, accounts.Exec(`TRUNCATE account.erasures RESTART IDENTITY`).Error) // a backup of v0.1.0 has no numbers
+	require.NoError(t, accounts.Exec(`INSERT INTO account.erasures VALUES (?, now() - interval '1 year')`, r.alice).Error)
+	assert.Equal(t, []int{1, 0}, []int{must(sweep(r.ctx, 10))(t), must(sweep(r.ctx, 10))(t)})
+	assert.Zero(t, r.number(`SELECT count(*) FROM realm.characters WHERE account_id = ?`, r.alice))
+}
