@@ -29,7 +29,7 @@ import (
 func TestExamplesInOtherLanguagesSurviveLostRepliesARefusalAndARestart(t *testing.T) {
 	t.Parallel()
 	for language, example := range map[string]struct{ build, run string }{
-		"typescript": {"npm ci && npm run build", "node dist/main.js"},
+		"typescript": {"npm ci && npm run build && node dist/nexus.test.js", "node dist/main.js"},
 		"csharp":     {"dotnet build --disable-build-servers --output bin", "dotnet bin/Example.dll"},
 	} {
 		t.Run(language, func(t *testing.T) {

@@ -1,9 +1,8 @@
 import { clone, create } from "@bufbuild/protobuf";
-import { v7 as newOperation } from "uuid";
 import { type Item, ItemSchema } from "./gen/nexus/v1/data_pb.js";
 import { type Answer, type Effect, type SaveRequest, SaveRequestSchema } from "./gen/nexus/v1/state_pb.js";
 import type { Host } from "./host.js";
-import { send, state } from "./nexus.js";
+import { newOperation, send, state } from "./nexus.js";
 
 /** A claimed character. The game may change it at any time, but has one save, trade or logout under way at most. */
 export class Character {

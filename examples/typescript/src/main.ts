@@ -3,12 +3,11 @@ import assert from "node:assert/strict";
 import { randomInt } from "node:crypto";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { v7 as newOperation } from "uuid";
 import { Character } from "./character.js";
 import { NoticeKind } from "./gen/nexus/v1/host_pb.js";
 import { Code } from "./gen/nexus/v1/refusal_pb.js";
 import { Host } from "./host.js";
-import { accounts, refusalOf, send, state } from "./nexus.js";
+import { accounts, newOperation, refusalOf, send, state } from "./nexus.js";
 import { sell } from "./trade.js";
 
 const fortune = 2n ** 53n + 1n; // the first amount that a `number` cannot hold

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Code as Status, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
+import { v7 } from "uuid";
 import { AccountService } from "./gen/nexus/v1/account_pb.js";
 import { HostService } from "./gen/nexus/v1/host_pb.js";
 import { type Refusal, RefusalSchema } from "./gen/nexus/v1/refusal_pb.js";
@@ -21,6 +22,9 @@ const transport = createConnectTransport({ baseUrl, httpVersion: "1.1", defaultT
 export const accounts = createClient(AccountService, transport);
 export const hosts = createClient(HostService, transport);
 export const state = createClient(StateService, transport);
+
+/** Without options, v7 never goes back in time, so it would stay in the future after a wrong clock was corrected. */
+export const newOperation = () => v7({});
 
 export function refusalOf(error: unknown): Refusal | undefined {
   return ConnectError.from(error).findDetails(RefusalSchema)[0];

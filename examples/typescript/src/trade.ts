@@ -1,7 +1,6 @@
-import { v7 as newOperation } from "uuid";
 import type { Character } from "./character.js";
 import type { Item } from "./gen/nexus/v1/data_pb.js";
-import { send, state } from "./nexus.js";
+import { newOperation, send, state } from "./nexus.js";
 
 /** Sells an item, whole or not at all. A refusal is thrown, and leaves both characters as they were. */
 export async function sell(seller: Character, item: Item, buyer: Character, price: bigint) {
