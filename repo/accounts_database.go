@@ -7,10 +7,10 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"
+	"github.com/nexus/nexus/models/account"
 	"github.com/nexus/nexus/models/realm"
 )
 
@@ -78,18 +78,30 @@ func (db *DB) Pair(ctx context.Context) error {
 		return err
 	}
 	here, _, err := db.lineages(ctx)
-	recoveredAt, counterErr := db.accounts.counter(ctx, realm.RecoveredAt)
-	if err := cmp.Or(err, counterErr); err != nil {
+	if err != nil {
 		return err
 	}
-	// The accounts may be in a sibling's realm, which stays one. A restored copy of this realm only looks like one.
+	original, err := db.originalInAccounts(ctx, here)
+	if err != nil {
+		return err
+	}
+	// The accounts may be in a sibling's realm, which stays one. A later copy of this realm only looks like one.
 	return db.accounts.Transact(ctx, func(tx Tx) error {
-		if identity == here.RealmID && recoveredAt != here.RecoveredAt {
-			return tx.Save(&realm.Counter{Name: realm.HoldsRealm, Value: 0}).Error
+		if original.RealmID == 0 {
+			if err := keepOnlyAccounts(tx, here); err != nil {
+				return err
+			}
 		}
-		return tx.Exec(`INSERT INTO realm.counters SELECT ?, (EXISTS (TABLE realm.characters) OR EXISTS (TABLE ops.api_keys))::int
-			ON CONFLICT DO NOTHING`, realm.HoldsRealm).Error
+		return tx.Exec(`INSERT INTO realm.counters SELECT ?, `+usedAsRealm+`::int ON CONFLICT DO NOTHING`, realm.HoldsRealm).Error
 	})
+}
+
+const usedAsRealm = `(EXISTS (TABLE realm.characters) OR EXISTS (TABLE ops.api_keys))`
+
+// keepOnlyAccounts stops the accounts database from being served as a realm, if it is another copy of this one.
+func keepOnlyAccounts(accounts Tx, here account.Lineage) error {
+	return accounts.Exec(`INSERT INTO realm.counters SELECT ?, 0 FROM (`+ownLineage+`) AS own WHERE realm_id = ? AND recovered_at <> ?
+		ON CONFLICT (name) DO UPDATE SET value = 0`, realm.HoldsRealm, here.RealmID, here.RecoveredAt).Error
 }
 
 // RequirePaired fails unless this is a realm with its own accounts database. The ids of any other would hand the characters to strangers.
@@ -108,11 +120,10 @@ func (db *DB) RequirePaired(ctx context.Context) error {
 }
 
 func (db *DB) requireHoldsRealm(ctx context.Context) error {
-	holds, err := db.counter(ctx, realm.HoldsRealm)
-	switch {
-	case errors.Is(err, gorm.ErrRecordNotFound):
-		return nil
-	case err == nil && holds == 0:
+	// v0.1.0 did not note what a database is for.
+	holds, err := Scan[bool](ctx, db, `SELECT coalesce((SELECT value <> 0 FROM realm.counters WHERE name = ?),
+		`+usedAsRealm+` OR NOT EXISTS (TABLE account.lineages))`, realm.HoldsRealm)
+	if err == nil && !holds {
 		return errAccountsOnly
 	}
 	return err

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -23,7 +24,14 @@ var (
 		"Give a staging copy an accounts database of its own, and make a new realm from an empty database. " +
 		"If this copy replaces the original for good, stop that and run `nexus take-over`")
 	errOriginalServed = errors.New("a node is still serving the original realm, so this copy cannot take over from it")
+	errNodeConnected  = errors.New("a node is connected to the accounts database, and may be serving the original realm: " +
+		"stop the nodes of every realm that uses it, and run `nexus take-over` again")
 )
+
+const ownLineage = `SELECT (SELECT value FROM realm.counters WHERE name = '` + realm.Identity + `') AS realm_id,
+	(SELECT value FROM realm.counters WHERE name = '` + realm.RecoveredAt + `') AS recovered_at,
+	coalesce((SELECT value FROM realm.counters WHERE name = '` + realm.Heartbeat + `'), 0) AS heartbeat,
+	oid::bigint AS database_oid FROM pg_database WHERE datname = current_database()`
 
 // Lineage says which realm this is, and which copy of it. It fails if the accounts database belongs to another copy.
 func (db *DB) Lineage(ctx context.Context) (account.Lineage, error) {
@@ -50,19 +58,28 @@ func requireOriginal(here, known account.Lineage) error {
 
 // lineages returns this database's, and the one that the accounts database knows for its realm, if any.
 func (db *DB) lineages(ctx context.Context) (here, known account.Lineage, err error) {
-	readHere := func(db *gorm.DB) error {
-		return db.Raw(`SELECT (SELECT value FROM realm.counters WHERE name = ?) AS realm_id, (SELECT value FROM realm.counters WHERE name = ?) AS recovered_at,
-			coalesce((SELECT value FROM realm.counters WHERE name = ?), 0) AS heartbeat, oid::bigint AS database_oid
-			FROM pg_database WHERE datname = current_database()`, realm.Identity, realm.RecoveredAt, realm.Heartbeat).Scan(&here).Error
-	}
+	readHere := func(db *gorm.DB) error { return db.Raw(ownLineage).Scan(&here).Error }
 	if err = db.Read(ctx, readHere); err != nil || !db.SharesAccounts() {
 		return here, known, err
 	}
 	err = db.accounts.Read(ctx, func(db *gorm.DB) error { return db.Find(&known, "realm_id = ?", here.RealmID).Error })
+	if err == nil && known.RealmID == 0 {
+		known, err = db.originalInAccounts(ctx, here)
+	}
 	if err == nil && here.Heartbeat < known.Heartbeat { // perhaps a heartbeat came between the two reads
 		err = db.Read(ctx, readHere)
 	}
 	return here, known, err
+}
+
+// originalInAccounts returns the accounts database's own lineage if it is the realm that this one was copied from.
+// Of two copies that is the older, or the one that a node has served since it was last recovered.
+func (db *DB) originalInAccounts(ctx context.Context, here account.Lineage) (account.Lineage, error) {
+	return Scan[account.Lineage](ctx, db.accounts, `SELECT own.* FROM (`+ownLineage+`) AS own, (VALUES (?::bigint, ?::bigint, ?::bigint)) AS here (id, at, oid)
+		WHERE realm_id = here.id AND (recovered_at, database_oid) <> (here.at, here.oid)
+		AND NOT EXISTS (SELECT FROM realm.counters WHERE name = ? AND value = 0)
+		AND ((recovered_at, database_oid) < (here.at, here.oid) OR EXISTS (SELECT FROM ops.nodes WHERE reported_at > to_timestamp(recovered_at / 1000.0)))`,
+		here.RealmID, here.RecoveredAt, here.DatabaseOID, realm.HoldsRealm)
 }
 
 // Heartbeat counts up in the realm and then in the accounts database, so the original is never behind.
@@ -90,6 +107,12 @@ func (db *DB) TakeOver(ctx context.Context) error {
 	if err != nil || requireOriginal(here, before) == nil {
 		return err
 	}
+	// Neither v0.1.0 nor a realm that holds its own accounts sends heartbeats, so any node may be the original's.
+	doubtful, err := Scan[bool](ctx, db.accounts, `SELECT NOT EXISTS (SELECT FROM account.lineages AS l WHERE realm_id = ? AND to_jsonb(l) -> 'heartbeat' IS NOT NULL)
+		AND EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name = ?)`, here.RealmID, NodeName)
+	if err != nil || doubtful {
+		return cmp.Or(err, errNodeConnected)
+	}
 	select {
 	case <-time.After(6 * HeartbeatEvery):
 	case <-ctx.Done():
@@ -109,7 +132,8 @@ func (db *DB) TakeOver(ctx context.Context) error {
 		return err
 	}
 	return db.accounts.Transact(ctx, func(tx Tx) error {
-		return tx.Exec(`UPDATE account.lineages SET recovered_at = ?, database_oid = ? WHERE realm_id = ?`, here.RecoveredAt, here.DatabaseOID, here.RealmID).Error
+		return errors.Join(keepOnlyAccounts(tx, here), tx.Exec(`INSERT INTO account.lineages VALUES (?, ?, ?) ON CONFLICT (realm_id)
+			DO UPDATE SET recovered_at = excluded.recovered_at, database_oid = excluded.database_oid`, here.RealmID, here.RecoveredAt, here.DatabaseOID).Error)
 	})
 }
 

@@ -69,3 +69,45 @@ func TestAnAccountsDatabaseIsNotServedAsARealm(t *testing.T) {
 	sharing(first, restored).succeed(t, "migrate")
 	onDatabase(restored).fail(t, refusal, "serve")
 }
+
+func TestAStagingCopyCannotUseTheLiveRealmAsItsAccountsDatabase(t *testing.T) {
+	t.Parallel()
+	original := repotest.Migrated(t)
+	live, copied := onDatabase(original), sharing(pgtest.Empty(t), original)
+	copied.succeed(t, "restore", backUp(t, live))
+	copied.fail(t, onlyACopy, "migrate")
+	copied.fail(t, onlyACopy, "account", "list")
+
+	live.succeed(t, "recover") // now only its node tells it from a restored backup
+	node := repotest.Open(t, original+"&application_name=nexus")
+	require.NoError(t, node.Gorm(t.Context()).Exec(`INSERT INTO ops.nodes VALUES ('live', '', now() + '1 s')`).Error)
+	copied.fail(t, onlyACopy, "migrate")
+	copied.fail(t, "a node is connected", "take-over")
+	live.succeed(t, "account", "list")
+}
+
+func TestACopyThatTakesOverFromARealmLeavesItOnlyTheAccounts(t *testing.T) {
+	t.Parallel()
+	original := pgtest.Empty(t)
+	live, copied := onDatabase(original), sharing(pgtest.Empty(t), original)
+	live.succeed(t, "migrate")
+	copied.succeed(t, "restore", backUp(t, live))
+	copied.succeed(t, "take-over")
+	copied.succeed(t, "account", "list")
+	live.fail(t, "names a shared accounts database", "migrate")
+}
+
+func TestAnAccountsDatabaseOfTheFirstReleaseIsNeitherARealmNorTakenFromItsNodes(t *testing.T) {
+	t.Parallel()
+	accounts := pgtest.Empty(t)
+	live := sharing(pgtest.Empty(t), accounts)
+	live.succeed(t, "migrate")
+	live.succeed(t, "account", "list")
+	node := repotest.Open(t, accounts+"&application_name=nexus")
+	require.NoError(t, node.Gorm(t.Context()).Exec(`DELETE FROM realm.counters WHERE name = 'holds_realm'`).Error)
+	onDatabase(accounts).fail(t, "names a shared accounts database", "migrate")
+
+	live.succeed(t, "recover") // which makes it another copy
+	require.NoError(t, node.Gorm(t.Context()).Exec(`ALTER TABLE account.lineages DROP heartbeat`).Error)
+	live.fail(t, "a node is connected", "take-over")
+}
