@@ -13,7 +13,7 @@ type record[T any] struct {
 	seen  int // the last capture that saw it
 }
 
-// captured holds clones of those of one model's entities that have changed.
+// captured holds clones of one model's changed entities.
 type captured[T any] struct {
 	from    *Tracked[T]
 	live    int

@@ -61,7 +61,7 @@ func (j *job) attempt(ctx context.Context) (answer, retry error) {
 		return nil, err
 	}
 	j.tx.rolledBack()
-	return unwrapOwn(err), nil
+	return unwrapGameError(err), nil
 }
 
 // run turns a panic in the game's code into an answer, so that the rest of the world is still saved.

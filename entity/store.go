@@ -26,7 +26,7 @@ type Store struct {
 	log    *slog.Logger
 	db     *repo.DB
 	tables map[reflect.Type]boundTable
-	ready  []Module // those that have been told so
+	ready  []Module // the modules whose Ready has succeeded
 
 	keys         *realm.Store
 	hosts        *realm.Hosts

@@ -9,7 +9,7 @@ import (
 	"github.com/nexus/nexus/repo/entities"
 )
 
-// A source is a Tracked of any type.
+// A source is a Tracked without its type parameter, so that a world can list them.
 type source interface {
 	table() *entities.Table
 	capture() (capture, error)

@@ -24,7 +24,7 @@ type Tx struct {
 	ended   atomic.Bool
 	failed  error
 	broken  bool                        // a statement met an error, which may be one that a retry cures
-	undo    []func()                    // of changes to the game's values, should it not commit
+	undo    []func()                    // reverts changes to the game's values if it does not commit
 	touched map[*entities.Table][]int64 // what it wrote or deleted
 }
 
@@ -41,25 +41,25 @@ func (s *Store) Transact(ctx context.Context, side Side, work func(*Tx) error) e
 	if err != nil {
 		tx.rolledBack()
 	}
-	return unwrapOwn(err)
+	return unwrapGameError(err)
 }
 
 func (tx *Tx) run(work func(*Tx) error) error {
 	defer tx.ended.Store(true)
 	err := work(tx)
 	if err = cmp.Or(err, tx.failed); err != nil && !tx.broken && repo.CodeOf(err) == "" {
-		return ownError{err}
+		return gameError{err}
 	}
 	return err
 }
 
-// An ownError wraps an error that is not the database's. An EOF or a timeout from the game's
+// A gameError wraps an error that is not the database's. An EOF or a timeout from the game's
 // own code would otherwise pass for an outage, and a world would retry it for ever.
-type ownError struct{ error }
+type gameError struct{ error }
 
-func unwrapOwn(err error) error {
-	if own, ok := errors.AsType[ownError](err); ok {
-		return own.error
+func unwrapGameError(err error) error {
+	if wrapped, ok := errors.AsType[gameError](err); ok {
+		return wrapped.error
 	}
 	return err
 }

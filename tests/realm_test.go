@@ -142,8 +142,8 @@ func (r *faultRealm) catchUp() {
 }
 
 // stored reads the world straight from the tables.
-func (r *faultRealm) stored() checker.World {
-	world := checker.World{Keys: map[int64]checker.State{}, Applied: map[int64]int{}}
+func (r *faultRealm) stored() checker.Snapshot {
+	world := checker.Snapshot{Keys: map[int64]checker.State{}, Applied: map[int64]int{}}
 	scan := func(query string, row func(a, b, c int64)) {
 		rows, err := repotest.Open(r.t, r.database).Gorm(r.t.Context()).Raw(query).Rows()
 		require.NoError(r.t, err)

@@ -90,7 +90,7 @@ func (c *Commands) SetRole(ctx context.Context, r *adminapi.SetRoleRequest) (*ap
 	})
 }
 
-// changeAccount is change for a command whose target is an account, and whose work is all in the transaction.
+// changeAccount runs a command that changes an account, with all of its work in one transaction.
 func (c *Commands) changeAccount(ctx context.Context, act action.Action, target string, work func(*attempt, repo.Tx, accounts.Record) error) (*api.Account, error) {
 	return change(ctx, c, act, target, func(a *attempt) (*api.Account, error) {
 		if _, err := a.account(ctx); err != nil {
@@ -127,4 +127,12 @@ func (a *attempt) commitAccount(ctx context.Context, work func(repo.Tx, accounts
 		return err
 	})
 	return record.Message(), err
+}
+
+// findAccount reads an account by its login, or by a reference such as id:7.
+func findAccount(ctx context.Context, db repo.Reader, reference string) (accounts.Record, error) {
+	if id, ok := api.ParseReference(reference); ok {
+		return accounts.Get(ctx, db, id)
+	}
+	return accounts.Find(ctx, db, reference)
 }

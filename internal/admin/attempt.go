@@ -3,6 +3,7 @@ package admin
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
@@ -21,9 +22,9 @@ type attempt struct {
 	opsmodel.AuditEntry
 	caller Caller
 	db     *repo.DB
-	// character is the target, if that is one, as the commit left it.
+	// character is the command's target after the commit, if the target is a character.
 	character reports.Character
-	// historyPoint is the one that was saved before the change, if any.
+	// historyPoint is the id of the point that was saved before the change, or 0.
 	historyPoint int64
 }
 
@@ -35,7 +36,7 @@ func (c *Commands) databaseOf(act action.Action) *repo.DB {
 	return c.db
 }
 
-// permit starts an attempt, unless the caller's role is not enough, which it records.
+// permit starts an attempt. If the caller's role is too low, it audits a denial and returns that.
 func (c *Commands) permit(ctx context.Context, act action.Action, target string) (*attempt, error) {
 	return c.permitOn(ctx, act, target, 0)
 }
@@ -119,4 +120,12 @@ func (c *Commands) ListAudit(ctx context.Context, r *adminapi.ListAuditRequest) 
 	}
 	found, err := ops.ListAudit(ctx, db, ops.AuditFilter{Actor: r.Actor, Action: r.Action, KeyID: r.Key}, page.From(r.Page))
 	return &adminapi.AuditPage{Entries: page.Map(found, ops.AuditMessage), Next: found.Next}, err
+}
+
+// requireReason refuses an operator's reason that is blank, is not text, or is over limit bytes.
+func requireReason(reason string, limit int) error {
+	if strings.TrimSpace(reason) == "" {
+		return api.Refuse(api.Code_INVALID, "reason", "is required")
+	}
+	return api.CheckText("reason", reason, limit).Err()
 }

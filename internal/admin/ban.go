@@ -90,7 +90,7 @@ func (c *Commands) bar(ctx context.Context, act action.Action, target string, wo
 	return barred, err
 }
 
-// newlyBarred is longer than any transaction that could race a lock or suspension.
+// newlyBarred is how long a lock or suspension counts as new. It is longer than any transaction that could race one.
 const newlyBarred = 2 * time.Minute
 
 // KickNewlyBarred catches what the commands cannot: a claim that raced one, a suspension that starts later,

@@ -20,18 +20,16 @@ import (
 
 // GetCharacter reads a character as it was last saved.
 func (c *Commands) GetCharacter(ctx context.Context, r *adminapi.CharacterRequest) (*adminapi.CharacterDetails, error) {
-	details, err := read(ctx, c, action.ShowCharacter, r.Character, func(db *repo.DB) (*adminapi.CharacterDetails, error) {
-		character, err := findCharacter(ctx, db, r.Character, false)
-		return &adminapi.CharacterDetails{Summary: character.Message()}, err
-	})
+	character, err := c.readCharacter(ctx, action.ShowCharacter, r.Character)
 	if err != nil {
 		return nil, err
 	}
-	owner, err := accounts.Get(ctx, c.db.Accounts(), details.Summary.Account)
-	if details.Login = owner.Login(); err != nil || details.Summary.DeletedAt != nil {
+	owner, err := accounts.Get(ctx, c.db.Accounts(), character.AccountID)
+	details := &adminapi.CharacterDetails{Summary: character.Message(), Login: owner.Login()}
+	if err != nil || character.DeletedAt != nil {
 		return details, err
 	}
-	holder, err := c.GetHolder(ctx, &adminapi.HolderRequest{Key: details.Summary.Id})
+	holder, err := c.GetHolder(ctx, &adminapi.HolderRequest{Key: character.ID})
 	details.Snapshot, details.Claim, details.Names = holder.GetSnapshot(), holder.GetClaim(), holder.GetNames()
 	return details, err
 }
@@ -96,7 +94,7 @@ func (c *Commands) UndeleteCharacter(ctx context.Context, r *adminapi.UndeleteCh
 	})
 }
 
-// changeCharacter is change for a command whose target is a character, living or deleted.
+// changeCharacter runs a command whose target is a character, living or deleted.
 // Its body finds the character's id in the attempt's KeyID.
 func (c *Commands) changeCharacter(ctx context.Context, act action.Action, target string, deleted bool, body func(*attempt) error) (*adminapi.CharacterSummary, error) {
 	return change(ctx, c, act, target, func(a *attempt) (*adminapi.CharacterSummary, error) {
@@ -132,7 +130,7 @@ func (c *Commands) commitDecision(ctx context.Context, a *attempt, decide decisi
 	})
 }
 
-// commitCharacter is commit for a change to a character, and notes how that is afterwards.
+// commitCharacter commits a change to a character, and reads the result into a.character.
 func (a *attempt) commitCharacter(ctx context.Context, work func(repo.Tx) error) (err error) {
 	const maxRaces = 3
 	for range maxRaces {
@@ -195,5 +193,20 @@ func (c *Commands) ImportCharacter(ctx context.Context, r *adminapi.ImportCharac
 			return nil, err
 		}
 		return a.character.Message(), nil
+	})
+}
+
+// findCharacter reads a character by its name, or by a reference such as id:7.
+func findCharacter(ctx context.Context, db repo.Reader, reference string, deleted bool) (reports.Character, error) {
+	if id, ok := api.ParseReference(reference); ok {
+		return reports.GetCharacter(ctx, db, id)
+	}
+	return reports.FindCharacter(ctx, db, reference, deleted)
+}
+
+func (c *Commands) readCharacter(ctx context.Context, act action.Action, target string) (*reports.Character, error) {
+	return read(ctx, c, act, target, func(db *repo.DB) (*reports.Character, error) {
+		character, err := findCharacter(ctx, db, target, false)
+		return &character, err
 	})
 }

@@ -39,19 +39,15 @@ func (c *Commands) LoadContent(ctx context.Context, source string, set *contentm
 }
 
 // PreviewContent reports what LoadContent would do.
-func (c *Commands) PreviewContent(ctx context.Context, source string, set *contentmodel.Set) (report *content.Report, err error) {
-	if _, err := c.permit(ctx, action.PreviewContent, source); err != nil {
-		return nil, err
-	}
-	err = c.db.Transact(ctx, func(tx repo.Tx) (err error) {
-		report, err = content.Compare(tx, set)
-		return err
+func (c *Commands) PreviewContent(ctx context.Context, source string, set *contentmodel.Set) (*content.Report, error) {
+	return read(ctx, c, action.PreviewContent, source, func(db *repo.DB) (report *content.Report, err error) {
+		err = db.Transact(ctx, func(tx repo.Tx) (err error) {
+			report, err = content.Compare(tx, set)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		return report, report.CountUses(ctx, db)
 	})
-	if err == nil {
-		err = report.CountUses(ctx, c.db)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return report, nil
 }

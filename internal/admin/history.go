@@ -15,19 +15,16 @@ import (
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/history"
 	"github.com/nexus/nexus/repo/page"
-	"github.com/nexus/nexus/repo/reports"
 )
 
 // ListPoints lists the points that are kept of a character, newest first.
 func (c *Commands) ListPoints(ctx context.Context, r *adminapi.ListPointsRequest) (*adminapi.PointPage, error) {
-	return read(ctx, c, action.ListPoints, r.Character, func(db *repo.DB) (*adminapi.PointPage, error) {
-		character, err := findCharacter(ctx, db, r.Character, false)
-		if err != nil {
-			return nil, err
-		}
-		found, err := c.store.History.List(ctx, db, character.ID, page.From(r.Page))
-		return &adminapi.PointPage{Points: page.Map(found, history.Point.Message), Next: found.Next}, err
-	})
+	character, err := c.readCharacter(ctx, action.ListPoints, r.Character)
+	if err != nil {
+		return nil, err
+	}
+	found, err := c.store.History.List(ctx, c.db, character.ID, page.From(r.Page))
+	return &adminapi.PointPage{Points: page.Map(found, history.Point.Message), Next: found.Next}, err
 }
 
 // ComparePoints lists what differs between two points of a character. Point 0 is the character as last saved.
@@ -50,13 +47,6 @@ func (c *Commands) ComparePoints(ctx context.Context, r *adminapi.ComparePointsR
 	}
 	comparison.Differences = append(comparison.Differences, restore.Compare(before, after)...)
 	return comparison, nil
-}
-
-func (c *Commands) readCharacter(ctx context.Context, act action.Action, target string) (*reports.Character, error) {
-	return read(ctx, c, act, target, func(db *repo.DB) (*reports.Character, error) {
-		character, err := findCharacter(ctx, db, target, false)
-		return &character, err
-	})
 }
 
 func (c *Commands) point(ctx context.Context, character, id int64) (*adminapi.Point, *api.Data, error) {

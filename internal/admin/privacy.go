@@ -79,7 +79,7 @@ func (a *attempt) findErasure(ctx context.Context) (erasure privacy.Erasure, err
 	return erasure, err
 }
 
-// anonymousAccount is account, but keeps the login out of the audit: checking that someone is gone must not bring their name back.
+// anonymousAccount finds the attempt's target, but keeps the login out of the audit: checking that someone is gone must not bring their name back.
 func (a *attempt) anonymousAccount(ctx context.Context) (accounts.Record, error) {
 	record, err := a.account(ctx)
 	if a.Target = ""; err == nil {

@@ -23,7 +23,7 @@ const SessionLife = 12 * time.Hour
 // developer is who signs in with the link that `nexus dev` prints. No login has a colon.
 var developer = Caller{Name: "link:dev", Channel: Console, Role: account.Administrator}
 
-// A Session is an operator who has signed in, as their account now stands.
+// A Session is an operator who has signed in, with the role that their account has now.
 type Session struct {
 	Caller
 	ExpiresAt time.Time
@@ -44,7 +44,7 @@ func (c *Commands) SignIn(ctx context.Context, login, password string) (token st
 	return c.startSession(As(ctx, callerFrom(record)), opsmodel.Session{AccountID: record.ID, Credential: digest(record.Credential)})
 }
 
-// SignInDeveloper starts an Administrator's session that has no account. The proof is its caller's to check.
+// SignInDeveloper starts an Administrator's session that has no account. Its caller must have checked the link's token.
 func (c *Commands) SignInDeveloper(ctx context.Context) (token string, err error) {
 	return c.startSession(As(ctx, developer), opsmodel.Session{})
 }
@@ -74,7 +74,7 @@ func (c *Commands) Sessions(ctx context.Context, only []byte) (map[SessionID]Ses
 	}
 	valid := map[SessionID]Session{}
 	for _, row := range rows {
-		switch caller, err := holderOf(ctx, c.db.Accounts(), row); {
+		switch caller, err := operatorOf(ctx, c.db.Accounts(), row); {
 		case err != nil:
 			return nil, err
 		case caller.Role.AtLeast(account.GameMaster) && isCurrent(row):
@@ -92,14 +92,14 @@ func isCurrent(session opsmodel.Session) bool {
 	return 0 < left && left < SessionLife+time.Hour // nodes' clocks differ
 }
 
-// holderOf returns a caller with no role if the account is gone, is barred or has a new password.
-func holderOf(ctx context.Context, db repo.Reader, session opsmodel.Session) (Caller, error) {
+// operatorOf returns a caller with no role if the account is gone, is barred or has a new password.
+func operatorOf(ctx context.Context, db repo.Reader, session opsmodel.Session) (Caller, error) {
 	if session.AccountID == 0 {
 		return developer, nil
 	}
 	record, err := accounts.Get(ctx, db, session.AccountID)
 	if api.RefusalOf(err) != nil || record.Barred() != nil {
-		return Caller{}, nil //nolint:nilerr // The account is gone or barred, so nobody holds the session.
+		return Caller{}, nil //nolint:nilerr // The account is gone or barred, so the session has no operator.
 	}
 	if err != nil || !bytes.Equal(digest(record.Credential), session.Credential) {
 		return Caller{}, err

@@ -64,7 +64,8 @@ func (c *Commands) storedStatus(ctx context.Context, r page.Request) (*adminapi.
 	return status, err
 }
 
-// standbyOf is nil for a database that does not answer. One whose commits are stuck does, and this may say why.
+// standbyOf returns nil for a database that does not answer. One whose commits are stuck still answers,
+// and a missing standby may be the reason.
 func standbyOf(ctx context.Context, db *repo.DB) *adminapi.StandbyStatus {
 	if db.Reachable() != nil && !db.CommitsStuck() {
 		return nil

@@ -64,14 +64,9 @@ func New(ctx context.Context, db *repo.DB, log *slog.Logger) (*Guard, error) {
 
 // Run keeps the copy fresh until ctx ends.
 func (g *Guard) Run(ctx context.Context) {
-	failing := false
-	for range ticks.Every(ctx, refreshInterval) {
-		err := g.refresh(ctx)
-		if err != nil && !failing && ctx.Err() == nil {
-			g.log.Warn("cannot read the API keys; the known ones still work", "error", err)
-		}
-		failing = err != nil
-	}
+	ticks.Repeat(ctx, refreshInterval, func() error { return g.refresh(ctx) }, func(err error) {
+		g.log.Warn("cannot read the API keys; the known ones still work", "error", err)
+	})
 }
 
 // find returns nil for a secret that is no live key's. It asks the database before it says so.

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/jackc/pgx/v5/pgconn"
-
 	"github.com/nexus/nexus/internal/connstring"
 )
 
@@ -19,9 +17,6 @@ var verbatim = []string{
 	"hostaddr", "gssencmode", "sslcertmode", "ssl_min_protocol_version", "ssl_max_protocol_version",
 	"min_protocol_version", "max_protocol_version",
 }
-
-// numeric are the settings for which libpq has no variable.
-var numeric = []string{"keepalives", "keepalives_idle", "keepalives_interval", "keepalives_count", "tcp_user_timeout"}
 
 var (
 	urlQuery       = regexp.MustCompile(`^postgres(?:ql)?://(?:[^@/]*@)?[^?]*\??(.*)`)
@@ -35,10 +30,8 @@ func environment(connectionString string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	servers := append([]*pgconn.FallbackConfig{{Host: config.Host, Port: config.Port}}, config.Fallbacks...)
-	servers = slices.CompactFunc(servers, func(a, b *pgconn.FallbackConfig) bool { return a.Host == b.Host && a.Port == b.Port })
 	var hosts, ports []string
-	for _, server := range servers {
+	for _, server := range connstring.Servers(&config.Config) {
 		hosts, ports = append(hosts, server.Host), append(ports, strconv.Itoa(int(server.Port)))
 	}
 	variables := []string{
@@ -61,7 +54,7 @@ func options(connectionString string, readOnly bool) string {
 		text = "target_session_attrs=read-only"
 	}
 	given := settings(connectionString)
-	for _, name := range numeric {
+	for _, name := range connstring.SocketOptions { // libpq has no variables for these
 		if number, err := strconv.Atoi(given[name]); err == nil {
 			text += " " + name + "=" + strconv.Itoa(number)
 		}

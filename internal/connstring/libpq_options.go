@@ -34,6 +34,9 @@ var unsupported = map[string][]string{
 	"oauth_issuer": nil, "oauth_client_id": nil, "oauth_client_secret": nil, "oauth_scope": nil,
 }
 
+// SocketOptions are the options that tune TCP. Each is a number.
+var SocketOptions = []string{"keepalives", "keepalives_idle", "keepalives_interval", "keepalives_count", "tcp_user_timeout"}
+
 var tlsVersions = map[string]uint16{
 	"tlsv1": tls.VersionTLS10, "tlsv1.1": tls.VersionTLS11, "tlsv1.2": tls.VersionTLS12, "tlsv1.3": tls.VersionTLS13,
 }
@@ -71,7 +74,7 @@ func takeOption(config *pgconn.Config, name string) string {
 
 func newDialer(config *pgconn.Config) (*net.Dialer, error) {
 	numbers := map[string]int{"keepalives": 1} // for the others, 0 is the default
-	for _, name := range []string{"keepalives", "keepalives_idle", "keepalives_interval", "keepalives_count", "tcp_user_timeout"} {
+	for _, name := range SocketOptions {
 		if value := takeOption(config, name); value != "" {
 			number, err := strconv.ParseUint(value, 10, 31)
 			if err != nil {
@@ -95,6 +98,11 @@ func newDialer(config *pgconn.Config) (*net.Dialer, error) {
 // attempts lists the ways to connect in their order. A host may come twice, with TLS and without.
 func attempts(config *pgconn.Config) []*pgconn.FallbackConfig {
 	return append([]*pgconn.FallbackConfig{{Host: config.Host, Port: config.Port, TLSConfig: config.TLSConfig}}, config.Fallbacks...)
+}
+
+// Servers lists the hosts and ports to try, in order, each once.
+func Servers(config *pgconn.Config) []*pgconn.FallbackConfig {
+	return slices.CompactFunc(attempts(config), func(a, b *pgconn.FallbackConfig) bool { return a.Host == b.Host && a.Port == b.Port })
 }
 
 func limitTLSVersions(config *pgconn.Config) error {
@@ -121,7 +129,7 @@ func useHostAddresses(config *pgconn.Config) error {
 	}
 	errUnpaired := errors.New("hostaddr must give one IP address for each name in host: or put the addresses in host")
 	addresses, byHost := strings.Split(list, ","), map[string]string{}
-	servers := slices.CompactFunc(attempts(config), func(a, b *pgconn.FallbackConfig) bool { return a.Host == b.Host && a.Port == b.Port })
+	servers := Servers(config)
 	if len(servers) != len(addresses) {
 		return errUnpaired
 	}

@@ -16,10 +16,6 @@ import (
 	"github.com/nexus/nexus/models/account"
 )
 
-func (c *Console) accounts(v *visit) (*adminapi.AccountPage, error) {
-	return c.commands.ListAccounts(v.ctx, v.page())
-}
-
 type accountPage struct {
 	*api.Account
 	Actions    []action
@@ -85,7 +81,7 @@ func (c *Console) accountActions(v *visit, a *api.Account) []action {
 	target := &adminapi.AccountRequest{Account: v.reference()}
 	mayBar := v.Administrator() || a.Role == string(account.Regular)
 	return []action{{
-		Name: "suspend", Label: "Suspend", Grave: true, Offered: mayBar, done: "The account is suspended.",
+		Name: "suspend", Label: "Suspend", Destructive: true, Offered: mayBar, done: "The account is suspended.",
 		About: "Its characters are kicked, and it cannot sign on until the time is up.",
 		Fields: []field{
 			{Name: "length", Label: "For", Value: "72h", Choices: suspensionLengths},
@@ -105,7 +101,7 @@ func (c *Console) accountActions(v *visit, a *api.Account) []action {
 		About: "This lifts the suspensions in force or yet to start. A lock stays.",
 		run:   func(url.Values) error { return errorOf(c.commands.UnsuspendAccount(v.ctx, target)) },
 	}, {
-		Name: "lock", Label: "Lock", Grave: true, Offered: mayBar && !a.Locked, done: "The account is locked.",
+		Name: "lock", Label: "Lock", Destructive: true, Offered: mayBar && !a.Locked, done: "The account is locked.",
 		About: "Its characters are kicked, and it cannot sign on until it is unlocked.",
 		run:   func(url.Values) error { return errorOf(c.commands.LockAccount(v.ctx, target)) },
 	}, {
@@ -126,41 +122,22 @@ func (c *Console) accountActions(v *visit, a *api.Account) []action {
 		run: func(form url.Values) error {
 			return errorOf(c.commands.SetPassword(v.ctx, &adminapi.SetPasswordRequest{Account: target.Account, Password: form.Get("password")}))
 		},
-	}, c.exportAccount(v), c.eraseAccount(v, a)}
-}
-
-func (c *Console) exportCharacter(v *visit, living bool) action {
-	return action{
-		Name: "export", Label: "Export", Offered: living,
-		About: "This downloads a copy of it as last saved, which an Administrator can import once into each realm. The character stays.",
-		download: func() (string, proto.Message, error) {
-			file, err := c.commands.ExportCharacter(v.ctx, &adminapi.CharacterRequest{Character: v.reference()})
-			return fmt.Sprint("character-", v.id()), file, err
-		},
-	}
-}
-
-func (c *Console) exportAccount(v *visit) action {
-	return action{
+	}, {
 		Name: "export", Label: "Export", Offered: v.Administrator(),
 		About: "This downloads all that this realm stores about the person. It names staff and quotes their reasons, so read it before you pass it on.",
 		download: func() (string, proto.Message, error) {
-			file, err := c.commands.ExportAccount(v.ctx, &adminapi.AccountRequest{Account: v.reference()})
+			file, err := c.commands.ExportAccount(v.ctx, target)
 			return fmt.Sprint("account-", v.id()), file, err
 		},
-	}
-}
-
-func (c *Console) eraseAccount(v *visit, a *api.Account) action {
-	return action{
-		Name: "erase", Label: "Erase", Grave: true, Offered: v.Administrator(), done: "The account has been erased.", leadsTo: "accounts",
+	}, {
+		Name: "erase", Label: "Erase", Destructive: true, Offered: v.Administrator(), done: "The account has been erased.", leadsTo: "accounts",
 		About:  "This destroys the account, its characters in every realm, and all that they own, online or not. It cannot be undone.",
 		Fields: []field{{Name: "login", Label: "Type its login to confirm"}},
 		run: func(form url.Values) error {
 			if !strings.EqualFold(strings.TrimSpace(form.Get("login")), cmp.Or(a.Username, a.Email)) {
 				return api.Refuse(api.Code_INVALID, "login", "must be this account's, as shown above")
 			}
-			return errorOf(c.commands.EraseAccount(v.ctx, &adminapi.AccountRequest{Account: v.reference()}))
+			return errorOf(c.commands.EraseAccount(v.ctx, target))
 		},
-	}
+	}}
 }

@@ -16,15 +16,15 @@ import (
 
 // An action is a button on a page, the form that it opens, and the command that the form runs.
 type action struct {
-	Name    string // in the path
-	Label   string
-	About   string
-	Grave   bool // it takes something from a player
-	Offered bool // it suits the subject's state and the operator's role
-	Fields  []field
-	run     func(form url.Values) error
-	done    string
-	leadsTo string // where to go afterwards, if the action removes its subject
+	Name        string // in the path
+	Label       string
+	About       string
+	Destructive bool // it takes something from a player
+	Offered     bool // it suits the subject's state and the operator's role
+	Fields      []field
+	run         func(form url.Values) error
+	done        string
+	leadsTo     string // where to go afterwards, if the action removes its subject
 	// download, in place of run, answers with a JSON file.
 	download func() (name string, file proto.Message, err error)
 }
@@ -71,12 +71,10 @@ func (v *visit) serve(f *form) {
 		v.render(http.StatusOK, "form", f)
 		return
 	}
-	err := v.run(f)
-	if err == nil {
-		return
+	if err := v.run(f); err != nil {
+		v.refill(f.Fields)
+		v.render(v.explain(err), "form", f)
 	}
-	v.refill(f.Fields)
-	v.render(v.explain(err), "form", f)
 }
 
 func (v *visit) refill(fields []field) {

@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strconv"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 )
@@ -90,8 +92,15 @@ func (c *Console) characterActions(v *visit, character *adminapi.CharacterSummar
 			}
 			return errorOf(c.commands.RelocateCharacter(v.ctx, &adminapi.RelocateCharacterRequest{Character: target, Position: to, Takeover: takeover(form)}))
 		},
-	}, c.exportCharacter(v, living), {
-		Name: "delete", Label: "Delete", Grave: true, Offered: living, done: "The character is deleted.",
+	}, {
+		Name: "export", Label: "Export", Offered: living,
+		About: "This downloads a copy of it as last saved, which an Administrator can import once into each realm. The character stays.",
+		download: func() (string, proto.Message, error) {
+			file, err := c.commands.ExportCharacter(v.ctx, &adminapi.CharacterRequest{Character: target})
+			return fmt.Sprint("character-", v.id()), file, err
+		},
+	}, {
+		Name: "delete", Label: "Delete", Destructive: true, Offered: living, done: "The character is deleted.",
 		About:  "Its name and slot are freed, and it leaves its guild. Its data is kept, so it can be undeleted.",
 		Fields: []field{forceField},
 		run: func(form url.Values) error {

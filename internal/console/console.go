@@ -40,7 +40,7 @@ type Console struct {
 
 // New returns the console. A token, if there is one, is good for one visit to LinkPath.
 func New(db *repo.DB, commands *admin.Commands, log *slog.Logger, token string) *Console {
-	return &Console{db: db, commands: commands, log: log, link: link{token: token}}
+	return &Console{db: db, commands: commands, log: log, link: link{token: token}, sessions: sessions{byID: map[admin.SessionID]admin.Session{}}}
 }
 
 // Run refreshes the copies that let the overview work in an outage, until ctx ends.
@@ -76,23 +76,23 @@ func (c *Console) Handler() http.Handler {
 	mux.Handle("GET /{$}", c.signedIn(evenInAnOutage, show("overview", c.overview)))
 	for pattern, handle := range map[string]handler{
 		"GET /find":                    c.find,
-		"GET /accounts":                show("accounts", c.accounts),
+		"GET /accounts":                list("accounts", c.commands.ListAccounts),
 		"GET /accounts/{id}":           show("account", c.account),
 		"GET /characters":              show("characters", c.characters),
 		"GET /characters/{id}":         show("character", c.character),
 		"GET /characters/{id}/history": show("history", c.history),
 		"GET /characters/{id}/compare": show("compare", c.compare),
-		"GET /guilds":                  show("guilds", c.guilds),
+		"GET /guilds":                  list("guilds", c.commands.SearchGuilds),
 		"GET /guilds/{id}":             c.key,
 		"GET /parcels":                 show("parcels", c.parcels),
 		"GET /parcels/{id}":            c.key,
 		"GET /keys/{id}":               c.key,
 		"GET /keys/{id}/ledger":        show("ledger", c.ledger),
 		"GET /items/{id}":              show("item", c.item),
-		"GET /hosts":                   show("hosts", c.hosts),
+		"GET /hosts":                   list("hosts", c.commands.ListHosts),
 		"GET /scenes":                  show("scenes", c.scenes),
 		"GET /audit":                   show("audit", c.audit),
-		"GET /settings":                show("settings", c.settings),
+		"GET /settings":                list("settings", c.commands.ListSettings),
 		"GET /":                        func(*visit) error { return errNoPage },
 	} {
 		mux.Handle(pattern, c.signedIn(withTheDatabase, handle))

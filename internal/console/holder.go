@@ -10,10 +10,6 @@ import (
 	adminapi "github.com/nexus/nexus/api/admin"
 )
 
-func (c *Console) guilds(v *visit) (*adminapi.GuildPage, error) {
-	return c.commands.SearchGuilds(v.ctx, v.page())
-}
-
 func (c *Console) parcels(v *visit) (*adminapi.ParcelPage, error) {
 	return c.commands.SearchParcels(v.ctx, &adminapi.SearchParcelsRequest{Character: v.filter("q"), Cursor: v.page().Cursor})
 }
@@ -94,22 +90,22 @@ func (c *Console) itemWithID(v *visit, id int64) (p itemPage, err error) {
 
 func notFound(err error) bool { return api.RefusalOf(err).GetCode() == api.Code_NOT_FOUND }
 
-// A branch is an item with what it contains.
-type branch struct {
+// An itemTree is an item with what it contains.
+type itemTree struct {
 	*api.Item
-	Inside []*branch
+	Inside []*itemTree
 }
 
 // newInventory nests a key's items, those in slots first. One whose container is missing shows at the top.
-func newInventory(items []*api.Item) (top []*branch) {
+func newInventory(items []*api.Item) (top []*itemTree) {
 	items = slices.SortedFunc(slices.Values(items), func(a, b *api.Item) int {
 		// Shorter first, so that slot 2 comes before slot 10.
 		return cmp.Or(cmp.Compare(min(len(b.Slot), 1), min(len(a.Slot), 1)), cmp.Compare(len(a.Slot), len(b.Slot)),
 			cmp.Compare(a.Slot, b.Slot), cmp.Compare(a.Id, b.Id))
 	})
-	byID := make(map[int64]*branch, len(items))
+	byID := make(map[int64]*itemTree, len(items))
 	for _, item := range items {
-		byID[item.Id] = &branch{Item: item}
+		byID[item.Id] = &itemTree{Item: item}
 	}
 	for _, item := range items {
 		if container := byID[item.Parent]; container != nil {

@@ -80,7 +80,7 @@ func (o overview) judge(oldest time.Duration, accountsAway error) health {
 		if node.DatabaseError != "" {
 			return health{"bad", node.Name + " cannot reach the database", "Its saves wait in its queue.", node.DatabaseError}
 		}
-		if time.Since(node.ReportedAt.AsTime()) > silence {
+		if time.Since(node.ReportedAt.AsTime()) > maxReportAge {
 			return health{"warn", node.Name + " has gone silent", "It has stopped, or cannot reach the database. Its figures are as it last reported them.", ""}
 		}
 	}

@@ -10,10 +10,6 @@ import (
 	"github.com/nexus/nexus/internal/settings"
 )
 
-func (c *Console) hosts(v *visit) (*adminapi.HostPage, error) {
-	return c.commands.ListHosts(v.ctx, v.page())
-}
-
 func (c *Console) scenes(v *visit) (*adminapi.ScenePage, error) {
 	return c.commands.SearchScenes(v.ctx, &adminapi.SearchScenesRequest{Page: v.page(), World: v.filter("world")})
 }
@@ -24,10 +20,6 @@ func (c *Console) audit(v *visit) (*adminapi.AuditPage, error) {
 		return nil, api.Refuse(api.Code_INVALID, "target's id", "must be the number of an account or character")
 	}
 	return c.commands.ListAudit(v.ctx, &adminapi.ListAuditRequest{Page: v.page(), Actor: v.filter("actor"), Action: v.filter("action"), Key: key})
-}
-
-func (c *Console) settings(v *visit) (*adminapi.SettingPage, error) {
-	return c.commands.ListSettings(v.ctx, v.page())
 }
 
 func (c *Console) changeSetting(v *visit) error {
@@ -49,7 +41,7 @@ func (c *Console) changeSetting(v *visit) error {
 	return nil
 }
 
-type findings struct {
+type searchResults struct {
 	Characters *adminapi.CharacterPage
 	Accounts   *adminapi.AccountPage
 	Guilds     *adminapi.GuildPage
@@ -66,7 +58,7 @@ func (c *Console) find(v *visit) error {
 		}
 	}
 	const few = 10
-	var found findings
+	var found searchResults
 	var err error
 	first := &adminapi.PageRequest{Prefix: v.filter("q"), Limit: few}
 	if found.Characters, err = c.commands.SearchCharacters(v.ctx, &adminapi.SearchCharactersRequest{Page: first}); err != nil {

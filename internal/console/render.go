@@ -104,19 +104,18 @@ func capitalize(text string) string {
 	return string(unicode.ToUpper(first)) + text[size:]
 }
 
-// An entry is a line of the menu.
-type entry struct{ Section, Label string }
+type menuItem struct{ Section, Label string }
 
 // Menu lists the sections that the operator may open.
-func (v *visit) Menu() []entry {
-	menu := []entry{
+func (v *visit) Menu() []menuItem {
+	menu := []menuItem{
 		{"", "Overview"}, {"accounts", "Accounts"}, {"characters", "Characters"}, {"guilds", "Guilds"},
 		{"parcels", "Parcels"}, {"hosts", "Hosts"}, {"scenes", "Scenes"},
 	}
 	if v.Administrator() {
-		menu = append(menu, entry{"audit", "Audit log"})
+		menu = append(menu, menuItem{"audit", "Audit log"})
 	}
-	return append(menu, entry{"settings", "Settings"})
+	return append(menu, menuItem{"settings", "Settings"})
 }
 
 // Section is the first part of the path.

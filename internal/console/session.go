@@ -36,12 +36,9 @@ func (s *sessions) get(id admin.SessionID) (admin.Session, bool) {
 func (s *sessions) put(id admin.SessionID, session admin.Session) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch {
-	case session == admin.Session{}:
+	if session == (admin.Session{}) {
 		delete(s.byID, id)
-	case s.byID == nil:
-		s.byID = map[admin.SessionID]admin.Session{id: session}
-	default:
+	} else {
 		s.byID[id] = session
 	}
 }
@@ -50,14 +47,14 @@ func (c *Console) copySessions(ctx context.Context) {
 	if c.db.Reachable() != nil {
 		return
 	}
-	if standing, err := c.commands.Sessions(ctx, nil); err == nil {
+	if valid, err := c.commands.Sessions(ctx, nil); err == nil {
 		c.sessions.mu.Lock()
 		defer c.sessions.mu.Unlock()
-		c.sessions.byID = standing
+		c.sessions.byID = valid
 	}
 }
 
-// A need says whether a page may be shown when only the copy can confirm the session.
+// A need says whether a page needs the database, or may be shown in an outage to a session in the copy.
 type need bool
 
 const (
@@ -100,10 +97,10 @@ func (c *Console) operator(r *http.Request, need need) (admin.Caller, error) {
 	}
 	err := c.db.Reachable()
 	if err == nil {
-		var standing map[admin.SessionID]admin.Session
-		if standing, err = c.commands.Sessions(ctx, id[:]); err == nil {
-			session, stands := standing[id]
-			if c.sessions.put(id, session); !stands {
+		var valid map[admin.SessionID]admin.Session
+		if valid, err = c.commands.Sessions(ctx, id[:]); err == nil {
+			session, found := valid[id]
+			if c.sessions.put(id, session); !found {
 				return admin.Caller{}, errSignedOut
 			}
 			return session.Caller, nil
@@ -130,7 +127,7 @@ func sessionID(r *http.Request) (id admin.SessionID, offered bool) {
 // LinkPath is where a browser signs in with the token that New was given.
 func LinkPath(token string) string { return Root + "signin/" + token }
 
-// A link has a token until it has been used.
+// A link is the one-time sign-in that `nexus dev` prints. Its token is empty once it has been used.
 type link struct {
 	mu    sync.Mutex
 	token string
@@ -143,10 +140,10 @@ func (c *Console) signInPage(w http.ResponseWriter, r *http.Request) {
 func (c *Console) signIn(w http.ResponseWriter, r *http.Request) {
 	v := c.visit(w, r)
 	if err := v.readForm(); err != nil {
-		v.welcome("", err)
+		v.finishSignIn("", err)
 		return
 	}
-	v.welcome(c.commands.SignIn(r.Context(), strings.TrimSpace(r.PostForm.Get("login")), r.PostForm.Get("password")))
+	v.finishSignIn(c.commands.SignIn(r.Context(), strings.TrimSpace(r.PostForm.Get("login")), r.PostForm.Get("password")))
 }
 
 func (c *Console) signInByLink(w http.ResponseWriter, r *http.Request) {
@@ -154,18 +151,18 @@ func (c *Console) signInByLink(w http.ResponseWriter, r *http.Request) {
 	c.link.mu.Lock()
 	defer c.link.mu.Unlock()
 	if subtle.ConstantTimeCompare([]byte(r.PathValue("token")), []byte(c.link.token)) == 0 {
-		v.welcome("", api.Refuse(api.Code_BAD_CREDENTIALS, "", "this link has been used, or is from an earlier run: start nexus dev again for a new one"))
+		v.finishSignIn("", api.Refuse(api.Code_BAD_CREDENTIALS, "", "this link has been used, or is from an earlier run: start nexus dev again for a new one"))
 		return
 	}
 	token, err := c.commands.SignInDeveloper(r.Context())
 	if err == nil {
 		c.link.token = "" // which no path matches
 	}
-	v.welcome(token, err)
+	v.finishSignIn(token, err)
 }
 
-// welcome gives the browser its session, and sends it where it was going.
-func (v *visit) welcome(token string, err error) {
+// finishSignIn gives the browser its session, and sends it where it was going.
+func (v *visit) finishSignIn(token string, err error) {
 	if err != nil {
 		v.render(v.explain(err), "signin", nil)
 		return
@@ -187,9 +184,9 @@ func (c *Console) signOut(w http.ResponseWriter, r *http.Request) {
 	if id, offered := sessionID(r); offered {
 		c.sessions.put(id, admin.Session{})
 		if c.commands.SignOut(r.Context(), id) != nil {
-			notice = "This browser has signed out. The database could not be told, so the session stands until it expires."
+			notice = "This browser has signed out. The database could not be told, so the session stays valid until it expires."
 		}
 	}
-	v.setCookie(sessionCookie, "", forget)
+	v.setCookie(sessionCookie, "", removeCookie)
 	v.finish("signin", notice)
 }

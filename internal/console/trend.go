@@ -14,8 +14,8 @@ import (
 const (
 	// window is how far back the plots go.
 	window = 5 * time.Minute
-	// silence is the age at which a node's report no longer counts.
-	silence = 5 * time.Second
+	// maxReportAge is the age at which a node's report no longer counts.
+	maxReportAge = 5 * time.Second
 )
 
 // A sample sums up the nodes that were reporting at one moment.
@@ -57,7 +57,7 @@ func (t *trend) add(now time.Time, reports []*adminapi.NodeReport) {
 	s, nodes := sample{at: now}, make(map[string]progress, len(reports))
 	for _, report := range reports {
 		node := t.nodes[report.Id].after(report, now)
-		if nodes[report.Id] = node; now.Sub(node.heardAt) < silence {
+		if nodes[report.Id] = node; now.Sub(node.heardAt) < maxReportAge {
 			s.pace = pace{s.saves + node.saves, s.commits + node.commits, s.commitSeconds + node.commitSeconds}
 			s.backlog += report.Backlog.GetSets()
 			s.outage = s.outage || report.DatabaseError != ""

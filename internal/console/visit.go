@@ -18,8 +18,8 @@ import (
 
 const (
 	noticeCookie = "nexus_notice"
-	// forget is the lifetime of a cookie that is to be removed.
-	forget = -time.Second
+	// removeCookie is the lifetime of a cookie that is to be removed.
+	removeCookie = -time.Second
 )
 
 // A handler answers a signed-in operator. Its error becomes a page.
@@ -30,9 +30,9 @@ type visit struct {
 	Operator admin.Caller
 	Query    url.Values
 	Form     url.Values // what was posted
-	Notice   string     // of what the request before did
+	Notice   string     // says what the previous request did
 	Problem  string
-	Data     any // the page's own
+	Data     any // what the page's template shows
 
 	ctx context.Context
 	w   http.ResponseWriter
@@ -53,6 +53,11 @@ func show[T any](template string, load func(*visit) (T, error)) handler {
 		}
 		return err
 	}
+}
+
+// list is show for a command that needs only the query's prefix and cursor.
+func list[T any](template string, command func(context.Context, *adminapi.PageRequest) (T, error)) handler {
+	return show(template, func(v *visit) (T, error) { return command(v.ctx, v.page()) })
 }
 
 func (v *visit) readForm() error {
@@ -105,7 +110,7 @@ func (v *visit) finish(to, notice string) {
 func (v *visit) takeNotice() {
 	if cookie, err := v.r.Cookie(noticeCookie); err == nil && v.r.Header.Get("Sec-Fetch-Dest") != "empty" { // not a live refresh
 		v.Notice, _ = url.QueryUnescape(cookie.Value)
-		v.setCookie(noticeCookie, "", forget)
+		v.setCookie(noticeCookie, "", removeCookie)
 	}
 }
 

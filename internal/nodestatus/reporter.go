@@ -63,37 +63,22 @@ func (r *Reporter) Report() *adminapi.NodeReport {
 
 // Run publishes until ctx ends, and then removes its report. With no folder, it writes no file.
 func (r *Reporter) Run(ctx context.Context, folder Folder, log *slog.Logger) {
-	// In a goroutine of its own, so that a database that hangs does not hold up the file.
+	warn := func(err error) { log.Warn("cannot publish this node's status", "error", err) }
+	// The file has a goroutine of its own, so that a database that hangs does not hold it up.
 	var loops sync.WaitGroup
 	defer loops.Wait()
 	if folder != "" {
 		loops.Go(func() {
-			repeat(ctx, log, func() error { return folder.write(r.Report()) })
+			ticks.Repeat(ctx, interval, func() error { return folder.write(r.Report()) }, warn)
 			folder.remove(r.id)
 		})
 	}
-	repeat(ctx, log, func() error {
-		return r.db.TransactOnce(ctx, func(tx repo.Tx) error { return ops.Report(tx, r.Report()) })
-	})
+	ticks.Repeat(ctx, interval, func() error {
+		return r.db.TransactOnce(ctx, func(tx repo.Tx) error { return ops.SaveReport(tx, r.Report()) })
+	}, warn)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), interval)
 	defer cancel()
-	_ = r.db.TransactOnce(ctx, func(tx repo.Tx) error { return ops.Withdraw(tx, r.id) }) // or it expires
-}
-
-// repeat warns once for each run of failures.
-func repeat(ctx context.Context, log *slog.Logger, publish func() error) {
-	failing := false
-	once := func() {
-		err := publish()
-		if err != nil && !failing && ctx.Err() == nil {
-			log.Warn("cannot publish this node's status", "error", err)
-		}
-		failing = err != nil
-	}
-	once()
-	for range ticks.Every(ctx, interval) {
-		once()
-	}
+	_ = r.db.TransactOnce(ctx, func(tx repo.Tx) error { return ops.DeleteReport(tx, r.id) }) // or it expires
 }
 
 const reportExt = ".report"

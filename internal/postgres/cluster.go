@@ -28,11 +28,11 @@ func (s *Server) ensureCluster(ctx context.Context) error {
 	if err := makeServerDir(draft); err != nil {
 		return err
 	}
-	fill := s.initdb
+	program, args := "initdb", append(s.address.authentication(), InitOptions...)
 	if s.primary != nil {
-		fill = s.copyPrimary
+		program, args = "pg_basebackup", []string{"--write-recovery-conf", "--checkpoint=fast", "--no-manifest", "--dbname=" + s.primary.ConnectionString("postgres")}
 	}
-	if err := fill(ctx, draft); err != nil {
+	if err := s.runTool(ctx, program, draft, args...); err != nil {
 		return errors.Join(fmt.Errorf("create a database in %s: %w", s.dir, err), os.RemoveAll(draft))
 	}
 	return os.Rename(draft, s.clusterDir())
@@ -40,10 +40,6 @@ func (s *Server) ensureCluster(ctx context.Context) error {
 
 // InitOptions are given to initdb. The built-in locale knows Unicode, and is the same on every system.
 var InitOptions = []string{"--username=postgres", "--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"}
-
-func (s *Server) initdb(ctx context.Context, dir string) error {
-	return s.runTool(ctx, "initdb", dir, append(s.address.authentication(), InitOptions...)...)
-}
 
 func (s *Server) runTool(ctx context.Context, program, dir string, args ...string) error {
 	var output bytes.Buffer
@@ -60,11 +56,6 @@ func (s *Server) runTool(ctx context.Context, program, dir string, args ...strin
 		return fmt.Errorf("%s: %w\n%s", program, tool.err, bytes.TrimSpace(output.Bytes()))
 	}
 	return nil
-}
-
-func (s *Server) copyPrimary(ctx context.Context, dir string) error {
-	return s.runTool(ctx, "pg_basebackup", dir, "--write-recovery-conf", "--checkpoint=fast", "--no-manifest",
-		"--dbname="+s.primary.ConnectionString("postgres"))
 }
 
 // Promote makes a standby a primary, and returns once it takes writes.

@@ -4,5 +4,5 @@ package postgres
 
 import "syscall"
 
-// stopWithParent has no means here. The next start on the same folder stops the orphan.
+// stopWithParent does nothing, since only Linux has a parent-death signal. The next start on the same folder stops the orphan.
 func stopWithParent(*syscall.SysProcAttr) {}

@@ -20,7 +20,7 @@ import (
 
 // ChangePassword replaces a password, given the present one.
 func (s *Service) ChangePassword(ctx context.Context, r *api.ChangePasswordRequest) (*api.Account, error) {
-	v, err := s.prove(ctx, r.Login, r.Password)
+	v, err := s.checkPassword(ctx, r.Login, r.Password)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (s *Service) SetCredential(ctx context.Context, r *api.SetCredentialRequest
 	if err != nil {
 		return nil, err
 	}
-	c, err := s.offered(ctx, record.Login(), r.Password, r.Credential)
+	c, err := s.credentialFrom(ctx, record.Login(), r.Password, r.Credential)
 	if err != nil {
 		return nil, err
 	}

@@ -31,13 +31,13 @@ func (s *Service) Draft(ctx context.Context, r *api.CreateAccountRequest) (draft
 		return draft, err
 	}
 	if r.Password != "" || r.Credential != nil {
-		draft.Credential, err = s.offered(ctx, draft.Login(), r.Password, r.Credential)
+		draft.Credential, err = s.credentialFrom(ctx, draft.Login(), r.Password, r.Credential)
 	}
 	return draft, err
 }
 
-// offered makes a credential of whichever was given: a password, or a credential made elsewhere.
-func (s *Service) offered(ctx context.Context, login, password string, given *api.Credential) (account.Credential, error) {
+// credentialFrom makes a credential of whichever was given: a password, or a credential made elsewhere.
+func (s *Service) credentialFrom(ctx context.Context, login, password string, given *api.Credential) (account.Credential, error) {
 	switch {
 	case given == nil:
 		return s.Hash(ctx, login, password)

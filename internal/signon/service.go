@@ -33,7 +33,7 @@ func (s *Service) settings(ctx context.Context) (settings.Values, error) {
 	return settings.Read(ctx, s.db)
 }
 
-// A visitor is a login with all that is needed to judge it.
+// A visitor is someone signing on: their account, if it exists, and the realm's settings.
 type visitor struct {
 	accounts.Entry
 	settings settings.Values
@@ -79,7 +79,7 @@ func (s *Service) GetCredential(ctx context.Context, r *api.GetCredentialRequest
 	return response, nil
 }
 
-// SignOn checks a password. Only the right one learns that an account is barred.
+// SignOn checks a password. Only a caller with the right password is told that the account is barred.
 func (s *Service) SignOn(ctx context.Context, r *api.SignOnRequest) (*api.Account, error) {
 	record, err := s.Admit(ctx, r.Login, r.Password)
 	if err != nil {
@@ -88,9 +88,9 @@ func (s *Service) SignOn(ctx context.Context, r *api.SignOnRequest) (*api.Accoun
 	return record.Message(), nil
 }
 
-// Admit is SignOn for this process. Its record has the very credential that the password matched.
+// Admit is SignOn for callers inside this process. The record holds the credential that the password matched.
 func (s *Service) Admit(ctx context.Context, login, password string) (accounts.Record, error) {
-	v, err := s.prove(ctx, login, password)
+	v, err := s.checkPassword(ctx, login, password)
 	if err == nil {
 		err = v.barred().Err()
 	}
@@ -100,8 +100,8 @@ func (s *Service) Admit(ctx context.Context, login, password string) (accounts.R
 	return v.Record, nil
 }
 
-// prove hashes and throttles an unknown login just as it does a known one.
-func (s *Service) prove(ctx context.Context, login, password string) (visitor, error) {
+// checkPassword hashes and throttles an unknown login just as it does a known one.
+func (s *Service) checkPassword(ctx context.Context, login, password string) (visitor, error) {
 	v, err := s.lookup(ctx, login)
 	if err != nil {
 		return v, err

@@ -21,3 +21,18 @@ func Every(ctx context.Context, interval time.Duration) func(yield func() bool) 
 		}
 	}
 }
+
+// Repeat runs work now and after each interval, until ctx ends. It passes warn the first error of each run of failures.
+func Repeat(ctx context.Context, interval time.Duration, work func() error, warn func(error)) {
+	failing := false
+	once := func() bool {
+		err := work()
+		if err != nil && !failing && ctx.Err() == nil {
+			warn(err)
+		}
+		failing = err != nil
+		return true
+	}
+	once()
+	Every(ctx, interval)(once)
+}

@@ -44,13 +44,13 @@ type logoutQueue struct {
 // Queue leaves the logouts of a transaction that has committed for SaveLogoutPoints.
 func (s *Store) Queue(logouts Logouts) {
 	l := &s.logouts
-	for _, arrival := range logouts {
-		if arrival.size = logoutSize; arrival.loaded != nil {
-			arrival.size += arrival.loaded.SizeVT()
+	for _, ended := range logouts {
+		if ended.size = logoutSize; ended.loaded != nil {
+			ended.size += ended.loaded.SizeVT()
 		}
 		l.mu.Lock()
 		if l.bytes < maxLogoutBytes {
-			l.waiting, l.bytes = append(l.waiting, arrival), l.bytes+arrival.size
+			l.waiting, l.bytes = append(l.waiting, ended), l.bytes+ended.size
 		}
 		l.mu.Unlock()
 	}
@@ -78,7 +78,7 @@ func (l *logoutQueue) take(limit int) []logout {
 	return taken
 }
 
-// Logouts collects those of one transaction.
+// Logouts collects the logouts of one transaction.
 type Logouts []logout
 
 // Add collects sessions that have ended. Claimed has the snapshots of the characters that the transaction logs in.

@@ -83,15 +83,18 @@ func (s *Store) Get(ctx context.Context, from repo.Reader, character, id int64) 
 }
 
 // Prune deletes up to limit points that are older than retention, and returns how many. A retention of 0 keeps all.
-func Prune(ctx context.Context, db *repo.DB, retention time.Duration, limit int) (pruned int, err error) {
+func Prune(ctx context.Context, db *repo.DB, retention time.Duration, limit int) (int, error) {
+	return prune(ctx, db, "realm.points", retention, limit, "")
+}
+
+// prune deletes a table's oldest rows. also is further WITH clauses, which see those rows as aged.
+func prune(ctx context.Context, db *repo.DB, table string, retention time.Duration, limit int, also string) (pruned int, err error) {
 	if retention == 0 {
 		return 0, nil
 	}
 	err = db.Transact(ctx, func(tx repo.Tx) error {
-		result := tx.Exec(clock.Aged("realm.points")+` DELETE FROM realm.points WHERE id = ANY (ARRAY(SELECT id FROM aged))`,
-			map[string]any{"limit": limit, "age": retention.Seconds()})
-		pruned = int(result.RowsAffected)
-		return result.Error
+		return tx.Raw(clock.Aged(table)+`, gone AS (DELETE FROM `+table+` WHERE id = ANY (ARRAY(SELECT id FROM aged)) RETURNING id)`+also+`
+			SELECT count(*) FROM gone`, map[string]any{"limit": limit, "age": retention.Seconds()}).Scan(&pruned).Error
 	})
 	return pruned, err
 }

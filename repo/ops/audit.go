@@ -68,7 +68,7 @@ func ListAudit(ctx context.Context, from repo.Reader, filter AuditFilter, r page
 			query = db
 			for _, by := range [][2]string{{"actor", filter.Actor}, {"action", filter.Action}} {
 				if by[1] != "" {
-					query = page.Having(query, by[0], by[1])
+					query = page.WhereEqual(query, by[0], by[1])
 				}
 			}
 		}

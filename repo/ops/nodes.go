@@ -14,8 +14,8 @@ import (
 // ReportLife is how long a node that has gone silent is still listed. It counts both ways, for a report made while the clock was ahead.
 const ReportLife = time.Minute
 
-// Report stores what a node says of itself, and drops the reports that have outlived their nodes.
-func Report(tx repo.Tx, report *adminapi.NodeReport) error {
+// SaveReport stores what a node says of itself, and drops the reports that have outlived their nodes.
+func SaveReport(tx repo.Tx, report *adminapi.NodeReport) error {
 	wire, err := proto.Marshal(report)
 	if err != nil {
 		return err
@@ -30,8 +30,8 @@ func Report(tx repo.Tx, report *adminapi.NodeReport) error {
 		map[string]any{"id": report.Id, "report": wire, "life": ReportLife.Seconds()}).Error
 }
 
-// Withdraw removes the report of a node that is stopping.
-func Withdraw(tx repo.Tx, id string) error { return tx.Delete(&ops.Node{}, "id = ?", id).Error }
+// DeleteReport removes the report of a node that is stopping.
+func DeleteReport(tx repo.Tx, id string) error { return tx.Delete(&ops.Node{}, "id = ?", id).Error }
 
 // Reports returns the latest report of each node.
 func Reports(ctx context.Context, from repo.Reader) ([]*adminapi.NodeReport, error) {

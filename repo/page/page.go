@@ -71,20 +71,14 @@ func Cut[T any](r Request, rows []T, cursor func(T) string) Of[T] {
 
 // ByName pages a query in the order of a unique name, and searches that name.
 func ByName[T any](query *gorm.DB, r Request, column string, name func(T) string) (Of[T], error) {
-	if r.Prefix != "" {
-		query = query.Where(StartsWith(column, r.Prefix))
-	}
 	if r.Cursor != "" {
 		query = query.Where(column+" > ?", r.Cursor)
 	}
-	return find(query.Order(column), r, name)
+	return find(r.Search(query, column).Order(column), r, name)
 }
 
 // ByNameAndID is ByName for a name that rows may share.
 func ByNameAndID[T any](query *gorm.DB, r Request, column, idColumn string, key func(T) (string, int64)) (Of[T], error) {
-	if r.Prefix != "" {
-		query = query.Where(StartsWith(column, r.Prefix))
-	}
 	if r.Cursor != "" {
 		digits, name, _ := strings.Cut(r.Cursor, ":")
 		id, err := strconv.ParseInt(digits, 10, 64)
@@ -93,7 +87,7 @@ func ByNameAndID[T any](query *gorm.DB, r Request, column, idColumn string, key 
 		}
 		query = query.Where("("+column+", "+idColumn+") > (?, ?)", name, id)
 	}
-	return find(query.Order(column+", "+idColumn), r, func(row T) string {
+	return find(r.Search(query, column).Order(column+", "+idColumn), r, func(row T) string {
 		name, id := key(row)
 		return strconv.FormatInt(id, 10) + ":" + name
 	})
@@ -104,7 +98,7 @@ func NewestFirst[T any](query *gorm.DB, r Request, column string, id func(T) int
 	return byID(query.Order(column+" DESC"), r, column+" < ?", id)
 }
 
-// Newest narrows one side of a union to the rows that NewestFirst can want from it.
+// Newest limits one side of a UNION to the rows that could be on this page of NewestFirst.
 func (r Request) Newest(side *gorm.DB, column string) *gorm.DB {
 	if last, err := strconv.ParseInt(r.Cursor, 10, 64); err == nil { // NewestFirst refuses a bad one
 		side = side.Where(column+" < ?", last)
@@ -137,6 +131,14 @@ func find[T any](query *gorm.DB, r Request, cursor func(T) string) (Of[T], error
 	return Cut(r, rows, cursor), err
 }
 
+// Search narrows a query to the rows whose column starts with the request's prefix, if it has one.
+func (r Request) Search(query *gorm.DB, column string) *gorm.DB {
+	if r.Prefix == "" {
+		return query
+	}
+	return query.Where(StartsWith(column, r.Prefix))
+}
+
 var wildcards = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
 // StartsWith is a prefix search of a column with a nocase collation. The range is there for the index,
@@ -149,8 +151,8 @@ func StartsWith(column, prefix string) clause.Expr {
 		prefix, prefix+"\uffff", wildcards.Replace(prefix)+"%")
 }
 
-// Having keeps the rows with one value, for NewestFirst, by an index on that column and the id. Given a plain
+// WhereEqual keeps the rows with one value, for NewestFirst, by an index on that column and the id. Given a plain
 // equality the planner may walk the primary key instead, past every newer row that has another value.
-func Having[V int64 | string](query *gorm.DB, column string, value V) *gorm.DB {
+func WhereEqual[V int64 | string](query *gorm.DB, column string, value V) *gorm.DB {
 	return query.Where(column+" BETWEEN ? AND ?", value, value).Order(column + " DESC")
 }

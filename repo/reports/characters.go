@@ -44,7 +44,7 @@ func characters(db *gorm.DB) *gorm.DB {
 		Joins("JOIN realm.keys k ON k.id = c.id LEFT JOIN realm.hosts h ON h.id = k.host_id AND h.lapses_at > now()")
 }
 
-func among(db *gorm.DB, deleted bool) *gorm.DB {
+func livingOrDeleted(db *gorm.DB, deleted bool) *gorm.DB {
 	if deleted {
 		return characters(db).Where("c.deleted_at IS NOT NULL")
 	}
@@ -69,7 +69,7 @@ func FindCharacter(ctx context.Context, from repo.Reader, name string, deleted b
 			return Character{}, refusal
 		}
 		var found []Character
-		err := among(db, deleted).Where("c.name = ?", name).Limit(2).Scan(&found).Error
+		err := livingOrDeleted(db, deleted).Where("c.name = ?", name).Limit(2).Scan(&found).Error
 		switch {
 		case err != nil:
 			return Character{}, err
@@ -88,7 +88,7 @@ func FindCharacter(ctx context.Context, from repo.Reader, name string, deleted b
 // Characters lists the living or the deleted characters by name: all, or one account's.
 func Characters(ctx context.Context, from repo.Reader, accountID int64, deleted bool, r page.Request) (page.Of[Character], error) {
 	return repo.Read(ctx, from, func(db *gorm.DB) (page.Of[Character], error) {
-		query := among(db, deleted)
+		query := livingOrDeleted(db, deleted)
 		if accountID != 0 {
 			query = query.Where("c.account_id = ?", accountID)
 		}

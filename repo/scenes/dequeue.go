@@ -33,7 +33,7 @@ func (d *Directory) PeekScene(ctx context.Context, r *api.PeekSceneRequest) (*ap
 	if err := check(atLeast("host", r.Host, 1), optionalWorld(r.World)); err != nil {
 		return nil, err
 	}
-	return read(ctx, d, func(db *gorm.DB) (*api.Scene, error) { return oldestPending(db, r.Host, r.World) })
+	return repo.Read(ctx, d.db, func(db *gorm.DB) (*api.Scene, error) { return oldestPending(db, r.Host, r.World) })
 }
 
 func oldestPending(db *gorm.DB, host int64, world string, locking ...clause.Expression) (*api.Scene, error) {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
-	"gorm.io/gorm"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/repo"
@@ -31,7 +30,7 @@ func New(db *repo.DB, lease time.Duration) *Directory { return &Directory{db, le
 // trustsLapses reports whether a host's silence is its own fault, and not an outage's.
 func (d *Directory) trustsLapses() bool { return d.db.SteadyFor(d.lease) }
 
-// transact runs work as one unit, and returns its answer once that is committed.
+// transact runs work in a transaction, and returns its answer once that is committed.
 func transact[A any](ctx context.Context, d *Directory, work func(repo.Tx) (*A, error)) (answer *A, err error) {
 	err = d.db.Transact(ctx, func(tx repo.Tx) (err error) {
 		answer, err = work(tx)
@@ -41,15 +40,6 @@ func transact[A any](ctx context.Context, d *Directory, work func(repo.Tx) (*A, 
 		return nil, err
 	}
 	return answer, nil
-}
-
-// read runs queries outside a transaction, and returns their answer.
-func read[A any](ctx context.Context, d *Directory, queries func(*gorm.DB) (A, error)) (answer A, err error) {
-	err = d.db.Read(ctx, func(db *gorm.DB) (err error) {
-		answer, err = queries(db)
-		return err
-	})
-	return answer, err
 }
 
 // once is transact for an operation, whose resend gets the first answer.

@@ -24,13 +24,10 @@ func (d *Directory) ListPartyInstances(ctx context.Context, r *api.ListPartyInst
 		atMost("members", len(r.Members), api.MaxPartySize)); err != nil {
 		return nil, err
 	}
-	found, err := read(ctx, d, func(db *gorm.DB) ([]*api.Scene, error) {
-		return find(ofParty(db, r.World, r.Type, r.Party, roster(r.Members...)).Where(isUsable).Order("s.id DESC").Limit(api.MaxPageSize))
+	return repo.Read(ctx, d.db, func(db *gorm.DB) (*api.Scenes, error) {
+		found, err := find(ofParty(db, r.World, r.Type, r.Party, roster(r.Members...)).Where(isUsable).Order("s.id DESC").Limit(api.MaxPageSize))
+		return &api.Scenes{Scenes: found}, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return &api.Scenes{Scenes: found}, nil
 }
 
 // GetCharacterInstance finds the newest usable instance of a scene that a character opened.

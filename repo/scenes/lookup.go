@@ -12,7 +12,7 @@ import (
 
 // GetScene returns a scene in any status.
 func (d *Directory) GetScene(ctx context.Context, r *api.GetSceneRequest) (*api.Scene, error) {
-	return read(ctx, d, func(db *gorm.DB) (*api.Scene, error) { return get(db, r.Scene) })
+	return repo.Read(ctx, d.db, func(db *gorm.DB) (*api.Scene, error) { return get(db, r.Scene) })
 }
 
 // ListScenes pages through the scenes of one world or of all, in any status.
@@ -29,10 +29,7 @@ func Search(ctx context.Context, from repo.Reader, world string, r page.Request)
 		if err := check(optionalWorld(world)); err != nil {
 			return page.Of[*api.Scene]{}, err
 		}
-		query := inWorld(withHosts(db), world).Select(viewColumns)
-		if r.Prefix != "" {
-			query = query.Where(page.StartsWith("s.name COLLATE realm.nocase", r.Prefix))
-		}
+		query := r.Search(inWorld(withHosts(db), world).Select(viewColumns), "s.name COLLATE realm.nocase")
 		found, err := page.NewestFirst(query, r, "s.id", func(v view) int64 { return v.ID })
 		return page.Of[*api.Scene]{Rows: page.Map(found, view.message), Next: found.Next}, err
 	})
@@ -72,14 +69,11 @@ func inWorld(query *gorm.DB, world string) *gorm.DB {
 }
 
 func (d *Directory) page(ctx context.Context, after int64, size int, narrow func(*gorm.DB) *gorm.DB) (*api.Scenes, error) {
-	found, err := read(ctx, d, func(db *gorm.DB) ([]*api.Scene, error) {
-		return find(narrow(withHosts(db)).Where(`s.id > ?`, after).Order("s.id").Limit(size + 1))
+	return repo.Read(ctx, d.db, func(db *gorm.DB) (*api.Scenes, error) {
+		found, err := find(narrow(withHosts(db)).Where(`s.id > ?`, after).Order("s.id").Limit(size + 1))
+		if len(found) > size {
+			return &api.Scenes{Scenes: found[:size], Next: found[size-1].Id}, err
+		}
+		return &api.Scenes{Scenes: found}, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	if len(found) > size {
-		return &api.Scenes{Scenes: found[:size], Next: found[size-1].Id}, nil
-	}
-	return &api.Scenes{Scenes: found}, nil
 }

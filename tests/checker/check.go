@@ -5,8 +5,8 @@ import (
 	"maps"
 )
 
-// A World is what is stored at one moment.
-type World struct {
+// A Snapshot is what is stored at one moment.
+type Snapshot struct {
 	Keys map[int64]State
 	// Applied says how many times the ledger has each transfer.
 	Applied map[int64]int
@@ -30,12 +30,12 @@ type Findings map[Breach][]string
 
 type checker struct {
 	*History
-	first, last World
+	first, last Snapshot
 	findings    Findings
 }
 
 // Check reports each way in which last is not what first and the history add up to.
-func (h *History) Check(first, last World) Findings {
+func (h *History) Check(first, last Snapshot) Findings {
 	c := &checker{h, first, last, Findings{}}
 	c.checkTransfers()
 	played := c.checkSuccession()
@@ -169,7 +169,7 @@ func (c *checker) checkUnclaimed() {
 }
 
 func (c *checker) checkConservation(played Goods) {
-	total := func(w World) Goods {
+	total := func(w Snapshot) Goods {
 		sum := Goods{}
 		for _, state := range w.Keys {
 			sum.Add(state.Goods)

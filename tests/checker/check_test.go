@@ -14,7 +14,7 @@ import (
 const alice, bank, sword, deposit = 1, 2, 7, 50
 
 // In this story Alice loots 5 gold, banks her sword, and loots 1 more. The next owner spends 6.
-func story() (records []Record, first, last World) {
+func story() (records []Record, first, last Snapshot) {
 	start := State{Goods: Goods{Gold: 10, sword: 1}}
 	return []Record{
 			{Kind: Claimed, Key: alice, Session: 100, State: &start},
@@ -26,14 +26,14 @@ func story() (records []Record, first, last World) {
 			{Kind: Played, Session: 200, Goods: Goods{Gold: -6}},
 			{Kind: Saved, Session: 200, Step: 1},
 		},
-		World{Keys: map[int64]State{alice: start, bank: {}}},
-		World{map[int64]State{alice: {200, 1, Goods{Gold: 9, Stamps: 1}}, bank: {Goods: Goods{sword: 1}}}, map[int64]int{deposit: 1}}
+		Snapshot{Keys: map[int64]State{alice: start, bank: {}}},
+		Snapshot{map[int64]State{alice: {200, 1, Goods{Gold: 9, Stamps: 1}}, bank: {Goods: Goods{sword: 1}}}, map[int64]int{deposit: 1}}
 }
 
 func TestCheckerPassesAnUnsavedStepAndFindsEachBreach(t *testing.T) {
 	cases := map[string]struct {
 		more   []Record
-		damage func(last World)
+		damage func(last Snapshot)
 		want   []Breach
 	}{
 		"nothing":                 {},
@@ -47,9 +47,9 @@ func TestCheckerPassesAnUnsavedStepAndFindsEachBreach(t *testing.T) {
 			{Kind: Claimed, Key: alice, Session: 300, State: &State{100, 1, Goods{Gold: 15, Stamps: 1}}},
 			{Kind: Played, Session: 300}, {Kind: Saved, Session: 300, Step: 1},
 		}},
-		"a repeat":   {damage: func(w World) { w.Applied[deposit]++ }, want: []Breach{AppliedTwice}},
-		"a copy":     {damage: func(w World) { w.Keys[alice].Goods[sword]++ }, want: []Breach{NeverWas, NotConserved}},
-		"a lost key": {damage: func(w World) { delete(w.Keys, bank) }, want: []Breach{NeverWas, NotConserved}},
+		"a repeat":   {damage: func(w Snapshot) { w.Applied[deposit]++ }, want: []Breach{AppliedTwice}},
+		"a copy":     {damage: func(w Snapshot) { w.Keys[alice].Goods[sword]++ }, want: []Breach{NeverWas, NotConserved}},
+		"a lost key": {damage: func(w Snapshot) { delete(w.Keys, bank) }, want: []Breach{NeverWas, NotConserved}},
 	}
 	for name, c := range cases {
 		records, first, last := story()

@@ -8,6 +8,7 @@ package bulk
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -29,7 +30,7 @@ type Columns []Column
 // Insert returns the statement that inserts every row.
 func (cs Columns) Insert(table string) string {
 	inserted, override := filter(cs, func(c Column) bool { return !c.NoInsert }), ""
-	if len(filter(cs, func(c Column) bool { return c.Identity })) > 0 {
+	if slices.ContainsFunc(cs, func(c Column) bool { return c.Identity }) {
 		override = " OVERRIDING SYSTEM VALUE"
 	}
 	return fmt.Sprintf("INSERT INTO %s (%s)%s SELECT %s FROM %s",

@@ -25,8 +25,9 @@ type Keeper struct {
 // NewKeeper returns the keeper for a database whose hosts have this lease.
 func NewKeeper(db *repo.DB, lease time.Duration) *Keeper { return &Keeper{db: db, lease: lease} }
 
-// Origins are whole seconds, so that a steady clock needs one row. Each node counts on from
-// the total that it last saw, so several count no faster than one.
+// A row of realm.clock has served, the total time for which nodes have run, and origin, the clock's reading less that.
+// So origin moves only when the clock jumps or no node runs. It is in whole seconds, so that a steady clock needs one row.
+// Each node adds its time to the total that it last saw, so several nodes count no faster than one.
 const note = `
 	WITH reading AS (
 		SELECT served, date_trunc('second', clock_timestamp() - served) AS origin
