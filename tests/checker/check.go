@@ -5,8 +5,8 @@ import (
 	"maps"
 )
 
-// A World is what is stored at one moment.
-type World struct {
+// A Snapshot is what is stored at one moment.
+type Snapshot struct {
 	Keys map[int64]State
 	// Applied says how many times the ledger has each transfer.
 	Applied map[int64]int
@@ -33,13 +33,13 @@ type Findings map[Breach][]string
 
 type checker struct {
 	*History
-	first, last World
+	first, last Snapshot
 	findings    Findings
 	played      map[int64]Goods // by session, the sum of its steps that lasted
 }
 
 // Check reports each way in which last is not what first and the history add up to.
-func (h *History) Check(first, last World) Findings {
+func (h *History) Check(first, last Snapshot) Findings {
 	c := &checker{h, first, last, Findings{}, map[int64]Goods{}}
 	c.checkTransfers()
 	c.checkSuccession()
@@ -174,7 +174,7 @@ func (c *checker) checkUnclaimed() {
 }
 
 func (c *checker) checkConservation() {
-	total := func(w World) Goods {
+	total := func(w Snapshot) Goods {
 		sum := Goods{}
 		for _, state := range w.Keys {
 			sum.Add(state.Goods)
