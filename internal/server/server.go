@@ -97,6 +97,9 @@ func assemble(ctx context.Context, db *repo.DB, c config.Config, log *slog.Logge
 	if s.store, err = realm.NewStore(ctx, db, c); err != nil {
 		return nil, err
 	}
+	s.store.Stuck.OnLeftOut = func(host, key int64) {
+		log.Warn("a key is stuck, so its host's other claims are saved without it", "host", host, "key", key)
+	}
 	s.shop = realm.NewShop(db, s.store)
 	if s.guard, err = auth.New(ctx, db, log); err != nil {
 		return nil, err

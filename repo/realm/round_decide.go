@@ -181,6 +181,7 @@ func (run *roundRun) save(step *Step) *api.Answer {
 		}
 		if stuck != 0 {
 			run.waiting[save.Key] = stuck
+			run.store.Stuck.reportLeftOut(save.Host, save.Key)
 			return &api.Answer{Later: true}
 		}
 	}

@@ -27,6 +27,7 @@ type StuckKey struct {
 	Since    time.Time
 	Err      error
 	latest   time.Time
+	reported int64 // the host whose save of it OnLeftOut last heard of
 }
 
 func (k StuckKey) isOverdue() bool { return k.latest.Sub(k.Since) >= stuckAfter }
@@ -38,6 +39,9 @@ func (k StuckKey) isForgotten() bool {
 
 // StuckKeys remembers trouble from one round to the next, so that only the first waits for it.
 type StuckKeys struct {
+	// OnLeftOut, if set, hears of a host's first round that goes on without its save of a stuck key, before that commits.
+	OnLeftOut func(host, key int64)
+
 	mu   sync.Mutex
 	keys map[int64]StuckKey
 }
@@ -61,6 +65,19 @@ func (s *StuckKeys) noteFailure(key int64, err error, since time.Time) (overdue 
 	}
 	s.keys[key] = stuck
 	return stuck.isOverdue()
+}
+
+func (s *StuckKeys) reportLeftOut(host, key int64) {
+	s.mu.Lock()
+	stuck, known := s.keys[key]
+	isNews := stuck.reported != host
+	if stuck.reported = host; known {
+		s.keys[key] = stuck
+	}
+	s.mu.Unlock()
+	if isNews && s.OnLeftOut != nil {
+		s.OnLeftOut(host, key)
+	}
 }
 
 func (s *StuckKeys) isOverdue(key int64) bool {
