@@ -169,7 +169,7 @@ type watched struct {
 }
 
 func (h *Host) watch(w watched) {
-	if w.until = h.schedule.now + watchTime; w.item != nil || !h.reportIfChanged(w) {
+	if w.until = h.link.now() + watchTime; w.item != nil || !h.reportIfChanged(w) {
 		h.watched = append(h.watched, w)
 	}
 }
