@@ -116,7 +116,7 @@ func (c *Claim) leave(request *api.ReleaseRequest, abandons bool) Ticket {
 	request.Save = c.reference()
 	c.leaving++
 	c.abandoned = c.abandoned || abandons
-	return c.enqueue(&operation{request: api.NewRequest(request), abandons: abandons})
+	return c.enqueue(&operation{request: api.NewRequest(request), abandons: abandons, after: c.host.polled + len(c.host.events)})
 }
 
 // enqueue lets a claim's first logout and its saves past the caps, since the number of claims bounds those.

@@ -29,6 +29,7 @@ type Host struct {
 	queue        []*operation // waiting for a round
 	flight       *flight      // the round that has no reply yet
 	events       []Event
+	polled       int           // how many events have left it
 	earlyNotices []*api.Notice // that may be about a claim in the flight
 	watched      []watched
 	nextWatch    time.Duration
@@ -89,7 +90,7 @@ func (h *Host) Poll() iter.Seq[Event] {
 		// What the loop's own requests cause waits, or a game that asks again on every refusal would never leave.
 		for n := len(h.events); n > 0 && len(h.events) > 0; n-- {
 			event := h.events[0]
-			h.events[0], h.events = nil, h.events[1:]
+			h.events[0], h.events, h.polled = nil, h.events[1:], h.polled+1
 			if isWanted(event) && !yield(event) {
 				h.link.wake(0)
 				return

@@ -36,6 +36,7 @@ type operation struct {
 	reserved *reservation // what a transfer has set aside
 	size     int          // its share of pendingBytes
 	asked    time.Duration
+	after    int // a logout waits until the host has polled this many events
 
 	turnedAway  bool   // it is cancelled because the database is away, which the game has been told
 	inDoubt     bool   // it may have run, which only this registration can find out

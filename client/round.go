@@ -59,11 +59,12 @@ func (h *Host) takeOperations() (taken []*operation) {
 		}
 		switch lost := slices.IndexFunc(op.claims, func(c *Claim) bool { return !c.Held() }); {
 		case lost >= 0:
+			waiting.add(op.keys) // until the game has seen the refusal
 			h.refuse(op, op.claims[lost].over())
 		case op.cancelled && !op.abandons:
 			h.finish(op, nil)
 		// A logout waits until the game has seen the claim's earlier answers, so that what it does about them is saved.
-		case waiting.hasAny(op.keys) || op.request.GetRelease() != nil && op.claims[0].inRound:
+		case waiting.hasAny(op.keys) || op.request.GetRelease() != nil && op.claims[0].inRound || op.after > h.polled && !h.closed:
 			h.queue = append(h.queue, op)
 			waiting.add(op.keys)
 		default:
