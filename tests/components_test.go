@@ -33,7 +33,9 @@ type componentRig struct {
 func newComponentRig(t *testing.T) componentRig {
 	t.Parallel()
 	node := servertest.Start(t)
-	host, err := client.Connect(t.Context(), client.Options{Addrs: []string{node.Addr}, Key: node.Key, Name: "zone", SaveInterval: 1000 * time.Hour})
+	host, err := client.Connect(t.Context(), client.Options{
+		Addrs: []string{node.Addr}, Key: node.Key, Name: "zone", SaveInterval: 1000 * time.Hour, GoodsInterval: 1000 * time.Hour, NotGoods: []string{"rain"},
+	})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, host.Close(context.WithoutCancel(t.Context()))) })
 	return componentRig{host, t, node}

@@ -31,33 +31,42 @@ func newRing(s *stage, addrs ...string) *ring {
 	return &ring{stage: s, host: host, claims: claimAll(s.t, host, keys)}
 }
 
-// playThrough starts a round and causes a fault once part of it is confirmed. That part must then be stored.
+// playThrough has half of the ring play, and causes a fault while a node writes the other half. The first must then be stored.
 func (c *ring) playThrough(fault func()) {
 	c.rounds++
-	for i, claim := range c.claims {
-		claim.State.Progress.Xp = c.rounds
-		claim.Save()
-		c.host.Transfer(client.Pay(claim, c.claims[(i+1)%len(c.claims)], "gold", 1))
+	play := func(from, to int) {
+		for i := from; i < to; i++ {
+			c.claims[i].State.Progress.Xp = c.rounds
+			c.claims[i].Save()
+			c.host.Transfer(client.Pay(c.claims[i], c.claims[(i+1)%len(c.claims)], "gold", 1))
+		}
 	}
+	half := len(c.claims) / 2
+	play(0, half)
 	var saved []int64
-	for paid, timeout := 0, time.After(patience); paid < 5; {
-		select {
-		case <-c.host.Ready():
-		case <-timeout:
-			require.FailNow(c.t, "the round makes no progress")
-		}
-		for event := range c.host.Poll() {
-			switch event := event.(type) {
-			case client.Saved:
-				saved = append(saved, event.Claim.Key())
-			case client.Transferred:
-				paid++
-			}
-		}
+	for _, event := range answers[client.Saved](c.t, c.host) {
+		saved = append(saved, event.Claim.Key())
 	}
-	require.Positive(c.t, c.host.Pending(), "the fault must meet work in flight")
+	require.Len(c.t, saved, half)
+	play(half, len(c.claims))
+	c.holdUpRound(c.host, "realm.ledger")()
 	fault()
 	assert.Subset(c.t, c.numbers(`SELECT id FROM realm.characters WHERE xp = ?`, c.rounds), saved)
+}
+
+// holdUpRound locks a table against writes, and returns once the host's next round waits for it.
+func (s *stage) holdUpRound(host *client.Host, table string) (release func()) {
+	lock := s.db.Gorm(s.t.Context()).Begin()
+	require.NoError(s.t, lock.Exec(`LOCK TABLE `+table+` IN EXCLUSIVE MODE`).Error)
+	const waiters = `SELECT pid FROM pg_locks JOIN pg_database d ON d.oid = database
+		WHERE datname = current_database() AND relation = ?::regclass AND NOT granted`
+	for began := time.Now(); len(s.numbers(waiters, table)) == 0; pause(s.t.Context(), time.Millisecond) {
+		require.Less(s.t, time.Since(began), patience, "no round has come")
+		for event := range host.Poll() {
+			require.IsNotType(s.t, client.Refused{}, event)
+		}
+	}
+	return func() { lock.Rollback() }
 }
 
 // settle waits for the round's end, and checks that all of every round is stored, once.
@@ -115,18 +124,12 @@ func TestSIGTERMPastTheDrainDeadlineExitsNonZeroAndNamesTheUnsavedKeys(t *testin
 	running := onDatabase(s.database, append(crowded, "NEXUS_PERSISTENCE_DRAIN_TIMEOUT=200ms")...).serve(t)
 	host := s.connect(running.addr)
 	claims := claimAll(t, host, s.characters(host, running.addr, 2, nil))
-	stuck, free := claims[0], claims[1]
-	lock := s.db.Gorm(t.Context()).Begin()
-	defer lock.Rollback()
-	require.NoError(t, lock.Exec(`SELECT FROM realm.keys WHERE id = ? FOR UPDATE`, stuck.Key()).Error)
-
+	stuck := claims[0] // The other has nothing to save.
+	stuck.State.Progress.Xp++
 	stuck.Save()
-	free.Save() // Its answer shows that the node has both.
-	for host.Pending() > 1 {
-		<-host.Ready()
-		for range host.Poll() { //nolint:revive // only the count matters
-		}
-	}
+	release := s.holdUpRound(host, "realm.cursors")
+	defer release()
+
 	var exit *exec.ExitError
 	require.ErrorAs(t, running.stop(syscall.SIGTERM), &exit, running.text())
 	assert.Positive(t, exit.ExitCode())

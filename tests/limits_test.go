@@ -100,30 +100,25 @@ func TestOversizedAndDeeplyNestedRequestsAreRefusedInBoundedMemory(t *testing.T)
 	running.assertPeakMemory(t, 1<<30)
 }
 
-func TestClientRefusesASaveOfTooManyValuesAndSendsOneThatIsMerelyLarge(t *testing.T) {
+func TestClientSavesMoreValuesThanOneMessageMayHold(t *testing.T) {
 	t.Parallel()
 	s := newStage(t, repotest.Migrated(t))
 	running := onDatabase(s.database, crowded...).serve(t)
 	host := s.connect(running.addr)
 	claims := claimAll(t, host, s.characters(host, running.addr, 3, nil))
-	for i, bars := range []int{100, 250, 300} { // the first two would be too many together
+	for i, bars := range []int{100, 250, 300} { // the first two are too many together, and the last by itself
 		for bar := range bars {
 			claims[i].State.AbilityBars[fmt.Sprint(bar)] = &api.AbilityBar{Abilities: make([]string, api.MaxEntries)}
 		}
 		claims[i].Save()
 	}
-	var outcomes []string
-	for host.Pending() > 0 {
-		<-host.Ready()
-		for event := range host.Poll() {
-			if refused, ok := event.(client.Refused); ok {
-				outcomes = append(outcomes, refused.Refusal.Code.String())
-			} else if _, ok := event.(client.Saved); ok {
-				outcomes = append(outcomes, "saved")
-			}
-		}
+	require.Len(t, answers[client.Saved](t, host), len(claims))
+	for _, claim := range claims {
+		host.Load(claim.Key())
+		loaded := answers[client.Loaded](t, host)
+		require.Len(t, loaded, 1)
+		assert.Len(t, loaded[0].Snapshot.Data.State.AbilityBars, len(claim.State.AbilityBars))
 	}
-	assert.ElementsMatch(t, []string{"saved", "saved", "TOO_LARGE"}, outcomes)
 }
 
 func TestCallerThatStopsReadingHarmsNoOther(t *testing.T) {
