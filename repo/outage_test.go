@@ -17,7 +17,7 @@ import (
 func TestAnOutageIsNoticedAndRestartsTheStretchOfContact(t *testing.T) {
 	t.Parallel()
 	var away atomic.Bool
-	db := repotest.Open(t, relay.EditReplies(t, newDatabase(t), func(reply []byte) []byte {
+	db := repotest.Open(t, relay.EditReplies(t, repotest.Migrated(t), func(reply []byte) []byte {
 		if away.Load() {
 			return nil
 		}
@@ -94,6 +94,7 @@ func TestProbeNoticesADatabaseThatHasBecomeReadOnly(t *testing.T) {
 	t.Parallel()
 	server := pgtest.Private(t)
 	database := server.ConnectionString("postgres")
+	require.NoError(t, repotest.Migrate(database))
 	db, operator := repotest.Open(t, database), repotest.Open(t, database).Gorm(t.Context())
 	changes := make(chan error, 2)
 	go db.Watch(t.Context(), func(err error) { changes <- err })

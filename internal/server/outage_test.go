@@ -45,7 +45,7 @@ func (r *rig) page(path string) string {
 }
 
 func (r *rig) metric(name string) float64 {
-	value := regexp.MustCompile(`\nnexus_` + name + ` (\S+)`).FindStringSubmatch(r.page("/metrics"))[1]
+	value := regexp.MustCompile(`\nnexus_` + regexp.QuoteMeta(name) + ` (\S+)`).FindStringSubmatch(r.page("/metrics"))[1]
 	return must(strconv.ParseFloat(value, 64))(r.t)
 }
 

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 // A rig is one host that speaks the raw protocol to a node.
 type rig struct {
 	api.StateServiceClient
-	t      *testing.T
+	t      testing.TB
 	node   *servertest.Node
 	conn   *connect.Client
 	hosts  api.HostServiceClient
@@ -47,7 +47,7 @@ func newRig(t *testing.T, tune ...func(*config.Config)) *rig {
 }
 
 // join registers another host.
-func join(t *testing.T, node *servertest.Node) *rig {
+func join(t testing.TB, node *servertest.Node) *rig {
 	conn := node.Client(t)
 	r := &rig{StateServiceClient: api.NewStateServiceClient(conn), t: t, node: node, conn: conn, hosts: api.NewHostServiceClient(conn)}
 	r.host = must(r.hosts.RegisterHost(t.Context(), &api.RegisterHostRequest{Name: "zone"}))(t).Host
@@ -55,8 +55,8 @@ func join(t *testing.T, node *servertest.Node) *rig {
 	return r
 }
 
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
 		t.Helper()
 		require.NoError(t, err)
 		return value
@@ -210,4 +210,4 @@ func refused(t *testing.T, code api.Code, err error) *api.Refusal {
 }
 
 // lasting is a context for what cleanups use.
-func lasting(t *testing.T) context.Context { return context.WithoutCancel(t.Context()) }
+func lasting(t testing.TB) context.Context { return context.WithoutCancel(t.Context()) }
