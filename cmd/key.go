@@ -38,7 +38,7 @@ func (a *app) keyRevokeCommand() *cobra.Command {
 		found, _ := c.ListKeys(ctx, request)
 		return each(found.GetKeys(), (*adminapi.ApiKey).GetName)
 	})
-	cmd := taking("revoke NAME", "Revoke an API key, and end its open streams", names)
+	cmd := taking("revoke NAME", "Revoke an API key, on every node within a second", names)
 	tables := func(key *adminapi.ApiKey) []output.Table { return keyTables(key) }
 	return operate(a, cmd, tables, func(ctx context.Context, c *admin.Commands, args []string) (*adminapi.ApiKey, error) {
 		return c.RevokeKey(ctx, &adminapi.RevokeKeyRequest{Name: args[0]})

@@ -28,18 +28,3 @@ func sceneTables(found *adminapi.ScenePage) []output.Table {
 		}
 	}, "ID", "WORLD", "SCENE", "TYPE", "STATUS", "HOST", "ADDRESS", "POPULATION", "PARTY", "OPENER", "CREATED")}
 }
-
-func (a *app) hostCommand() *cobra.Command {
-	tables := func(found *adminapi.HostPage) []output.Table { return []output.Table{hostTable(found.Hosts)} }
-	return group("host", "See the realm's game servers", listCommand(a, "List game servers, or search their names", tables, (*admin.Commands).ListHosts))
-}
-
-func hostTable(hosts []*adminapi.HostSummary) output.Table {
-	return output.List(hosts, func(h *adminapi.HostSummary) []string {
-		state := "live"
-		if h.Lapsed {
-			state = "lapsed"
-		}
-		return []string{h.Name, h.Address, number(h.Population), state, output.Time(h.StartedAt), number(h.Id)}
-	}, "HOST", "ADDRESS", "POPULATION", "STATE", "STARTED", "ID")
-}

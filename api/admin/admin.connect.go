@@ -94,6 +94,8 @@ const (
 	AdminServiceListSettingsProcedure = "/nexus.v1.AdminService/ListSettings"
 	// AdminServiceListHostsProcedure is the procedure name of the AdminService's ListHosts RPC.
 	AdminServiceListHostsProcedure = "/nexus.v1.AdminService/ListHosts"
+	// AdminServiceEndHostProcedure is the procedure name of the AdminService's EndHost RPC.
+	AdminServiceEndHostProcedure = "/nexus.v1.AdminService/EndHost"
 	// AdminServiceSearchScenesProcedure is the procedure name of the AdminService's SearchScenes RPC.
 	AdminServiceSearchScenesProcedure = "/nexus.v1.AdminService/SearchScenes"
 	// AdminServiceGetHolderProcedure is the procedure name of the AdminService's GetHolder RPC.
@@ -325,6 +327,13 @@ var (
 			Procedure:  AdminServiceListHostsProcedure,
 		}
 	})
+	adminServiceEndHostSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_admin_proto.Services().ByName("AdminService").Methods().ByName("EndHost"),
+			Procedure:  AdminServiceEndHostProcedure,
+		}
+	})
 	adminServiceSearchScenesSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -426,6 +435,8 @@ type AdminServiceClient interface {
 	SetSetting(context.Context, *SetSettingRequest) (*Setting, error)
 	ListSettings(context.Context, *PageRequest) (*SettingPage, error)
 	ListHosts(context.Context, *PageRequest) (*HostPage, error)
+	// EndHost frees a game server's claims at once. What it had not saved is lost, as in a crash.
+	EndHost(context.Context, *HostRequest) (*HostSummary, error)
 	SearchScenes(context.Context, *SearchScenesRequest) (*ScenePage, error)
 	// GetHolder reads any key with all that it holds.
 	GetHolder(context.Context, *HolderRequest) (*HolderDetails, error)
@@ -481,6 +492,8 @@ type AdminServiceHandler interface {
 	SetSetting(context.Context, *SetSettingRequest) (*Setting, error)
 	ListSettings(context.Context, *PageRequest) (*SettingPage, error)
 	ListHosts(context.Context, *PageRequest) (*HostPage, error)
+	// EndHost frees a game server's claims at once. What it had not saved is lost, as in a crash.
+	EndHost(context.Context, *HostRequest) (*HostSummary, error)
 	SearchScenes(context.Context, *SearchScenesRequest) (*ScenePage, error)
 	// GetHolder reads any key with all that it holds.
 	GetHolder(context.Context, *HolderRequest) (*HolderDetails, error)
@@ -528,6 +541,7 @@ func RegisterAdminServiceHandler(server *connect.Server, svc AdminServiceHandler
 		connect.Method{Spec: adminServiceSetSettingSpec(), Handler: adapter.setSetting},
 		connect.Method{Spec: adminServiceListSettingsSpec(), Handler: adapter.listSettings},
 		connect.Method{Spec: adminServiceListHostsSpec(), Handler: adapter.listHosts},
+		connect.Method{Spec: adminServiceEndHostSpec(), Handler: adapter.endHost},
 		connect.Method{Spec: adminServiceSearchScenesSpec(), Handler: adapter.searchScenes},
 		connect.Method{Spec: adminServiceGetHolderSpec(), Handler: adapter.getHolder},
 		connect.Method{Spec: adminServiceGetGuildSpec(), Handler: adapter.getGuild},
@@ -661,6 +675,10 @@ func (UnimplementedAdminServiceHandler) ListSettings(context.Context, *PageReque
 
 func (UnimplementedAdminServiceHandler) ListHosts(context.Context, *PageRequest) (*HostPage, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.ListHosts is not implemented")
+}
+
+func (UnimplementedAdminServiceHandler) EndHost(context.Context, *HostRequest) (*HostSummary, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.AdminService.EndHost is not implemented")
 }
 
 func (UnimplementedAdminServiceHandler) SearchScenes(context.Context, *SearchScenesRequest) (*ScenePage, error) {
@@ -938,6 +956,14 @@ func (c *adminServiceClient) ListSettings(ctx context.Context, req *PageRequest)
 func (c *adminServiceClient) ListHosts(ctx context.Context, req *PageRequest) (*HostPage, error) {
 	var res HostPage
 	if err := c.client.CallUnary(ctx, adminServiceListHostsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *adminServiceClient) EndHost(ctx context.Context, req *HostRequest) (*HostSummary, error) {
+	var res HostSummary
+	if err := c.client.CallUnary(ctx, adminServiceEndHostSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -1371,6 +1397,18 @@ func (h adminServiceHandler) listHosts(ctx context.Context, _ connect.Spec, stre
 		return err
 	}
 	res, err := h.svc.ListHosts(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h adminServiceHandler) endHost(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req HostRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.EndHost(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func (x StandbyStatus_State) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use StandbyStatus_State.Descriptor instead.
 func (StandbyStatus_State) EnumDescriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{34, 0}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{35, 0}
 }
 
 type PageRequest struct {
@@ -1783,6 +1783,51 @@ func (x *SettingPage) GetNext() string {
 	return ""
 }
 
+type HostRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its id, or a name that no other host has.
+	Host          string `protobuf:"bytes,1,opt,name=host,proto3" json:"host,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HostRequest) Reset() {
+	*x = HostRequest{}
+	mi := &file_nexus_v1_admin_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HostRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HostRequest) ProtoMessage() {}
+
+func (x *HostRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_admin_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HostRequest.ProtoReflect.Descriptor instead.
+func (*HostRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *HostRequest) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
 type HostPage struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Hosts         []*HostSummary         `protobuf:"bytes,1,rep,name=hosts,proto3" json:"hosts,omitempty"`
@@ -1793,7 +1838,7 @@ type HostPage struct {
 
 func (x *HostPage) Reset() {
 	*x = HostPage{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[28]
+	mi := &file_nexus_v1_admin_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1805,7 +1850,7 @@ func (x *HostPage) String() string {
 func (*HostPage) ProtoMessage() {}
 
 func (x *HostPage) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[28]
+	mi := &file_nexus_v1_admin_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1818,7 +1863,7 @@ func (x *HostPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HostPage.ProtoReflect.Descriptor instead.
 func (*HostPage) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{28}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *HostPage) GetHosts() []*HostSummary {
@@ -1846,7 +1891,7 @@ type SearchScenesRequest struct {
 
 func (x *SearchScenesRequest) Reset() {
 	*x = SearchScenesRequest{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[29]
+	mi := &file_nexus_v1_admin_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1858,7 +1903,7 @@ func (x *SearchScenesRequest) String() string {
 func (*SearchScenesRequest) ProtoMessage() {}
 
 func (x *SearchScenesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[29]
+	mi := &file_nexus_v1_admin_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1871,7 +1916,7 @@ func (x *SearchScenesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchScenesRequest.ProtoReflect.Descriptor instead.
 func (*SearchScenesRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{29}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *SearchScenesRequest) GetPage() *PageRequest {
@@ -1898,7 +1943,7 @@ type ScenePage struct {
 
 func (x *ScenePage) Reset() {
 	*x = ScenePage{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[30]
+	mi := &file_nexus_v1_admin_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1910,7 +1955,7 @@ func (x *ScenePage) String() string {
 func (*ScenePage) ProtoMessage() {}
 
 func (x *ScenePage) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[30]
+	mi := &file_nexus_v1_admin_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1923,7 +1968,7 @@ func (x *ScenePage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScenePage.ProtoReflect.Descriptor instead.
 func (*ScenePage) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{30}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ScenePage) GetScenes() []*api.Scene {
@@ -1957,7 +2002,7 @@ type ListAuditRequest struct {
 
 func (x *ListAuditRequest) Reset() {
 	*x = ListAuditRequest{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[31]
+	mi := &file_nexus_v1_admin_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1969,7 +2014,7 @@ func (x *ListAuditRequest) String() string {
 func (*ListAuditRequest) ProtoMessage() {}
 
 func (x *ListAuditRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[31]
+	mi := &file_nexus_v1_admin_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1982,7 +2027,7 @@ func (x *ListAuditRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAuditRequest.ProtoReflect.Descriptor instead.
 func (*ListAuditRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{31}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ListAuditRequest) GetPage() *PageRequest {
@@ -2030,7 +2075,7 @@ type AuditPage struct {
 
 func (x *AuditPage) Reset() {
 	*x = AuditPage{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[32]
+	mi := &file_nexus_v1_admin_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2042,7 +2087,7 @@ func (x *AuditPage) String() string {
 func (*AuditPage) ProtoMessage() {}
 
 func (x *AuditPage) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[32]
+	mi := &file_nexus_v1_admin_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2055,7 +2100,7 @@ func (x *AuditPage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditPage.ProtoReflect.Descriptor instead.
 func (*AuditPage) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{32}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *AuditPage) GetEntries() []*AuditEntry {
@@ -2091,7 +2136,7 @@ type RealmStatus struct {
 
 func (x *RealmStatus) Reset() {
 	*x = RealmStatus{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[33]
+	mi := &file_nexus_v1_admin_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2103,7 +2148,7 @@ func (x *RealmStatus) String() string {
 func (*RealmStatus) ProtoMessage() {}
 
 func (x *RealmStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[33]
+	mi := &file_nexus_v1_admin_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2116,7 +2161,7 @@ func (x *RealmStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RealmStatus.ProtoReflect.Descriptor instead.
 func (*RealmStatus) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{33}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *RealmStatus) GetDatabaseError() string {
@@ -2187,7 +2232,7 @@ type StandbyStatus struct {
 
 func (x *StandbyStatus) Reset() {
 	*x = StandbyStatus{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[34]
+	mi := &file_nexus_v1_admin_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2199,7 +2244,7 @@ func (x *StandbyStatus) String() string {
 func (*StandbyStatus) ProtoMessage() {}
 
 func (x *StandbyStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[34]
+	mi := &file_nexus_v1_admin_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2212,7 +2257,7 @@ func (x *StandbyStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StandbyStatus.ProtoReflect.Descriptor instead.
 func (*StandbyStatus) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{34}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *StandbyStatus) GetState() StandbyStatus_State {
@@ -2244,7 +2289,7 @@ type HostSummary struct {
 
 func (x *HostSummary) Reset() {
 	*x = HostSummary{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[35]
+	mi := &file_nexus_v1_admin_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2256,7 +2301,7 @@ func (x *HostSummary) String() string {
 func (*HostSummary) ProtoMessage() {}
 
 func (x *HostSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[35]
+	mi := &file_nexus_v1_admin_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2269,7 +2314,7 @@ func (x *HostSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use HostSummary.ProtoReflect.Descriptor instead.
 func (*HostSummary) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{35}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *HostSummary) GetId() int64 {
@@ -2331,7 +2376,7 @@ type NodeReport struct {
 
 func (x *NodeReport) Reset() {
 	*x = NodeReport{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[36]
+	mi := &file_nexus_v1_admin_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2343,7 +2388,7 @@ func (x *NodeReport) String() string {
 func (*NodeReport) ProtoMessage() {}
 
 func (x *NodeReport) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[36]
+	mi := &file_nexus_v1_admin_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2356,7 +2401,7 @@ func (x *NodeReport) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NodeReport.ProtoReflect.Descriptor instead.
 func (*NodeReport) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{36}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *NodeReport) GetId() string {
@@ -2417,7 +2462,7 @@ type Totals struct {
 
 func (x *Totals) Reset() {
 	*x = Totals{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[37]
+	mi := &file_nexus_v1_admin_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2429,7 +2474,7 @@ func (x *Totals) String() string {
 func (*Totals) ProtoMessage() {}
 
 func (x *Totals) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[37]
+	mi := &file_nexus_v1_admin_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2442,7 +2487,7 @@ func (x *Totals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Totals.ProtoReflect.Descriptor instead.
 func (*Totals) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{37}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Totals) GetSaves() int64 {
@@ -2488,7 +2533,7 @@ type Backlog struct {
 
 func (x *Backlog) Reset() {
 	*x = Backlog{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[38]
+	mi := &file_nexus_v1_admin_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2500,7 +2545,7 @@ func (x *Backlog) String() string {
 func (*Backlog) ProtoMessage() {}
 
 func (x *Backlog) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[38]
+	mi := &file_nexus_v1_admin_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2513,7 +2558,7 @@ func (x *Backlog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Backlog.ProtoReflect.Descriptor instead.
 func (*Backlog) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{38}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Backlog) GetSets() int64 {
@@ -2563,7 +2608,7 @@ type Retrying struct {
 
 func (x *Retrying) Reset() {
 	*x = Retrying{}
-	mi := &file_nexus_v1_admin_proto_msgTypes[39]
+	mi := &file_nexus_v1_admin_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2575,7 +2620,7 @@ func (x *Retrying) String() string {
 func (*Retrying) ProtoMessage() {}
 
 func (x *Retrying) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_admin_proto_msgTypes[39]
+	mi := &file_nexus_v1_admin_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2588,7 +2633,7 @@ func (x *Retrying) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Retrying.ProtoReflect.Descriptor instead.
 func (*Retrying) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{39}
+	return file_nexus_v1_admin_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *Retrying) GetKeys() []int64 {
@@ -2742,7 +2787,9 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"P\n" +
 	"\vSettingPage\x12-\n" +
 	"\bsettings\x18\x01 \x03(\v2\x11.nexus.v1.SettingR\bsettings\x12\x12\n" +
-	"\x04next\x18\x02 \x01(\tR\x04next\"K\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\"!\n" +
+	"\vHostRequest\x12\x12\n" +
+	"\x04host\x18\x01 \x01(\tR\x04host\"K\n" +
 	"\bHostPage\x12+\n" +
 	"\x05hosts\x18\x01 \x03(\v2\x15.nexus.v1.HostSummaryR\x05hosts\x12\x12\n" +
 	"\x04next\x18\x02 \x01(\tR\x04next\"V\n" +
@@ -2818,7 +2865,7 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\x04keys\x18\x01 \x03(\x03R\x04keys\x12\x1a\n" +
 	"\battempts\x18\x02 \x01(\x03R\battempts\x120\n" +
 	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12\x14\n" +
-	"\x05error\x18\x04 \x01(\tR\x05error2\xb2\x14\n" +
+	"\x05error\x18\x04 \x01(\tR\x05error2\xeb\x14\n" +
 	"\fAdminService\x12<\n" +
 	"\n" +
 	"AddAccount\x12\x1b.nexus.v1.AddAccountRequest\x1a\x11.nexus.v1.Account\x129\n" +
@@ -2854,7 +2901,8 @@ const file_nexus_v1_admin_proto_rawDesc = "" +
 	"\n" +
 	"SetSetting\x12\x1b.nexus.v1.SetSettingRequest\x1a\x11.nexus.v1.Setting\x12<\n" +
 	"\fListSettings\x12\x15.nexus.v1.PageRequest\x1a\x15.nexus.v1.SettingPage\x126\n" +
-	"\tListHosts\x12\x15.nexus.v1.PageRequest\x1a\x12.nexus.v1.HostPage\x12B\n" +
+	"\tListHosts\x12\x15.nexus.v1.PageRequest\x1a\x12.nexus.v1.HostPage\x127\n" +
+	"\aEndHost\x12\x15.nexus.v1.HostRequest\x1a\x15.nexus.v1.HostSummary\x12B\n" +
 	"\fSearchScenes\x12\x1d.nexus.v1.SearchScenesRequest\x1a\x13.nexus.v1.ScenePage\x12=\n" +
 	"\tGetHolder\x12\x17.nexus.v1.HolderRequest\x1a\x17.nexus.v1.HolderDetails\x12;\n" +
 	"\bGetGuild\x12\x16.nexus.v1.GuildRequest\x1a\x17.nexus.v1.HolderDetails\x12:\n" +
@@ -2879,7 +2927,7 @@ func file_nexus_v1_admin_proto_rawDescGZIP() []byte {
 }
 
 var file_nexus_v1_admin_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_nexus_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
+var file_nexus_v1_admin_proto_msgTypes = make([]protoimpl.MessageInfo, 43)
 var file_nexus_v1_admin_proto_goTypes = []any{
 	(StandbyStatus_State)(0),         // 0: nexus.v1.StandbyStatus.State
 	(*PageRequest)(nil),              // 1: nexus.v1.PageRequest
@@ -2910,94 +2958,95 @@ var file_nexus_v1_admin_proto_goTypes = []any{
 	(*GetSettingRequest)(nil),        // 26: nexus.v1.GetSettingRequest
 	(*SetSettingRequest)(nil),        // 27: nexus.v1.SetSettingRequest
 	(*SettingPage)(nil),              // 28: nexus.v1.SettingPage
-	(*HostPage)(nil),                 // 29: nexus.v1.HostPage
-	(*SearchScenesRequest)(nil),      // 30: nexus.v1.SearchScenesRequest
-	(*ScenePage)(nil),                // 31: nexus.v1.ScenePage
-	(*ListAuditRequest)(nil),         // 32: nexus.v1.ListAuditRequest
-	(*AuditPage)(nil),                // 33: nexus.v1.AuditPage
-	(*RealmStatus)(nil),              // 34: nexus.v1.RealmStatus
-	(*StandbyStatus)(nil),            // 35: nexus.v1.StandbyStatus
-	(*HostSummary)(nil),              // 36: nexus.v1.HostSummary
-	(*NodeReport)(nil),               // 37: nexus.v1.NodeReport
-	(*Totals)(nil),                   // 38: nexus.v1.Totals
-	(*Backlog)(nil),                  // 39: nexus.v1.Backlog
-	(*Retrying)(nil),                 // 40: nexus.v1.Retrying
-	nil,                              // 41: nexus.v1.CharacterDetails.NamesEntry
-	nil,                              // 42: nexus.v1.Totals.RefusalsEntry
-	(*api.CreateAccountRequest)(nil), // 43: nexus.v1.CreateAccountRequest
-	(*api.Account)(nil),              // 44: nexus.v1.Account
-	(*timestamppb.Timestamp)(nil),    // 45: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),      // 46: google.protobuf.Duration
-	(*api.Position)(nil),             // 47: nexus.v1.Position
-	(*api.Snapshot)(nil),             // 48: nexus.v1.Snapshot
-	(*ClaimSummary)(nil),             // 49: nexus.v1.ClaimSummary
-	(*api.Scene)(nil),                // 50: nexus.v1.Scene
-	(*AuditEntry)(nil),               // 51: nexus.v1.AuditEntry
-	(*KeyName)(nil),                  // 52: nexus.v1.KeyName
-	(*ComparePointsRequest)(nil),     // 53: nexus.v1.ComparePointsRequest
-	(*ImportCharacterRequest)(nil),   // 54: nexus.v1.ImportCharacterRequest
-	(*HolderRequest)(nil),            // 55: nexus.v1.HolderRequest
-	(*GuildRequest)(nil),             // 56: nexus.v1.GuildRequest
-	(*SearchParcelsRequest)(nil),     // 57: nexus.v1.SearchParcelsRequest
-	(*ItemRequest)(nil),              // 58: nexus.v1.ItemRequest
-	(*ListLedgerRequest)(nil),        // 59: nexus.v1.ListLedgerRequest
-	(*PointPage)(nil),                // 60: nexus.v1.PointPage
-	(*Comparison)(nil),               // 61: nexus.v1.Comparison
-	(*Restoration)(nil),              // 62: nexus.v1.Restoration
-	(*CharacterFile)(nil),            // 63: nexus.v1.CharacterFile
-	(*AccountFile)(nil),              // 64: nexus.v1.AccountFile
-	(*Erasure)(nil),                  // 65: nexus.v1.Erasure
-	(*HolderDetails)(nil),            // 66: nexus.v1.HolderDetails
-	(*GuildPage)(nil),                // 67: nexus.v1.GuildPage
-	(*ParcelPage)(nil),               // 68: nexus.v1.ParcelPage
-	(*ItemDetails)(nil),              // 69: nexus.v1.ItemDetails
-	(*LedgerPage)(nil),               // 70: nexus.v1.LedgerPage
+	(*HostRequest)(nil),              // 29: nexus.v1.HostRequest
+	(*HostPage)(nil),                 // 30: nexus.v1.HostPage
+	(*SearchScenesRequest)(nil),      // 31: nexus.v1.SearchScenesRequest
+	(*ScenePage)(nil),                // 32: nexus.v1.ScenePage
+	(*ListAuditRequest)(nil),         // 33: nexus.v1.ListAuditRequest
+	(*AuditPage)(nil),                // 34: nexus.v1.AuditPage
+	(*RealmStatus)(nil),              // 35: nexus.v1.RealmStatus
+	(*StandbyStatus)(nil),            // 36: nexus.v1.StandbyStatus
+	(*HostSummary)(nil),              // 37: nexus.v1.HostSummary
+	(*NodeReport)(nil),               // 38: nexus.v1.NodeReport
+	(*Totals)(nil),                   // 39: nexus.v1.Totals
+	(*Backlog)(nil),                  // 40: nexus.v1.Backlog
+	(*Retrying)(nil),                 // 41: nexus.v1.Retrying
+	nil,                              // 42: nexus.v1.CharacterDetails.NamesEntry
+	nil,                              // 43: nexus.v1.Totals.RefusalsEntry
+	(*api.CreateAccountRequest)(nil), // 44: nexus.v1.CreateAccountRequest
+	(*api.Account)(nil),              // 45: nexus.v1.Account
+	(*timestamppb.Timestamp)(nil),    // 46: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),      // 47: google.protobuf.Duration
+	(*api.Position)(nil),             // 48: nexus.v1.Position
+	(*api.Snapshot)(nil),             // 49: nexus.v1.Snapshot
+	(*ClaimSummary)(nil),             // 50: nexus.v1.ClaimSummary
+	(*api.Scene)(nil),                // 51: nexus.v1.Scene
+	(*AuditEntry)(nil),               // 52: nexus.v1.AuditEntry
+	(*KeyName)(nil),                  // 53: nexus.v1.KeyName
+	(*ComparePointsRequest)(nil),     // 54: nexus.v1.ComparePointsRequest
+	(*ImportCharacterRequest)(nil),   // 55: nexus.v1.ImportCharacterRequest
+	(*HolderRequest)(nil),            // 56: nexus.v1.HolderRequest
+	(*GuildRequest)(nil),             // 57: nexus.v1.GuildRequest
+	(*SearchParcelsRequest)(nil),     // 58: nexus.v1.SearchParcelsRequest
+	(*ItemRequest)(nil),              // 59: nexus.v1.ItemRequest
+	(*ListLedgerRequest)(nil),        // 60: nexus.v1.ListLedgerRequest
+	(*PointPage)(nil),                // 61: nexus.v1.PointPage
+	(*Comparison)(nil),               // 62: nexus.v1.Comparison
+	(*Restoration)(nil),              // 63: nexus.v1.Restoration
+	(*CharacterFile)(nil),            // 64: nexus.v1.CharacterFile
+	(*AccountFile)(nil),              // 65: nexus.v1.AccountFile
+	(*Erasure)(nil),                  // 66: nexus.v1.Erasure
+	(*HolderDetails)(nil),            // 67: nexus.v1.HolderDetails
+	(*GuildPage)(nil),                // 68: nexus.v1.GuildPage
+	(*ParcelPage)(nil),               // 69: nexus.v1.ParcelPage
+	(*ItemDetails)(nil),              // 70: nexus.v1.ItemDetails
+	(*LedgerPage)(nil),               // 71: nexus.v1.LedgerPage
 }
 var file_nexus_v1_admin_proto_depIdxs = []int32{
-	43, // 0: nexus.v1.AddAccountRequest.account:type_name -> nexus.v1.CreateAccountRequest
-	44, // 1: nexus.v1.AccountPage.accounts:type_name -> nexus.v1.Account
-	45, // 2: nexus.v1.SuspendAccountRequest.starts_at:type_name -> google.protobuf.Timestamp
-	46, // 3: nexus.v1.SuspendAccountRequest.duration:type_name -> google.protobuf.Duration
-	45, // 4: nexus.v1.SuspendAccountRequest.until:type_name -> google.protobuf.Timestamp
-	47, // 5: nexus.v1.CharacterSummary.position:type_name -> nexus.v1.Position
-	45, // 6: nexus.v1.CharacterSummary.created_at:type_name -> google.protobuf.Timestamp
-	45, // 7: nexus.v1.CharacterSummary.deleted_at:type_name -> google.protobuf.Timestamp
+	44, // 0: nexus.v1.AddAccountRequest.account:type_name -> nexus.v1.CreateAccountRequest
+	45, // 1: nexus.v1.AccountPage.accounts:type_name -> nexus.v1.Account
+	46, // 2: nexus.v1.SuspendAccountRequest.starts_at:type_name -> google.protobuf.Timestamp
+	47, // 3: nexus.v1.SuspendAccountRequest.duration:type_name -> google.protobuf.Duration
+	46, // 4: nexus.v1.SuspendAccountRequest.until:type_name -> google.protobuf.Timestamp
+	48, // 5: nexus.v1.CharacterSummary.position:type_name -> nexus.v1.Position
+	46, // 6: nexus.v1.CharacterSummary.created_at:type_name -> google.protobuf.Timestamp
+	46, // 7: nexus.v1.CharacterSummary.deleted_at:type_name -> google.protobuf.Timestamp
 	9,  // 8: nexus.v1.CharacterDetails.summary:type_name -> nexus.v1.CharacterSummary
-	48, // 9: nexus.v1.CharacterDetails.snapshot:type_name -> nexus.v1.Snapshot
-	49, // 10: nexus.v1.CharacterDetails.claim:type_name -> nexus.v1.ClaimSummary
-	41, // 11: nexus.v1.CharacterDetails.names:type_name -> nexus.v1.CharacterDetails.NamesEntry
+	49, // 9: nexus.v1.CharacterDetails.snapshot:type_name -> nexus.v1.Snapshot
+	50, // 10: nexus.v1.CharacterDetails.claim:type_name -> nexus.v1.ClaimSummary
+	42, // 11: nexus.v1.CharacterDetails.names:type_name -> nexus.v1.CharacterDetails.NamesEntry
 	1,  // 12: nexus.v1.SearchCharactersRequest.page:type_name -> nexus.v1.PageRequest
 	9,  // 13: nexus.v1.CharacterPage.characters:type_name -> nexus.v1.CharacterSummary
-	46, // 14: nexus.v1.Takeover.wait:type_name -> google.protobuf.Duration
-	47, // 15: nexus.v1.RelocateCharacterRequest.position:type_name -> nexus.v1.Position
+	47, // 14: nexus.v1.Takeover.wait:type_name -> google.protobuf.Duration
+	48, // 15: nexus.v1.RelocateCharacterRequest.position:type_name -> nexus.v1.Position
 	14, // 16: nexus.v1.RelocateCharacterRequest.takeover:type_name -> nexus.v1.Takeover
 	14, // 17: nexus.v1.KickCharacterRequest.takeover:type_name -> nexus.v1.Takeover
 	14, // 18: nexus.v1.RemoveCharacterRequest.takeover:type_name -> nexus.v1.Takeover
 	1,  // 19: nexus.v1.ListPointsRequest.page:type_name -> nexus.v1.PageRequest
 	14, // 20: nexus.v1.RestoreCharacterRequest.takeover:type_name -> nexus.v1.Takeover
-	45, // 21: nexus.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
-	45, // 22: nexus.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
+	46, // 21: nexus.v1.ApiKey.created_at:type_name -> google.protobuf.Timestamp
+	46, // 22: nexus.v1.ApiKey.revoked_at:type_name -> google.protobuf.Timestamp
 	21, // 23: nexus.v1.KeyPage.keys:type_name -> nexus.v1.ApiKey
 	25, // 24: nexus.v1.SettingPage.settings:type_name -> nexus.v1.Setting
-	36, // 25: nexus.v1.HostPage.hosts:type_name -> nexus.v1.HostSummary
+	37, // 25: nexus.v1.HostPage.hosts:type_name -> nexus.v1.HostSummary
 	1,  // 26: nexus.v1.SearchScenesRequest.page:type_name -> nexus.v1.PageRequest
-	50, // 27: nexus.v1.ScenePage.scenes:type_name -> nexus.v1.Scene
+	51, // 27: nexus.v1.ScenePage.scenes:type_name -> nexus.v1.Scene
 	1,  // 28: nexus.v1.ListAuditRequest.page:type_name -> nexus.v1.PageRequest
-	51, // 29: nexus.v1.AuditPage.entries:type_name -> nexus.v1.AuditEntry
-	36, // 30: nexus.v1.RealmStatus.hosts:type_name -> nexus.v1.HostSummary
-	37, // 31: nexus.v1.RealmStatus.nodes:type_name -> nexus.v1.NodeReport
-	35, // 32: nexus.v1.RealmStatus.standby:type_name -> nexus.v1.StandbyStatus
-	35, // 33: nexus.v1.RealmStatus.accounts_standby:type_name -> nexus.v1.StandbyStatus
+	52, // 29: nexus.v1.AuditPage.entries:type_name -> nexus.v1.AuditEntry
+	37, // 30: nexus.v1.RealmStatus.hosts:type_name -> nexus.v1.HostSummary
+	38, // 31: nexus.v1.RealmStatus.nodes:type_name -> nexus.v1.NodeReport
+	36, // 32: nexus.v1.RealmStatus.standby:type_name -> nexus.v1.StandbyStatus
+	36, // 33: nexus.v1.RealmStatus.accounts_standby:type_name -> nexus.v1.StandbyStatus
 	0,  // 34: nexus.v1.StandbyStatus.state:type_name -> nexus.v1.StandbyStatus.State
-	45, // 35: nexus.v1.HostSummary.started_at:type_name -> google.protobuf.Timestamp
-	45, // 36: nexus.v1.NodeReport.reported_at:type_name -> google.protobuf.Timestamp
-	39, // 37: nexus.v1.NodeReport.backlog:type_name -> nexus.v1.Backlog
-	38, // 38: nexus.v1.NodeReport.totals:type_name -> nexus.v1.Totals
-	42, // 39: nexus.v1.Totals.refusals:type_name -> nexus.v1.Totals.RefusalsEntry
-	46, // 40: nexus.v1.Backlog.oldest_age:type_name -> google.protobuf.Duration
-	40, // 41: nexus.v1.Backlog.retrying:type_name -> nexus.v1.Retrying
-	45, // 42: nexus.v1.Retrying.since:type_name -> google.protobuf.Timestamp
-	52, // 43: nexus.v1.CharacterDetails.NamesEntry.value:type_name -> nexus.v1.KeyName
+	46, // 35: nexus.v1.HostSummary.started_at:type_name -> google.protobuf.Timestamp
+	46, // 36: nexus.v1.NodeReport.reported_at:type_name -> google.protobuf.Timestamp
+	40, // 37: nexus.v1.NodeReport.backlog:type_name -> nexus.v1.Backlog
+	39, // 38: nexus.v1.NodeReport.totals:type_name -> nexus.v1.Totals
+	43, // 39: nexus.v1.Totals.refusals:type_name -> nexus.v1.Totals.RefusalsEntry
+	47, // 40: nexus.v1.Backlog.oldest_age:type_name -> google.protobuf.Duration
+	41, // 41: nexus.v1.Backlog.retrying:type_name -> nexus.v1.Retrying
+	46, // 42: nexus.v1.Retrying.since:type_name -> google.protobuf.Timestamp
+	53, // 43: nexus.v1.CharacterDetails.NamesEntry.value:type_name -> nexus.v1.KeyName
 	3,  // 44: nexus.v1.AdminService.AddAccount:input_type -> nexus.v1.AddAccountRequest
 	2,  // 45: nexus.v1.AdminService.GetAccount:input_type -> nexus.v1.AccountRequest
 	1,  // 46: nexus.v1.AdminService.ListAccounts:input_type -> nexus.v1.PageRequest
@@ -3015,10 +3064,10 @@ var file_nexus_v1_admin_proto_depIdxs = []int32{
 	17, // 58: nexus.v1.AdminService.RemoveCharacter:input_type -> nexus.v1.RemoveCharacterRequest
 	18, // 59: nexus.v1.AdminService.UndeleteCharacter:input_type -> nexus.v1.UndeleteCharacterRequest
 	19, // 60: nexus.v1.AdminService.ListPoints:input_type -> nexus.v1.ListPointsRequest
-	53, // 61: nexus.v1.AdminService.ComparePoints:input_type -> nexus.v1.ComparePointsRequest
+	54, // 61: nexus.v1.AdminService.ComparePoints:input_type -> nexus.v1.ComparePointsRequest
 	20, // 62: nexus.v1.AdminService.RestoreCharacter:input_type -> nexus.v1.RestoreCharacterRequest
 	8,  // 63: nexus.v1.AdminService.ExportCharacter:input_type -> nexus.v1.CharacterRequest
-	54, // 64: nexus.v1.AdminService.ImportCharacter:input_type -> nexus.v1.ImportCharacterRequest
+	55, // 64: nexus.v1.AdminService.ImportCharacter:input_type -> nexus.v1.ImportCharacterRequest
 	2,  // 65: nexus.v1.AdminService.ExportAccount:input_type -> nexus.v1.AccountRequest
 	2,  // 66: nexus.v1.AdminService.EraseAccount:input_type -> nexus.v1.AccountRequest
 	22, // 67: nexus.v1.AdminService.CreateKey:input_type -> nexus.v1.CreateKeyRequest
@@ -3028,56 +3077,58 @@ var file_nexus_v1_admin_proto_depIdxs = []int32{
 	27, // 71: nexus.v1.AdminService.SetSetting:input_type -> nexus.v1.SetSettingRequest
 	1,  // 72: nexus.v1.AdminService.ListSettings:input_type -> nexus.v1.PageRequest
 	1,  // 73: nexus.v1.AdminService.ListHosts:input_type -> nexus.v1.PageRequest
-	30, // 74: nexus.v1.AdminService.SearchScenes:input_type -> nexus.v1.SearchScenesRequest
-	55, // 75: nexus.v1.AdminService.GetHolder:input_type -> nexus.v1.HolderRequest
-	56, // 76: nexus.v1.AdminService.GetGuild:input_type -> nexus.v1.GuildRequest
-	1,  // 77: nexus.v1.AdminService.SearchGuilds:input_type -> nexus.v1.PageRequest
-	57, // 78: nexus.v1.AdminService.SearchParcels:input_type -> nexus.v1.SearchParcelsRequest
-	58, // 79: nexus.v1.AdminService.GetItem:input_type -> nexus.v1.ItemRequest
-	59, // 80: nexus.v1.AdminService.ListLedger:input_type -> nexus.v1.ListLedgerRequest
-	32, // 81: nexus.v1.AdminService.ListAudit:input_type -> nexus.v1.ListAuditRequest
-	1,  // 82: nexus.v1.AdminService.GetStatus:input_type -> nexus.v1.PageRequest
-	44, // 83: nexus.v1.AdminService.AddAccount:output_type -> nexus.v1.Account
-	44, // 84: nexus.v1.AdminService.GetAccount:output_type -> nexus.v1.Account
-	4,  // 85: nexus.v1.AdminService.ListAccounts:output_type -> nexus.v1.AccountPage
-	44, // 86: nexus.v1.AdminService.SetPassword:output_type -> nexus.v1.Account
-	44, // 87: nexus.v1.AdminService.SetRole:output_type -> nexus.v1.Account
-	44, // 88: nexus.v1.AdminService.LockAccount:output_type -> nexus.v1.Account
-	44, // 89: nexus.v1.AdminService.UnlockAccount:output_type -> nexus.v1.Account
-	44, // 90: nexus.v1.AdminService.SuspendAccount:output_type -> nexus.v1.Account
-	44, // 91: nexus.v1.AdminService.UnsuspendAccount:output_type -> nexus.v1.Account
-	10, // 92: nexus.v1.AdminService.GetCharacter:output_type -> nexus.v1.CharacterDetails
-	12, // 93: nexus.v1.AdminService.SearchCharacters:output_type -> nexus.v1.CharacterPage
-	9,  // 94: nexus.v1.AdminService.SetCharacterName:output_type -> nexus.v1.CharacterSummary
-	9,  // 95: nexus.v1.AdminService.RelocateCharacter:output_type -> nexus.v1.CharacterSummary
-	9,  // 96: nexus.v1.AdminService.KickCharacter:output_type -> nexus.v1.CharacterSummary
-	9,  // 97: nexus.v1.AdminService.RemoveCharacter:output_type -> nexus.v1.CharacterSummary
-	9,  // 98: nexus.v1.AdminService.UndeleteCharacter:output_type -> nexus.v1.CharacterSummary
-	60, // 99: nexus.v1.AdminService.ListPoints:output_type -> nexus.v1.PointPage
-	61, // 100: nexus.v1.AdminService.ComparePoints:output_type -> nexus.v1.Comparison
-	62, // 101: nexus.v1.AdminService.RestoreCharacter:output_type -> nexus.v1.Restoration
-	63, // 102: nexus.v1.AdminService.ExportCharacter:output_type -> nexus.v1.CharacterFile
-	9,  // 103: nexus.v1.AdminService.ImportCharacter:output_type -> nexus.v1.CharacterSummary
-	64, // 104: nexus.v1.AdminService.ExportAccount:output_type -> nexus.v1.AccountFile
-	65, // 105: nexus.v1.AdminService.EraseAccount:output_type -> nexus.v1.Erasure
-	21, // 106: nexus.v1.AdminService.CreateKey:output_type -> nexus.v1.ApiKey
-	24, // 107: nexus.v1.AdminService.ListKeys:output_type -> nexus.v1.KeyPage
-	21, // 108: nexus.v1.AdminService.RevokeKey:output_type -> nexus.v1.ApiKey
-	25, // 109: nexus.v1.AdminService.GetSetting:output_type -> nexus.v1.Setting
-	25, // 110: nexus.v1.AdminService.SetSetting:output_type -> nexus.v1.Setting
-	28, // 111: nexus.v1.AdminService.ListSettings:output_type -> nexus.v1.SettingPage
-	29, // 112: nexus.v1.AdminService.ListHosts:output_type -> nexus.v1.HostPage
-	31, // 113: nexus.v1.AdminService.SearchScenes:output_type -> nexus.v1.ScenePage
-	66, // 114: nexus.v1.AdminService.GetHolder:output_type -> nexus.v1.HolderDetails
-	66, // 115: nexus.v1.AdminService.GetGuild:output_type -> nexus.v1.HolderDetails
-	67, // 116: nexus.v1.AdminService.SearchGuilds:output_type -> nexus.v1.GuildPage
-	68, // 117: nexus.v1.AdminService.SearchParcels:output_type -> nexus.v1.ParcelPage
-	69, // 118: nexus.v1.AdminService.GetItem:output_type -> nexus.v1.ItemDetails
-	70, // 119: nexus.v1.AdminService.ListLedger:output_type -> nexus.v1.LedgerPage
-	33, // 120: nexus.v1.AdminService.ListAudit:output_type -> nexus.v1.AuditPage
-	34, // 121: nexus.v1.AdminService.GetStatus:output_type -> nexus.v1.RealmStatus
-	83, // [83:122] is the sub-list for method output_type
-	44, // [44:83] is the sub-list for method input_type
+	29, // 74: nexus.v1.AdminService.EndHost:input_type -> nexus.v1.HostRequest
+	31, // 75: nexus.v1.AdminService.SearchScenes:input_type -> nexus.v1.SearchScenesRequest
+	56, // 76: nexus.v1.AdminService.GetHolder:input_type -> nexus.v1.HolderRequest
+	57, // 77: nexus.v1.AdminService.GetGuild:input_type -> nexus.v1.GuildRequest
+	1,  // 78: nexus.v1.AdminService.SearchGuilds:input_type -> nexus.v1.PageRequest
+	58, // 79: nexus.v1.AdminService.SearchParcels:input_type -> nexus.v1.SearchParcelsRequest
+	59, // 80: nexus.v1.AdminService.GetItem:input_type -> nexus.v1.ItemRequest
+	60, // 81: nexus.v1.AdminService.ListLedger:input_type -> nexus.v1.ListLedgerRequest
+	33, // 82: nexus.v1.AdminService.ListAudit:input_type -> nexus.v1.ListAuditRequest
+	1,  // 83: nexus.v1.AdminService.GetStatus:input_type -> nexus.v1.PageRequest
+	45, // 84: nexus.v1.AdminService.AddAccount:output_type -> nexus.v1.Account
+	45, // 85: nexus.v1.AdminService.GetAccount:output_type -> nexus.v1.Account
+	4,  // 86: nexus.v1.AdminService.ListAccounts:output_type -> nexus.v1.AccountPage
+	45, // 87: nexus.v1.AdminService.SetPassword:output_type -> nexus.v1.Account
+	45, // 88: nexus.v1.AdminService.SetRole:output_type -> nexus.v1.Account
+	45, // 89: nexus.v1.AdminService.LockAccount:output_type -> nexus.v1.Account
+	45, // 90: nexus.v1.AdminService.UnlockAccount:output_type -> nexus.v1.Account
+	45, // 91: nexus.v1.AdminService.SuspendAccount:output_type -> nexus.v1.Account
+	45, // 92: nexus.v1.AdminService.UnsuspendAccount:output_type -> nexus.v1.Account
+	10, // 93: nexus.v1.AdminService.GetCharacter:output_type -> nexus.v1.CharacterDetails
+	12, // 94: nexus.v1.AdminService.SearchCharacters:output_type -> nexus.v1.CharacterPage
+	9,  // 95: nexus.v1.AdminService.SetCharacterName:output_type -> nexus.v1.CharacterSummary
+	9,  // 96: nexus.v1.AdminService.RelocateCharacter:output_type -> nexus.v1.CharacterSummary
+	9,  // 97: nexus.v1.AdminService.KickCharacter:output_type -> nexus.v1.CharacterSummary
+	9,  // 98: nexus.v1.AdminService.RemoveCharacter:output_type -> nexus.v1.CharacterSummary
+	9,  // 99: nexus.v1.AdminService.UndeleteCharacter:output_type -> nexus.v1.CharacterSummary
+	61, // 100: nexus.v1.AdminService.ListPoints:output_type -> nexus.v1.PointPage
+	62, // 101: nexus.v1.AdminService.ComparePoints:output_type -> nexus.v1.Comparison
+	63, // 102: nexus.v1.AdminService.RestoreCharacter:output_type -> nexus.v1.Restoration
+	64, // 103: nexus.v1.AdminService.ExportCharacter:output_type -> nexus.v1.CharacterFile
+	9,  // 104: nexus.v1.AdminService.ImportCharacter:output_type -> nexus.v1.CharacterSummary
+	65, // 105: nexus.v1.AdminService.ExportAccount:output_type -> nexus.v1.AccountFile
+	66, // 106: nexus.v1.AdminService.EraseAccount:output_type -> nexus.v1.Erasure
+	21, // 107: nexus.v1.AdminService.CreateKey:output_type -> nexus.v1.ApiKey
+	24, // 108: nexus.v1.AdminService.ListKeys:output_type -> nexus.v1.KeyPage
+	21, // 109: nexus.v1.AdminService.RevokeKey:output_type -> nexus.v1.ApiKey
+	25, // 110: nexus.v1.AdminService.GetSetting:output_type -> nexus.v1.Setting
+	25, // 111: nexus.v1.AdminService.SetSetting:output_type -> nexus.v1.Setting
+	28, // 112: nexus.v1.AdminService.ListSettings:output_type -> nexus.v1.SettingPage
+	30, // 113: nexus.v1.AdminService.ListHosts:output_type -> nexus.v1.HostPage
+	37, // 114: nexus.v1.AdminService.EndHost:output_type -> nexus.v1.HostSummary
+	32, // 115: nexus.v1.AdminService.SearchScenes:output_type -> nexus.v1.ScenePage
+	67, // 116: nexus.v1.AdminService.GetHolder:output_type -> nexus.v1.HolderDetails
+	67, // 117: nexus.v1.AdminService.GetGuild:output_type -> nexus.v1.HolderDetails
+	68, // 118: nexus.v1.AdminService.SearchGuilds:output_type -> nexus.v1.GuildPage
+	69, // 119: nexus.v1.AdminService.SearchParcels:output_type -> nexus.v1.ParcelPage
+	70, // 120: nexus.v1.AdminService.GetItem:output_type -> nexus.v1.ItemDetails
+	71, // 121: nexus.v1.AdminService.ListLedger:output_type -> nexus.v1.LedgerPage
+	34, // 122: nexus.v1.AdminService.ListAudit:output_type -> nexus.v1.AuditPage
+	35, // 123: nexus.v1.AdminService.GetStatus:output_type -> nexus.v1.RealmStatus
+	84, // [84:124] is the sub-list for method output_type
+	44, // [44:84] is the sub-list for method input_type
 	44, // [44:44] is the sub-list for extension type_name
 	44, // [44:44] is the sub-list for extension extendee
 	0,  // [0:44] is the sub-list for field type_name
@@ -3103,7 +3154,7 @@ func file_nexus_v1_admin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_admin_proto_rawDesc), len(file_nexus_v1_admin_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   42,
+			NumMessages:   43,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -41,7 +41,7 @@ func (c *Commands) ListKeys(ctx context.Context, r *adminapi.PageRequest) (*admi
 	})
 }
 
-// RevokeKey revokes an API key. Every node ends its streams within a second.
+// RevokeKey revokes an API key. Every node turns it away within a second.
 func (c *Commands) RevokeKey(ctx context.Context, r *adminapi.RevokeKeyRequest) (*adminapi.ApiKey, error) {
 	name := auth.Redact(r.Name) // Someone in a hurry will give the key instead of its name.
 	return change(ctx, c, action.RevokeKey, name, func(a *attempt) (*adminapi.ApiKey, error) {

@@ -38,7 +38,7 @@ func methods() (all []protoreflect.MethodDescriptor) {
 func allowed(method protoreflect.MethodDescriptor) []auth.Scope {
 	administratorsOnly := []protoreflect.Name{
 		"AddAccount", "SetPassword", "SetRole", "CreateKey", "ListKeys", "RevokeKey", "SetSetting", "ListAudit",
-		"ImportCharacter", "ExportAccount", "EraseAccount",
+		"ImportCharacter", "ExportAccount", "EraseAccount", "EndHost",
 	}
 	switch service := method.Parent().FullName(); {
 	case service == api.AccountServiceName:

@@ -94,14 +94,6 @@ func (c *Commands) withOwnReport(stored []*adminapi.NodeReport) []*adminapi.Node
 	return append(slices.DeleteFunc(stored, func(n *adminapi.NodeReport) bool { return n.Id == own.Id }), own)
 }
 
-// ListHosts lists the game servers that have not ended, by name.
-func (c *Commands) ListHosts(ctx context.Context, r *adminapi.PageRequest) (*adminapi.HostPage, error) {
-	return read(ctx, c, action.ListHosts, "", func(db *repo.DB) (*adminapi.HostPage, error) {
-		found, err := reports.Hosts(ctx, db, page.From(r))
-		return &adminapi.HostPage{Hosts: page.Map(found, reports.Host.Message), Next: found.Next}, err
-	})
-}
-
 // SearchScenes lists scenes in any status, newest first.
 func (c *Commands) SearchScenes(ctx context.Context, r *adminapi.SearchScenesRequest) (*adminapi.ScenePage, error) {
 	return read(ctx, c, action.ListScenes, "", func(db *repo.DB) (*adminapi.ScenePage, error) {

@@ -18,6 +18,7 @@ func TestEveryFormRunsItsCommandInTheOperatorsName(t *testing.T) {
 	r := newRealm(t)
 	c := r.signIn("root")
 	r.claim(r.thief)
+	assert.Contains(t, c.get("hosts").html, at("hosts", r.host, "end"))
 	for _, step := range []struct{ path, form, action, shows string }{
 		{"accounts/new", "username=carol&password=long+enough+now&role=GameMaster", "account.create", "<dd>GameMaster"},
 		{at("accounts", r.alice, "suspend"), "length=forever&reason=botting", "account.suspend", "For ever"},
@@ -31,6 +32,7 @@ func TestEveryFormRunsItsCommandInTheOperatorsName(t *testing.T) {
 		{at("characters", r.hero, "relocate"), "zone=jail&x=1&y=2&z=3.5&facing=0", "character.relocate", "jail (1, 2, 3.5)"},
 		{at("characters", r.hero, "delete"), "", "character.delete", ">Deleted<"},
 		{at("characters", r.hero, "undelete"), "name=Phoenix", "character.undelete", "<h1>Phoenix"},
+		{at("hosts", r.host, "end"), "", "host.end", "No game servers found"},
 		{"settings/signon.message", "value=Back+at+noon", "settings.set", "Back at noon"},
 	} {
 		require.Equal(t, http.StatusOK, c.get(step.path).status, step.path)
@@ -44,9 +46,10 @@ func TestAGameMasterIsNeitherOfferedNorAllowedAnAdministratorsActions(t *testing
 	t.Parallel()
 	r := newRealm(t)
 	c := r.signIn("gm")
-	offered := c.get(at("accounts", r.gm)).html + c.get(at("accounts", r.root)).html + c.get("accounts").html + c.get("settings").html
+	offered := c.get(at("accounts", r.gm)).html + c.get(at("accounts", r.root)).html + c.get("accounts").html + c.get("settings").html + c.get("hosts").html
 	for _, path := range []string{
 		"accounts/new", at("accounts", r.gm, "role"), at("accounts", r.root, "password"), at("accounts", r.root, "lock"), "settings/signon.closed",
+		at("hosts", r.host, "end"),
 	} {
 		assert.NotContains(t, offered, path)
 		assert.Equal(t, http.StatusForbidden, c.post(path, "role", "Administrator", "password", password, "value", "true").status, path)

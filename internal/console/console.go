@@ -102,6 +102,7 @@ func (c *Console) Handler() http.Handler {
 		"/accounts/{id}/{action}":   c.changeAccount,
 		"/characters/{id}/{action}": c.changeCharacter,
 		"/characters/{id}/restore":  c.restore,
+		"/hosts/{id}/end":           c.endHost,
 		"/settings/{name}":          c.changeSetting,
 	} {
 		mux.Handle("GET "+path, c.signedIn(withTheDatabase, form))

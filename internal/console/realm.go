@@ -10,6 +10,21 @@ import (
 	"github.com/nexus/nexus/internal/settings"
 )
 
+func (c *Console) endHost(v *visit) error {
+	id := idIn(v.r.PathValue("id"))
+	if id == 0 {
+		return errNoPage
+	}
+	v.serve(&form{Subject: "Host " + strconv.FormatInt(id, 10), Back: "hosts", action: action{
+		Label: "End", Destructive: true, done: "The host has ended.",
+		About: "Other game servers may claim its players at once. What it has not saved is lost, as in a crash.",
+		run: func(url.Values) error {
+			return errorOf(c.commands.EndHost(v.ctx, &adminapi.HostRequest{Host: api.Reference(id)}))
+		},
+	}})
+	return nil
+}
+
 func (c *Console) scenes(v *visit) (*adminapi.ScenePage, error) {
 	return c.commands.SearchScenes(v.ctx, &adminapi.SearchScenesRequest{Page: v.page(), World: v.filter("world")})
 }

@@ -106,10 +106,11 @@ func noticesFor(ctx context.Context, from repo.Reader, host int64) ([]*api.Notic
 
 // End frees a host's claims for others to take. Until they do, saves that are on their way still commit.
 func (h *Hosts) End(ctx context.Context, id int64) error {
-	return h.db.Urgent().Transact(ctx, func(tx repo.Tx) error {
-		return tx.Exec(endHosts+`id = ?`, id).Error
-	})
+	return h.db.Urgent().Transact(ctx, func(tx repo.Tx) error { return EndHost(tx, id) })
 }
+
+// EndHost is Hosts.End inside a caller's transaction.
+func EndHost(tx repo.Tx, id int64) error { return tx.Exec(endHosts+`id = ?`, id).Error }
 
 // Forget removes up to limit hosts that lapsed long ago, with all that is kept for them.
 func (h *Hosts) Forget(ctx context.Context, limit int) (forgotten int, err error) {

@@ -2,10 +2,12 @@ package reports
 
 import (
 	"context"
+	"strconv"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"gorm.io/gorm"
 
+	"github.com/nexus/nexus/api"
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/models"
 	"github.com/nexus/nexus/models/realm"
@@ -61,6 +63,28 @@ func (h Host) Message() *adminapi.HostSummary {
 		Id: h.ID, Name: h.Name, Address: h.Address, Population: h.Population,
 		StartedAt: timestamppb.New(h.StartedAt), Lapsed: h.Lapsed,
 	}
+}
+
+// FindHost returns the one host, of those that have not ended, with this id or this name.
+func FindHost(ctx context.Context, from repo.Reader, idOrName string) (Host, error) {
+	if refusal := api.CheckLabel("host", idOrName); refusal != nil {
+		return Host{}, refusal
+	}
+	id, ok := api.ParseReference(idOrName)
+	if !ok {
+		id, _ = strconv.ParseInt(idOrName, 10, 64) // A name gives 0, which no host has.
+	}
+	found, err := repo.Scan[[]Host](ctx, from, `SELECT *, lapses_at <= now() AS lapsed FROM realm.hosts
+		WHERE NOT ended AND (id = ? OR name = ? COLLATE realm.nocase) LIMIT 2`, id, idOrName)
+	switch {
+	case err != nil:
+		return Host{}, err
+	case len(found) == 0:
+		return Host{}, api.Refuse(api.Code_NOT_FOUND, "", "no host has the id or name %q, or it has ended", idOrName)
+	case len(found) > 1:
+		return Host{}, api.Refuse(api.Code_INVALID, "", "several hosts are named %q: give the id that `nexus host list` shows", idOrName)
+	}
+	return found[0], nil
 }
 
 // Hosts lists hosts by name.

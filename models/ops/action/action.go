@@ -60,6 +60,7 @@ var (
 	ShowItem    = define(Action{Name: "item.show", Role: account.GameMaster})
 	ListLedger  = define(Action{Name: "ledger.list", Role: account.GameMaster})
 	ListHosts   = define(Action{Name: "host.list", Role: account.GameMaster})
+	EndHost     = define(Action{Name: "host.end", Role: account.Administrator})
 	ListScenes  = define(Action{Name: "scene.list", Role: account.GameMaster})
 	ShowStatus  = define(Action{Name: "status", Role: account.GameMaster})
 
