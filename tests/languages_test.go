@@ -1,6 +1,6 @@
 //go:build languages
 
-// These tests need Node.js, .NET, curl, jq and grpcurl, which .ci/run installs.
+// These tests need Node.js, .NET and grpcurl, which .ci/run installs.
 
 package tests
 
@@ -78,7 +78,7 @@ func TestExamplesInOtherLanguagesSurviveLostRepliesARefusalAndARestart(t *testin
 	}
 }
 
-func TestCurlAndGrpcurlWorkAsTheManualShows(t *testing.T) { followManual(t, "sh curl") }
+func TestGrpcurlWorksAsTheManualShows(t *testing.T) { followManual(t, "sh grpcurl") }
 
 // losingFirstReplies relays a node, and hangs up in place of its first reply to each request.
 // So a client gets nowhere unless it sends the very same request again.

@@ -17,6 +17,25 @@ import (
 
 func TestManualCommandsWorkAsShown(t *testing.T) { followManual(t, "sh run") }
 
+func TestManualCallsByCurlWorkAsShown(t *testing.T) {
+	installed(t, "curl")
+	installed(t, "jq")
+	followManual(t, "sh curl")
+}
+
+// installed returns a program's path. Without it the test is skipped, except in CI.
+func installed(t *testing.T, name string) string {
+	program, err := exec.LookPath(name)
+	if err != nil {
+		program, err = exec.LookPath("/usr/sbin/" + name)
+	}
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip(name + " is not installed")
+	}
+	require.NoError(t, err)
+	return program
+}
+
 // followManual follows each page that has blocks of commands with this mark.
 func followManual(t *testing.T, mark string) {
 	t.Parallel()
@@ -27,18 +46,19 @@ func followManual(t *testing.T, mark string) {
 	for _, p := range pages {
 		t.Run(filepath.Base(p.path), func(t *testing.T) {
 			t.Parallel()
-			p.follow(t, mark)
+			p.follow(t, mark, func(_ *testing.T, node string) string { return node })
 		})
 	}
 }
 
 // follow does as a reader would, in an empty folder. A node on a new database stands in for `nexus dev`, which is slower to start.
-func (p page) follow(t *testing.T, mark string) {
+// route gives the address at which the reader reaches it.
+func (p page) follow(t *testing.T, mark string, route func(t *testing.T, node string) string) {
 	database, home := repotest.Migrated(t), t.TempDir()
 	e := onDatabase(database)
 	dev, reader := e.serve(t), e.command(t)
 	writeFile(t, filepath.Join(home, "dev", "api-key"), masterKey(t, database))
-	here := strings.NewReplacer("127.0.0.1:7450", dev.addr, "~/.nexus", home, "~/nexus", checkout(t))
+	here := strings.NewReplacer("127.0.0.1:7450", route(t, dev.addr), "~/.nexus", home, "~/nexus", checkout(t))
 
 	var script, shown string
 	for i, b := range p.blocks {
