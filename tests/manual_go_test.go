@@ -74,3 +74,18 @@ func TestAGameInAnotherModuleLinksNoGORMAndNoDriver(t *testing.T) {
 	assert.Contains(t, built.String(), "connectrpc.com/connect")
 	assert.NotRegexp(t, `gorm|pgx|cobra|viper`, built.String())
 }
+
+func TestManualRecipesAreTheOnesThatAreTested(t *testing.T) {
+	tested, err := os.ReadFile("../examples/recipes/goods.go")
+	require.NoError(t, err)
+	checked := 0
+	for _, b := range readPage(t, "../docs/client.md").blocks {
+		if strings.HasPrefix(b.code, "func ") && !strings.HasPrefix(b.code, "func Test") {
+			for function := range strings.SplitSeq(b.code, "\n\n") {
+				assert.Contains(t, string(tested), function)
+				checked++
+			}
+		}
+	}
+	assert.NotZero(t, checked)
+}

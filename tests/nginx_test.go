@@ -56,7 +56,13 @@ func behindNginx(t *testing.T, node, settings string) (addr, accessLog string) {
 	cmd := exec.Command(installed(t, "nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr")
 	// nginx inherits the socket, as it does in an upgrade, so no other test can take the port first.
 	cmd.ExtraFiles, cmd.Env = []*os.File{socket}, []string{"NGINX=3;"}
-	start(t, cmd).await("using inherited sockets")
+	proxy := start(t, cmd)
+	proxy.await("event method")
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(proxy.text())
+		}
+	})
 	return addr, filepath.Join(folder, "access.log")
 }
 

@@ -1,5 +1,5 @@
-// Package recipes builds mail, cash on delivery and a buy-it-now auction out of parcels.
-// Each is one transfer, so none can lose or duplicate anything.
+// Package recipes builds crafting, a vendor, loot on the ground, mail, cash on delivery and a buy-it-now auction.
+// None can lose or duplicate anything.
 package recipes
 
 import (

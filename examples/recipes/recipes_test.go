@@ -107,3 +107,50 @@ func TestAnUnsoldItemCanBeWithdrawn(t *testing.T) {
 	require.NotNil(t, seller.Items.Get(ring.ID()))
 	require.Empty(t, listed(east, recipes.Browse(east.Host, 0)).List)
 }
+
+func TestCraftingStoresTheSwordTogetherWithWhatItUsedUp(t *testing.T) {
+	east, _ := twoHosts(t)
+	smith := east.NewPlayer(0)
+	ore := smith.Items.Create("ore", "")
+	ore.Count = 5
+	require.True(t, recipes.Craft(smith, ore))
+	require.False(t, recipes.Craft(smith, ore))
+
+	clienttest.Next[client.Saved](east) // Changed goods need no call, and wait for no autosave.
+	counts := map[string]int64{}
+	for _, item := range east.Stored(smith.Key()).Items {
+		counts[item.Definition] += item.Count
+	}
+	require.Equal(t, map[string]int64{"ore": 2, "sword": 1}, counts)
+}
+
+func TestAVendorSellsOnlyWhatIsPaidFor(t *testing.T) {
+	east, _ := twoHosts(t)
+	buyer := east.NewPlayer(50)
+	first, second := recipes.BuyFromVendor(east.Host, buyer, "potion", 30), recipes.BuyFromVendor(east.Host, buyer, "potion", 30)
+	transferred(east, first)
+	east.Refusal(second, api.Code_NOT_ENOUGH)
+
+	stored := east.Stored(buyer.Key())
+	require.EqualValues(t, 20, stored.Currencies["gold"])
+	require.Len(t, stored.Items, 1)
+	require.Equal(t, "potion", buyer.Items.Get(stored.Items[0].Id).Definition)
+}
+
+func TestLootOnTheGroundGoesToTheFirstWhoReachesForIt(t *testing.T) {
+	east, _ := twoHosts(t)
+	alice, quick, slow := east.NewPlayer(0), east.NewPlayer(0), east.NewPlayer(0)
+	ground := clienttest.Await[client.Claimed](east, east.ClaimWorld("ground:forest")).Claim
+	ring := alice.Items.Create("ring", "")
+	transferred(east, recipes.Drop(east.Host, ring, ground, &api.Placement{X: 3}))
+	lying := ground.Items.Get(ring.ID())
+	require.EqualValues(t, 3, lying.Placement.X)
+
+	first, second := recipes.PickUp(east.Host, lying, quick), recipes.PickUp(east.Host, lying, slow)
+	transferred(east, first)
+	clienttest.Await[client.Refused](east, second)
+	require.Equal(t, ring.ID(), east.Stored(quick.Key()).Items[0].Id)
+	for _, other := range []*client.Claim{alice, slow, ground} {
+		require.Empty(t, east.Stored(other.Key()).GetItems())
+	}
+}
