@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,10 +21,11 @@ import (
 	"github.com/nexus/nexus/internal/testkit/servertest"
 )
 
-// nginxConfig leaves all that concerns proxying at its default. It runs as one process, which keeps its files in its own folder.
+// nginxConfig leaves all that concerns proxying at its default. It keeps its files in the test's folder, which its
+// worker may write since it stays the same user. Unless that is root, nginx ignores `user`.
 const nginxConfig = `
 daemon off;
-master_process off;
+user root;
 pid nginx.pid;
 error_log stderr notice;
 events {}
@@ -57,8 +59,9 @@ func behindNginx(t *testing.T, node, settings string) (addr, accessLog string) {
 	// nginx inherits the socket, as it does in an upgrade, so no other test can take the port first.
 	cmd.ExtraFiles, cmd.Env = []*os.File{socket}, []string{"NGINX=3;"}
 	proxy := start(t, cmd)
-	proxy.await("event method")
+	proxy.await(`start worker process \d`)
 	t.Cleanup(func() {
+		assert.NoError(t, proxy.stop(syscall.SIGTERM)) // Killing it would leave its worker.
 		if t.Failed() {
 			t.Log(proxy.text())
 		}
