@@ -109,7 +109,8 @@ func TestAnUnsoldItemCanBeWithdrawn(t *testing.T) {
 }
 
 func TestCraftingStoresTheSwordTogetherWithWhatItUsedUp(t *testing.T) {
-	east, _ := twoHosts(t)
+	t.Parallel()
+	east := clienttest.Connect(t, servertest.Start(t), func(o *client.Options) { o.GoodsInterval = 10 * time.Millisecond })
 	smith := east.NewPlayer(0)
 	ore := smith.Items.Create("ore", "")
 	ore.Count = 5
