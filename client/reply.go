@@ -87,7 +87,11 @@ func (h *Host) answered(op *operation, answer *api.Answer) {
 	if refusal := answer.Refusal; refusal != nil {
 		h.refuse(op, refusal)
 		if i := slices.IndexFunc(claims, func(c *Claim) bool { return c.key == refusal.Key }); i >= 0 && refusal.Code == api.Code_CLAIM_LOST {
-			claims[i].heardLost(refusal)
+			if op.abandons {
+				h.lose(claims[i], refusal)
+			} else {
+				claims[i].heardLost(refusal)
+			}
 		}
 		return
 	}
