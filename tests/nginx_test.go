@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -111,6 +112,18 @@ func TestTheGoClientWorksThroughNginx(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, string(calls), "HTTP/1.1 /nexus.v1.StateService/Sync 200")
 		assert.NotRegexp(t, `(?m) (413|5\d\d)$`, string(calls))
+	})
+	t.Run("its defaults turn the largest component away, as the manual warns", func(t *testing.T) {
+		g, accessLog := connect(t, "")
+		owner := g.NewPlayer(0)
+		owner.Components["map"] = &api.Component{Data: make([]byte, api.MaxComponentSize)}
+		owner.Save()
+		assert.Eventually(t, func() bool {
+			for range g.Poll() { //nolint:revive // polling is what sends the round
+			}
+			calls, _ := os.ReadFile(accessLog) // nginx made it at the start
+			return bytes.Contains(calls, []byte("Sync 413"))
+		}, patience, 10*time.Millisecond)
 	})
 	t.Run("with the manual's settings, for the largest component", func(t *testing.T) {
 		g, _ := connect(t, documented(t, "operating.md", "nginx"))
