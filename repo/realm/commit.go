@@ -133,6 +133,9 @@ func (c *commit) decide(source *source, batch []Work) (*pgx.Batch, error) {
 		if err := cmp.Or(c.Err(), err); err != nil {
 			return nil, err
 		}
+		if outcome.Answer == nil {
+			c.booked.cancel(work.Room)
+		}
 		if outcome.Answer == nil || work.Round != nil { // A host's next round is a resend, which must find this one stored.
 			for _, key := range work.Keys() {
 				c.heldBack[key] = true

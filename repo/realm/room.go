@@ -117,11 +117,17 @@ func (b *booking) take(room *Room, keys ...*realm.Key) bool {
 	return true
 }
 
+// cancel gives back the room of work that is to be tried again.
+func (b *booking) cancel(room *Room) {
+	room.giveBack(b.taken[room])
+	delete(b.taken, room)
+}
+
 // cancelIf gives all the room back if the attempt has failed.
 func (b *booking) cancelIf(err error) {
 	if err != nil {
-		for room, bytes := range b.taken {
-			room.giveBack(bytes)
+		for room := range b.taken {
+			b.cancel(room)
 		}
 	}
 }
