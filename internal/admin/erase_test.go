@@ -23,11 +23,12 @@ func TestEveryTableIsMarkedOrHoldsNoTextOfAPerson(t *testing.T) {
 	r := newRealm(t)
 	r.live()
 	known := slices.AppendSeq([]string{
-		"account.purchases", // marked only where realms share accounts
+		"account.purchases",                   // marked only where realms share accounts
+		"realm.cursors", "realm.staged_saves", // marked only by rounds
 		"account.erasures", "account.lineages", "account.secrets", "account.wallets",
 		"content.definitions", "content.kinds", "content.templates",
 		"ops.api_keys", "ops.nodes", "ops.sessions", "ops.settings",
-		"realm.clock", "realm.counters", "realm.grants", "realm.hosts", "realm.imports", "realm.keys", "realm.scene_members", "realm.scenes", "realm.worlds",
+		"realm.clock", "realm.counters", "realm.grants", "realm.hosts", "realm.imports", "realm.keys", "realm.lapsed_claims", "realm.scene_members", "realm.scenes", "realm.worlds",
 	}, maps.Keys(marksIn(t, r.db)))
 	assert.ElementsMatch(t, tablesOf(t, r.db), known)
 }

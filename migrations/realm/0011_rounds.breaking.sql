@@ -15,6 +15,7 @@ CREATE TABLE realm.staged_saves (
     id      bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     host_id bigint NOT NULL REFERENCES realm.cursors ON DELETE CASCADE,
     key_id  bigint NOT NULL,
+    epoch   bigint NOT NULL,
     save    bytea STORAGE EXTERNAL
 );
 CREATE INDEX ON realm.staged_saves (host_id);

@@ -18,7 +18,8 @@ type StagedSave struct {
 	ID     int64
 	HostID int64
 	KeyID  int64
-	Save   []byte // an api.SaveRequest
+	Epoch  int64
+	Save   []byte // an api.SaveRequest, or nothing if the key is gone
 }
 
 func (StagedSave) TableName() string { return "realm.staged_saves" }

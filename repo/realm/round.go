@@ -98,7 +98,8 @@ func (r *Round) stage(saves []*api.SaveRequest) error {
 		if err != nil {
 			return err
 		}
-		r.staged, r.stagedBytes = append(r.staged, &realm.StagedSave{HostID: r.Host, KeyID: save.Key, Save: wire}), r.stagedBytes+int64(len(wire))
+		r.staged = append(r.staged, &realm.StagedSave{HostID: r.Host, KeyID: save.Key, Epoch: save.Epoch, Save: wire})
+		r.stagedBytes += int64(len(wire))
 	}
 	if r.stagedBytes > api.MaxStagedSize {
 		return api.Refuse(api.Code_TOO_LARGE, "saves", "would pass the limit of %d bytes that commit together", api.MaxStagedSize)
@@ -111,10 +112,10 @@ func (s *Store) stagedSaves(ctx context.Context, r *Round) (saves []*api.SaveReq
 	if r.at.StagedBytes == 0 {
 		return nil, nil
 	}
-	wires, err := repo.Scan[[][]byte](ctx, s.db, `SELECT save FROM realm.staged_saves WHERE host_id = ? ORDER BY id`, r.Host)
-	for i := 0; err == nil && i < len(wires); i++ {
-		saves = append(saves, &api.SaveRequest{})
-		err, wires[i] = saves[i].UnmarshalVT(wires[i]), nil
+	rows, err := repo.Scan[[]realm.StagedSave](ctx, s.db, `SELECT * FROM realm.staged_saves WHERE host_id = ? ORDER BY id`, r.Host)
+	for i := 0; err == nil && i < len(rows); i++ {
+		saves = append(saves, &api.SaveRequest{Key: rows[i].KeyID, Epoch: rows[i].Epoch})
+		err, rows[i].Save = saves[i].UnmarshalVT(rows[i].Save), nil
 	}
 	return saves, err
 }

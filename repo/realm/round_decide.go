@@ -104,7 +104,12 @@ func (c *commit) runRound(work Work, cursor *realm.Cursor) (Outcome, error) {
 	if r.stagedBytes == 0 && r.at.StagedBytes > 0 {
 		c.rounds.unstaged = append(c.rounds.unstaged, r.Host)
 	}
-	c.rounds.staged = append(c.rounds.staged, r.staged...)
+	for _, save := range r.staged {
+		if c.Key(save.KeyID) == nil && !c.Locked[save.KeyID] { // It may have been erased, and its host not have heard yet.
+			save = &realm.StagedSave{HostID: save.HostID, KeyID: save.KeyID, Epoch: save.Epoch}
+		}
+		c.rounds.staged = append(c.rounds.staged, save)
+	}
 	cursor.Count, cursor.PreviousNonce, cursor.Nonce, cursor.Fingerprint = cursor.Count+1, cursor.Nonce, rand.Int64(), r.fingerprint
 	reply.Cursor = c.store.sign(r.Host, position{cursor.Count, cursor.Nonce, r.stagedBytes})
 	c.rounds.moved = append(c.rounds.moved, cursor)
@@ -116,11 +121,21 @@ func (c *commit) runRound(work Work, cursor *realm.Cursor) (Outcome, error) {
 // awaitedKey returns a saved key that another transaction has not held for long, if there is one.
 // The round waits for it, since its saves are to commit together.
 func (c *commit) awaitedKey(r *Round) (awaited int64) {
+	staged := make([]int64, len(r.staged))
+	for i, save := range r.staged {
+		staged[i] = save.KeyID
+	}
+	c.Lock(staged) // so that an erasure either finds what is staged, or is seen here
 	if len(c.Locked) == 0 {
 		return 0
 	}
 	for _, step := range r.Saves {
 		if key := step.GetSave().Key; step.refusal == nil && c.Locked[key] && !c.store.Stuck.note(key, ErrLocked) {
+			awaited = key
+		}
+	}
+	for _, key := range staged {
+		if c.Locked[key] && !c.store.Stuck.note(key, ErrLocked) {
 			awaited = key
 		}
 	}

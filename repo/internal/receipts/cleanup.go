@@ -76,7 +76,8 @@ func Redact(tx repo.Tx, operations *gorm.DB, keys []int64) error {
 		// A later round has nothing of these keys, since the caller has them locked.
 		writes.Queue(`UPDATE realm.cursors SET reply = $3 WHERE host_id = $1 AND count = $2`, cursor.HostID, cursor.Count, cursor.Reply)
 	}
-	writes.Queue(`DELETE FROM realm.staged_saves WHERE key_id = ANY($1)`, keys)
+	// The rows stay, or their host would be told that these saves are done.
+	writes.Queue(`UPDATE realm.staged_saves SET save = NULL WHERE key_id = ANY($1)`, keys)
 	return tx.Send(writes)
 }
 
