@@ -211,3 +211,30 @@ func TestAnItemHoldsALongBookAndAKeyALimitedLibrary(t *testing.T) {
 	r.exec(`UPDATE realm.keys SET data_bytes = data_bytes - ? WHERE id = ?`, pretend, writer.key)
 	assert.EqualValues(t, len("blank"), r.number(`SELECT data_bytes FROM realm.keys WHERE id = ?`, writer.key))
 }
+
+func TestAKeysSizeFollowsItsComponentsPetsUnlocksAndItems(t *testing.T) {
+	z := newRig(t).zone()
+	sword := z.item("sword", "", 1)
+	sword.Properties = make([]byte, 1)
+	sized := func(component, pet, unlock int) *api.Data {
+		return &api.Data{Components: map[string]*api.Component{"a": {Data: make([]byte, component)}}, State: &api.State{
+			Pets: map[string]*api.Pet{"a": {Data: make([]byte, pet)}}, Unlocks: map[string]*api.Bitset{"a": {Bits: make([]byte, unlock)}},
+		}}
+	}
+	size := func(key int64) int64 { return z.number(`SELECT data_bytes FROM realm.keys WHERE id = ?`, key) }
+	alice, bob, parcel := z.newPlayer(sized(20, 300, 4000)), z.character(nil), z.id()
+	assert.EqualValues(t, 4320, size(alice.key))
+	z.finish(alice.saving(sized(50, 100, 2000)), alice.saving(having(0, sword)))
+	assert.EqualValues(t, 2151, size(alice.key))
+
+	z.finish(alice.moving(&api.Move{Move: &api.Move_SendParcel{SendParcel: &api.SendParcel{Parcel: parcel, Sender: alice.key, Recipient: bob}}}, give(sword, alice.key, parcel, "")))
+	assert.Equal(t, []int64{2150, 1}, []int64{size(alice.key), size(parcel)})
+	put := &api.PutComponent{Key: bob, Name: "note", Component: &api.Component{Json: `{ "a":  1 }`}}
+	z.finish(moving(collect(parcel, bob, nil), &api.Move{Move: &api.Move_PutComponent{PutComponent: put}}))
+	assert.EqualValues(t, 1+len(put.Component.Json), size(bob))
+
+	removal := alice.saving(nil)
+	removal.GetSave().Removed = &api.Removed{Components: []string{"a"}, Pets: []string{"a"}, Unlocks: []string{"a"}}
+	z.finish(removal)
+	assert.Zero(t, size(alice.key))
+}

@@ -21,11 +21,13 @@ func readCharacters(batch *pgx.Batch, facts *rules.Facts) {
 	readValues(batch, &facts.Online, `SELECT online_account, id FROM realm.keys WHERE online_account = ANY($1)`)
 	readLists(batch, &facts.UsedSlots, `SELECT account_id, slot FROM realm.characters
 		WHERE account_id = ANY($1) AND deleted_at IS NULL ORDER BY account_id, slot`)
-	// Only the index on names gives this order. With = alone, a table without statistics is scanned through characters_slot.
-	readValues(batch, &facts.CharacterNames, `SELECT u.name, c.id FROM unnest($1::text[]) AS u (name)
-		CROSS JOIN LATERAL (SELECT id, name FROM realm.characters WHERE name >= u.name AND deleted_at IS NULL ORDER BY name LIMIT 1) AS c
-		WHERE c.name = u.name`)
+	readValues(batch, &facts.CharacterNames, findNames)
 }
+
+// Only the index on names gives this order. With = alone, a table without statistics is scanned through characters_slot.
+const findNames = `SELECT u.name, c.id FROM unnest($1::text[]) AS u (name)
+	CROSS JOIN LATERAL (SELECT id, name FROM realm.characters WHERE name >= u.name AND deleted_at IS NULL ORDER BY name LIMIT 1) AS c
+	WHERE c.name = u.name`
 
 // A partSet has a bit for each of parts.
 type partSet uint16
