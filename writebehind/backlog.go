@@ -91,7 +91,7 @@ func (q *Queue[W, A]) Drain(ctx context.Context) error {
 	if err := q.giveUp(); err != nil {
 		return err
 	}
-	<-q.finished // at most the last answers are still being delivered
+	<-q.finished
 	return nil
 }
 

@@ -113,9 +113,9 @@ func (s *sequencer[W, A]) unreadyFollowers(j *job[W, A]) {
 	}
 }
 
-// settle takes back a batch with what the store said, and appends to replies the
+// settle takes back a batch with what the store said, and returns the
 // answers that are now due.
-func (s *sequencer[W, A]) settle(replies []reply[W, A], batch []*job[W, A], outcomes []Outcome[A], err error, now instant) []reply[W, A] {
+func (s *sequencer[W, A]) settle(batch []*job[W, A], outcomes []Outcome[A], err error, now instant) (replies []reply[W, A]) {
 	unavailable := errors.Is(err, ErrUnavailable)
 	if unavailable {
 		s.pause(err, now)

@@ -6,8 +6,7 @@
 // Each key has a queue, and all queues share one arrival order. A [Set] runs
 // when everything before it on each of its keys is finished or is in the same
 // batch. A worker takes all that can run, oldest first, up to a bound, and never
-// waits to fill a batch. Answers are delivered one at a time, in the order in
-// which their sets finished.
+// waits to fill a batch.
 //
 // A [Save] merges into a Save of the same host that waits at the tail of its
 // key, if the [Store] agrees. Both callers get the merged set's answer.

@@ -139,7 +139,7 @@ func (m *model) settle(index int, err error, retry func(*job[ids, ids]) Outcome[
 			m.release(j.work[0])
 		}
 	}
-	for _, r := range m.seq.settle(nil, batch, outcomes, err, m.now) {
+	for _, r := range m.seq.settle(batch, outcomes, err, m.now) {
 		r.deliver()
 	}
 }

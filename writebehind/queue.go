@@ -18,15 +18,13 @@ type Queue[W, A any] struct {
 	stop     context.CancelFunc // of the workers' context
 	finished chan struct{}      // closed when every worker has returned
 
-	mu         sync.Mutex
-	seq        *sequencer[W, A]
-	idle       [pools]sync.Cond
-	timer      *time.Timer // fires at seq.nextWakeUp
-	holds      int
-	replies    []reply[W, A]
-	delivering bool
-	closed     bool // to new sets
-	gaveUp     bool // on the sets that remain
+	mu     sync.Mutex
+	seq    *sequencer[W, A]
+	idle   [pools]sync.Cond
+	timer  *time.Timer // fires at seq.nextWakeUp
+	holds  int
+	closed bool // to new sets
+	gaveUp bool // on the sets that remain
 }
 
 // New starts a queue's workers. Drain stops them.
@@ -95,7 +93,7 @@ func (q *Queue[W, A]) Hold() (release func()) {
 }
 
 // Cancel drops a load, or its result if it is running. It does nothing for other
-// kinds, nor once the store has answered: Done may then still be on its way.
+// kinds, nor once Done has been called.
 func (q *Queue[W, A]) Cancel(t Ticket) {
 	q.mu.Lock()
 	defer q.mu.Unlock()

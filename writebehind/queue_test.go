@@ -71,21 +71,6 @@ func TestAnyReleaseWakesTheWorkers(t *testing.T) {
 	})
 }
 
-func TestAnswersKeepTheirOrderAcrossWorkers(t *testing.T) {
-	withRig(t, Options{}, func(t *testing.T, r *rig) {
-		slow := make(chan struct{})
-		_, err := r.Submit(Set[work, string]{Keys: []Key{alice}, Done: func(string) {
-			r.send(Load, "load", alice)
-			<-slow
-		}})
-		require.NoError(t, err)
-		require.Len(t, r.seen(), 2)
-		require.Empty(t, r.after(0))
-		close(slow)
-		require.Equal(t, []string{"load: loaded"}, r.after(0))
-	})
-}
-
 func TestCancelDropsALoadOrItsResult(t *testing.T) {
 	withRig(t, Options{}, func(t *testing.T, r *rig) {
 		gate := make(chan struct{})

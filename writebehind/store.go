@@ -69,9 +69,9 @@ type Set[W, A any] struct {
 	// Bytes is the memory that Work holds.
 	Bytes int
 	Work  W
-	// Done is called exactly once, from a worker, with no lock held. It must not
-	// block. It is not called for a cancelled load, nor for work that is left when
-	// Drain gives up.
+	// Done is called exactly once, under the queue's lock, so it must not block or
+	// call the queue. It is not called for a cancelled load, nor for work that is
+	// left when Drain gives up.
 	Done func(A)
 }
 

@@ -9,7 +9,6 @@ import (
 // with the lock held.
 func (q *Queue[W, A]) work(ctx context.Context, p pool) {
 	defer q.mu.Unlock()
-	var spare []reply[W, A]
 	for !q.over() {
 		batch := q.seq.take(p)
 		if batch == nil {
@@ -25,10 +24,11 @@ func (q *Queue[W, A]) work(ctx context.Context, p pool) {
 		if q.gaveUp {
 			return
 		}
-		q.replies = q.seq.settle(q.replies, batch, outcomes, err, q.now())
+		for _, reply := range q.seq.settle(batch, outcomes, err, q.now()) {
+			reply.deliver()
+		}
 		q.setTimer()
 		q.wake()
-		spare = q.deliver(spare)
 	}
 }
 
@@ -56,24 +56,6 @@ func (q *Queue[W, A]) run(ctx context.Context, batch []*job[W, A]) (outcomes []O
 	}
 	q.observe(Batch{Load: call == loadCall, Sets: len(works), Took: q.now() - began, Err: err})
 	return outcomes, err
-}
-
-// deliver sends the replies that are due, unless another worker is at it and will
-// send these too. Taking turns keeps a key's answers in order. It swaps the queue's
-// buffer with an empty one, and returns an empty one for next time.
-func (q *Queue[W, A]) deliver(spare []reply[W, A]) []reply[W, A] {
-	for !q.delivering && len(q.replies) > 0 {
-		due := q.replies
-		q.replies, q.delivering = spare, true
-		q.mu.Unlock()
-		for _, r := range due {
-			r.deliver()
-		}
-		clear(due)
-		q.mu.Lock()
-		spare, q.delivering = due[:0], false
-	}
-	return spare
 }
 
 // over reports whether the workers should return.

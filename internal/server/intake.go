@@ -16,7 +16,7 @@ import (
 )
 
 // The queue's caps begin once a message is decoded. Until then, large messages share one budget.
-// Past it they are turned away, not held up: a waiting stream would fill its connection's window,
+// Past it they are turned away, not held up: a waiting call would fill its HTTP/2 connection's window,
 // and stall those that it waits for.
 const (
 	intakeBudget = 256 << 20
