@@ -19,9 +19,11 @@ func (db *DB) TakeIDs(ctx context.Context, count int64) (first int64, err error)
 	}
 	seen, found := db.progress.latest(), milestone{}
 	err = db.Urgent().Transact(ctx, func(tx Tx) error {
-		err := tx.Raw(`UPDATE realm.counters SET value = value + ? WHERE name = ? RETURNING OLD.value, `+recoveredAt, count, realm.NextID).
-			Row().Scan(&found.nextID, &found.recoveredAt)
-		if err == nil && found.before(seen) {
+		var marked bool
+		err := tx.Raw(`UPDATE realm.counters SET value = value + ? WHERE name = ?
+			RETURNING OLD.value, `+recoveredAt+`, (SELECT value = 0 FROM realm.counters WHERE name = ?)`, count, realm.NextID, realm.Home).
+			Row().Scan(&found.nextID, &found.recoveredAt, &marked)
+		if err == nil && (marked || found.before(seen)) {
 			return ErrRewound
 		}
 		return err

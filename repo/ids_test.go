@@ -66,3 +66,14 @@ func TestIDsOutlastACrashAndNeverRepeatAfterIt(t *testing.T) {
 	require.NoError(t, err)
 	require.Greater(t, next, last)
 }
+
+func TestNoIDsAreTakenOnceAnotherNodeHasFoundTheDatabaseRewound(t *testing.T) {
+	t.Parallel()
+	database := repotest.Migrated(t)
+	finder, other := repotest.Open(t, database), repotest.Open(t, database)
+	_, err := finder.TakeIDs(t.Context(), 1)
+	require.NoError(t, err)
+	require.ErrorIs(t, finder.MarkRewound(t.Context()), repo.ErrRewound)
+	_, err = other.TakeIDs(t.Context(), 1)
+	require.ErrorIs(t, err, repo.ErrRewound, "it need not wait for its probe")
+}
