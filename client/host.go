@@ -53,7 +53,7 @@ const (
 type link interface {
 	// register ends a host, unless that is 0, and leads to Host.registered.
 	register(previous int64)
-	// sync leads to Host.synced or Host.roundRefused, and before that perhaps to Host.databaseAway.
+	// sync leads to Host.synced, Host.roundTooLarge or Host.roundRefused, and before that perhaps to Host.databaseAway.
 	sync(*api.SyncRequest)
 	// pulse leads to Host.pulsed or Host.end, and before that perhaps to Host.unreachable.
 	pulse(*api.PulseRequest)

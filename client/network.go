@@ -161,6 +161,10 @@ func (n *network) sync(request *api.SyncRequest) {
 			}
 			return reply, err
 		}, func(err error) bool {
+			if errors.Is(err, errProxyLimit) && request.SizeVT() > roundSize+roundSize/8 { // past what framing adds to an ordinary round
+				n.deliver(func() { n.host.roundTooLarge(api.Refuse(api.Code_TOO_LARGE, "", "%v", errProxyLimit)) })
+				return false
+			}
 			if time.Since(n.warnedAt) > n.options.Timeout {
 				n.warnedAt = time.Now()
 				n.options.Log.Warn("a round has no reply, and is being sent again", "error", err)

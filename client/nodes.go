@@ -21,6 +21,8 @@ import (
 // ErrKeyRejected means that nexus does not accept Options.Key.
 var ErrKeyRejected = errors.New("nexus rejected the API key")
 
+var errProxyLimit = errors.New("a proxy in front of nexus takes no call of this size: raise its limit on a request's body")
+
 // A node is one nexus process.
 type node struct {
 	addr   string
@@ -78,7 +80,11 @@ type bearer struct {
 
 func (b bearer) Do(request *http.Request) (*http.Response, error) {
 	request.Header.Set("Authorization", "Bearer "+b.key)
-	return b.transport.RoundTrip(request)
+	response, err := b.transport.RoundTrip(request)
+	if err == nil && response.StatusCode == http.StatusRequestEntityTooLarge {
+		return nil, errors.Join(errProxyLimit, response.Body.Close())
+	}
+	return response, err
 }
 
 // failed moves on from a node, unless another caller already has, and explains the error.

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/nexus/nexus/api"
@@ -25,7 +26,7 @@ func (h *Host) synced(reply *api.SyncResponse) {
 		if answer := unsaved[s.claim.key]; answer.GetLater() {
 			later[s.claim.key] = true
 		} else if answer != nil {
-			s.refusal = answer.Refusal
+			s.refusal = cmp.Or(s.refusal, answer.Refusal)
 		}
 		s.settle(later[s.claim.key])
 	}
@@ -35,7 +36,9 @@ func (h *Host) synced(reply *api.SyncResponse) {
 	for _, op := range f.operations {
 		answer := &api.Answer{}
 		if op.request != nil && len(answers) > 0 && answers[0].Ticket == op.request.Ticket {
-			answer, answers = answers[0], answers[1:]
+			if answer, answers = answers[0], answers[1:]; answer.Refusal != nil {
+				answer.Refusal = cmp.Or(op.refusalOfSaves(), answer.Refusal)
+			}
 		} else { // a Save, or a request that did not go because its claim's save could not
 			answer.Later, answer.Refusal = later.hasAny(op.keys), op.refusalOfSaves()
 		}
@@ -63,6 +66,27 @@ func (h *Host) roundRefused(refusal *api.Refusal) {
 	}
 	h.end(h.id)
 	h.takeEarlyNotices()
+}
+
+// roundTooLarge refuses the one value or request that a proxy will not pass, and goes on with the rest of the flight.
+// If the round has run all the same, through another address, the node refuses this changed one and the host ends.
+func (h *Host) roundTooLarge(refusal *api.Refusal) {
+	f := h.flight
+	round := f.rounds[0]
+	for i, piece := range round.Saves {
+		s := f.snapshots[slices.IndexFunc(f.snapshots, func(s *snapshot) bool { return s.save.Key == piece.Key })]
+		s.refusal = refusal.CloneVT().About(piece.Key)
+		round.Saves[i] = &api.SaveRequest{Key: piece.Key} // With no epoch, it has the node refuse the key's other pieces too.
+	}
+	f.operations = slices.DeleteFunc(f.operations, func(op *operation) bool {
+		if !slices.Contains(round.Requests, op.request) {
+			return false
+		}
+		h.refuse(op, refusal)
+		return true
+	})
+	round.Requests = nil
+	h.sendRound()
 }
 
 func (h *Host) takeEarlyNotices() {

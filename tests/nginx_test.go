@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -113,17 +112,18 @@ func TestTheGoClientWorksThroughNginx(t *testing.T) {
 		assert.Contains(t, string(calls), "HTTP/1.1 /nexus.v1.StateService/Sync 200")
 		assert.NotRegexp(t, `(?m) (413|5\d\d)$`, string(calls))
 	})
-	t.Run("its defaults turn the largest component away, as the manual warns", func(t *testing.T) {
-		g, accessLog := connect(t, "")
-		owner := g.NewPlayer(0)
-		owner.Components["map"] = &api.Component{Data: make([]byte, api.MaxComponentSize)}
-		owner.Save()
-		assert.Eventually(t, func() bool {
-			for range g.Poll() { //nolint:revive // polling is what sends the round
-			}
-			calls, _ := os.ReadFile(accessLog) // nginx made it at the start
-			return bytes.Contains(calls, []byte("Sync 413"))
-		}, patience, 10*time.Millisecond)
+	t.Run("what its defaults turn away is refused alone", func(t *testing.T) {
+		g, _ := connect(t, "")
+		owner, other := g.NewPlayer(0), g.NewPlayer(0)
+		huge := &api.Component{Data: make([]byte, api.MaxComponentSize)}
+		owner.Components["map"], owner.Currencies["gold"], other.Currencies["gold"] = huge, 1, 2
+		g.Refusal(owner.LogOut(), api.Code_TOO_LARGE)
+		assert.Empty(t, g.Stored(owner.Key()).Currencies, "no piece of the save is stored")
+		assert.EqualValues(t, 2, g.Stored(other.Key()).Currencies["gold"])
+
+		delete(owner.Components, "map")
+		g.Refusal(g.Transfer(client.PutComponent(client.Key(g.NewCharacter(nil)), "map", huge)), api.Code_TOO_LARGE)
+		clienttest.Await[client.Released](g, owner.LogOut())
 	})
 	t.Run("with the manual's settings, for the largest component", func(t *testing.T) {
 		g, _ := connect(t, documented(t, "operating.md", "nginx"))
