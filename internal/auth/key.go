@@ -88,6 +88,7 @@ var needs = map[string]Scope{
 	api.HostServiceName:    Game,
 	api.SceneServiceName:   Game,
 	api.ContentServiceName: Game,
+	api.QueryServiceName:   Game,
 	api.AccountServiceName: SignOn,
 	// Each command checks the role that the scopes stand for, and audits a denial.
 	adminapi.AdminServiceName: anyScope,

@@ -18,6 +18,7 @@ import (
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/internal/console"
 	"github.com/nexus/nexus/repo/content"
+	"github.com/nexus/nexus/repo/queries"
 )
 
 func (s *Server) httpServer() *http.Server {
@@ -42,6 +43,7 @@ func (s *Server) routes() http.Handler {
 	api.RegisterAccountServiceHandler(calls, s.signOn)
 	adminapi.RegisterAdminServiceHandler(calls, s.commands)
 	api.RegisterContentServiceHandler(calls, content.NewCatalog(s.db))
+	api.RegisterQueryServiceHandler(calls, queries.New(s.db))
 	grpcreflect.Register(calls)
 
 	strictJSON := connectproto.NewJSONCodec()
