@@ -40,15 +40,37 @@ func allowed(method protoreflect.MethodDescriptor) []auth.Scope {
 		"AddAccount", "SetPassword", "SetRole", "CreateKey", "ListKeys", "RevokeKey", "SetSetting", "ListAudit",
 		"ImportCharacter", "ExportAccount", "EraseAccount", "EndHost",
 	}
-	switch service := method.Parent().FullName(); {
-	case service == api.AccountServiceName:
+	switch method.Parent().FullName() {
+	case api.AccountServiceName:
 		return []auth.Scope{auth.SignOn}
-	case service != adminapi.AdminServiceName:
+	case api.HostServiceName, api.SceneServiceName:
 		return []auth.Scope{auth.Game}
-	case slices.Contains(administratorsOnly, method.Name()):
-		return []auth.Scope{auth.Admin}
+	case api.QueryServiceName, api.ContentServiceName:
+		return []auth.Scope{auth.Game, auth.Read}
+	case api.StateServiceName:
+		if onlyReads(method) {
+			return []auth.Scope{auth.Game, auth.Read}
+		}
+		return []auth.Scope{auth.Game}
+	case adminapi.AdminServiceName:
+		if slices.Contains(administratorsOnly, method.Name()) {
+			return []auth.Scope{auth.Admin}
+		}
+		return []auth.Scope{auth.Moderate, auth.Admin}
 	}
-	return []auth.Scope{auth.Moderate, auth.Admin}
+	return nil
+}
+
+// onlyReads asks the rule by which a node takes a call of StateService for a read.
+func onlyReads(method protoreflect.MethodDescriptor) bool {
+	request := new(api.Request)
+	message := request.ProtoReflect()
+	for i := range message.Descriptor().Fields().Len() {
+		if field := message.Descriptor().Fields().Get(i); field.Message() == method.Input() {
+			message.Mutable(field)
+		}
+	}
+	return request.IsRead()
 }
 
 // callEmpty makes a call with an empty request, which on the wire is the same for every type.
@@ -76,6 +98,9 @@ func (r *testRealm) key(scope auth.Scope) *connect.Client {
 func TestEveryCallNeedsAKeyWithItsScope(t *testing.T) {
 	r := newRealm(t)
 	require.Greater(t, len(methods()), 50)
+	for _, method := range methods() {
+		require.NotEmpty(t, allowed(method), "say who may call %s", method.FullName())
+	}
 	for _, secret := range []string{"", "nexus_wrong"} {
 		client := servertest.Dial(t, r.node.Addr, secret)
 		for _, method := range methods() {
@@ -100,6 +125,28 @@ func TestEveryCallNeedsAKeyWithItsScope(t *testing.T) {
 		}
 	}
 	require.Len(t, slices.DeleteFunc(r.audit(), func(e *adminapi.AuditEntry) bool { return e.Outcome != "denied" }), deniedCommands)
+}
+
+func TestNoReplyToAReadKeyHasAFieldForCredentialsOrEmails(t *testing.T) {
+	seen := map[protoreflect.FullName]bool{}
+	var walk func(protoreflect.MessageDescriptor)
+	walk = func(message protoreflect.MessageDescriptor) {
+		if message == nil || seen[message.FullName()] {
+			return
+		}
+		seen[message.FullName()] = true
+		for i := range message.Fields().Len() {
+			field := message.Fields().Get(i)
+			assert.NotRegexp(t, "email|username|password|credential|verifier|salt|secret", field.Name(), field.FullName())
+			walk(field.Message())
+		}
+	}
+	for _, method := range methods() {
+		if slices.Contains(allowed(method), auth.Read) {
+			walk(method.Output())
+		}
+	}
+	require.Contains(t, seen, protoreflect.FullName("nexus.v1.Holdings"))
 }
 
 func TestARevokedKeyStopsWorking(t *testing.T) {

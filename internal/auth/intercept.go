@@ -2,6 +2,8 @@ package auth
 
 import (
 	"context"
+	"slices"
+	"strconv"
 	"strings"
 
 	"connectrpc.com/connect/v2"
@@ -35,17 +37,25 @@ func (g *Guard) admit(ctx context.Context, procedure string) (*Key, error) {
 			`send an API key as "Authorization: Bearer KEY"; make one with "nexus key create"`)
 	}
 	key, err := g.find(ctx, secret)
-	scope, listed := scopeOf(procedure)
+	scopes := scopesFor(procedure)
 	switch {
 	case err != nil:
 		return nil, connect.NewError(connect.CodeUnavailable,
 			"this node has not seen the API key, and cannot reach the database to check it").WithCause(err)
 	case key == nil:
 		return nil, connect.NewError(connect.CodeUnauthenticated, "the API key is unknown or revoked")
-	case !listed:
+	case len(scopes) == 0:
 		return nil, connect.Errorf(connect.CodePermissionDenied, "no scope allows %s", procedure)
-	case scope != anyScope && !key.Has(scope):
-		return nil, connect.Errorf(connect.CodePermissionDenied, "the key %q lacks the scope %q", key.Name, scope)
+	case !slices.ContainsFunc(scopes, key.Has):
+		return nil, connect.Errorf(connect.CodePermissionDenied, "the key %q lacks the scope %s", key.Name, anyOf(scopes))
 	}
 	return key, nil
+}
+
+func anyOf(scopes []Scope) string {
+	quoted := make([]string, len(scopes))
+	for i, scope := range scopes {
+		quoted[i] = strconv.Quote(string(scope))
+	}
+	return strings.Join(quoted, " or ")
 }

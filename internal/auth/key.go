@@ -69,38 +69,44 @@ func NewMasterKey(ctx context.Context, db *repo.DB, purpose string) (secret stri
 // A Scope is a part of the API that a key may use.
 type Scope string
 
-// The scopes. None includes another, except that Admin may run all that Moderate may.
+// The scopes. Game may call all that Read may, and Admin may run all that Moderate may. No other includes another.
 const (
+	Read     Scope = "read"     // websites and analytics, which change nothing
 	Game     Scope = "game"     // game servers
 	SignOn   Scope = "signon"   // gateways, which create accounts and read credentials
 	Moderate Scope = "moderate" // the commands of a GameMaster
 	Admin    Scope = "admin"    // the commands of an Administrator
-
-	anyScope Scope = "any"
 )
 
 // Scopes lists the scopes that a key may have.
-func Scopes() []Scope { return []Scope{Game, SignOn, Moderate, Admin} }
+func Scopes() []Scope { return []Scope{Read, Game, SignOn, Moderate, Admin} }
 
-// needs says which scope each service needs. What is not here is denied.
-var needs = map[string]Scope{
-	api.StateServiceName:   Game,
-	api.HostServiceName:    Game,
-	api.SceneServiceName:   Game,
-	api.ContentServiceName: Game,
-	api.QueryServiceName:   Game,
-	api.AccountServiceName: SignOn,
+// allows lists the scopes that may call each service, or one of its procedures. What is not here is denied.
+var allows = map[string][]Scope{
+	api.StateServiceName:                    {Game},
+	api.StateServiceLoadProcedure:           {Game, Read},
+	api.StateServiceListCharactersProcedure: {Game, Read},
+	api.StateServiceListPlotsProcedure:      {Game, Read},
+	api.StateServiceListParcelsProcedure:    {Game, Read},
+
+	api.HostServiceName:    {Game},
+	api.SceneServiceName:   {Game},
+	api.ContentServiceName: {Game, Read},
+	api.QueryServiceName:   {Game, Read},
+	api.AccountServiceName: {SignOn},
 	// Each command checks the role that the scopes stand for, and audits a denial.
-	adminapi.AdminServiceName: anyScope,
+	adminapi.AdminServiceName: Scopes(),
 
-	"grpc.reflection.v1.ServerReflection":      anyScope,
-	"grpc.reflection.v1alpha.ServerReflection": anyScope,
+	"grpc.reflection.v1.ServerReflection":      Scopes(),
+	"grpc.reflection.v1alpha.ServerReflection": Scopes(),
 }
 
-// scopeOf returns the scope that a procedure, such as /nexus.v1.HostService/Pulse, needs.
-func scopeOf(procedure string) (Scope, bool) {
-	scope, ok := needs[strings.TrimPrefix(path.Dir(procedure), "/")]
-	return scope, ok
+// scopesFor returns the scopes that may call a procedure, such as /nexus.v1.HostService/Pulse.
+func scopesFor(procedure string) []Scope {
+	if scopes, listed := allows[procedure]; listed {
+		return scopes
+	}
+	return allows[strings.TrimPrefix(path.Dir(procedure), "/")]
 }
 
 // DevKey returns a master key that is kept in a file in dir, so that it stays the same across restarts.
