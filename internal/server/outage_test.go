@@ -171,7 +171,7 @@ func TestShutdownPastItsDeadlineNamesTheUnsavedKeys(t *testing.T) {
 	z := r.zone()
 	alice, bob := r.player(nil), z.newPlayer(nil)
 	r.lock("realm.keys", alice.key)
-	r.lock("realm.keys", bob.key)
+	r.lock("(SELECT host_id AS id FROM realm.cursors) AS cursors", z.host) // a round would not wait for a key for long
 	meanwhile(r, r.Save, alice.stamp(having(7)))
 	meanwhile(r, r.Sync, z.round(bob.saving(having(7))))
 	r.queued(2)
