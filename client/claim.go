@@ -29,21 +29,22 @@ type Claim struct {
 	key, epoch int64
 	held       bool
 
-	saved       *api.Data // its parts and maps, as nexus has them
-	balances    []balance
-	inFlight    *snapshot
-	inRound     bool // the round that is being put together has it
-	overdue     bool // its autosave waits for the goods
-	interval    time.Duration
-	position    int  // in the schedule
-	leaving     int  // unanswered logouts
-	abandoned   bool // so nothing saves it but an earlier request
-	released    bool
-	disowned    bool         // the game was never handed it, so it has no events
-	waitingSave *operation   // the last of its operations, if that is a Save that no round has taken
-	doubted     *api.Refusal // the news that it has ended
-	trouble     *api.Refusal // why it is not saved
-	reported    string       // the refusal of an autosave that the game last heard of
+	saved        *api.Data // its parts and maps, as nexus has them
+	balances     []balance
+	inFlight     *snapshot
+	inRound      bool // the round that is being put together has it
+	overdue      bool // its autosave waits for the goods
+	interval     time.Duration
+	goodsSavedAt time.Duration
+	position     int  // in the schedule
+	leaving      int  // unanswered logouts
+	abandoned    bool // so nothing saves it but an earlier request
+	released     bool
+	disowned     bool         // the game was never handed it, so it has no events
+	waitingSave  *operation   // the last of its operations, if that is a Save that no round has taken
+	doubted      *api.Refusal // the news that it has ended
+	trouble      *api.Refusal // why it is not saved
+	reported     string       // the refusal of an autosave that the game last heard of
 }
 
 // Claim asks for a character, plot or guild. The answer is [Claimed].

@@ -62,6 +62,8 @@ type link interface {
 	// wake has Ready fire at a time, or at once if that has passed.
 	wake(at time.Duration)
 	now() time.Duration
+	// spread calls work for parts of a range, on several cores if that pays, and returns when all are done.
+	spread(count int, work func(from, to int))
 }
 
 func newHost(options Options, link link) *Host {

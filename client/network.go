@@ -18,6 +18,7 @@ const maxCalls = 32
 // network is the real link: goroutines that call nodes, and an inbox that brings their answers to the game loop.
 type network struct {
 	*nodes
+	cores
 	host       *Host
 	started    time.Time
 	alive      context.Context

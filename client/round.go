@@ -120,12 +120,19 @@ func (h *Host) takeSnapshots(f *flight, goodsAreDue bool) bool {
 		}
 	}
 	if goodsAreDue {
-		for _, c := range h.schedule.claims {
-			if !c.inRound && (c.overdue || c.goodsChanged()) {
+		claims := h.schedule.claims
+		changed := make([]bool, len(claims))
+		h.link.spread(len(claims), func(from, to int) {
+			for i := from; i < to; i++ {
+				changed[i] = !claims[i].inRound && (claims[i].overdue || claims[i].goodsChanged())
+			}
+		})
+		for i, c := range claims {
+			if changed[i] {
 				take(c, true)
 			}
 		}
-		h.schedule.goodsSaved(h.options.GoodsInterval)
+		h.schedule.goodsSaved(f.snapshots, h.options.GoodsInterval)
 	}
 	for _, c := range seen {
 		c.inRound = false

@@ -100,6 +100,30 @@ func TestALoopWithNoTickIsWokenInTimeToSaveGoods(t *testing.T) {
 	}
 }
 
+func TestABusyHostSavesGoodsSoonerUnlessTheSameOnesKeepChanging(t *testing.T) {
+	const tick, lootersPerTick = 50 * time.Millisecond, 25
+	play := func(looters func(all []*Claim, tick int) []*Claim) (saves, largestRound int) {
+		crowd := newCrowd(t, 2000)
+		for i := range 80 {
+			for _, c := range looters(crowd.claims, i) {
+				loot(c)
+			}
+			crowd.link.clock += tick
+			pollAll(crowd.host)
+			if count := crowd.commit(); i >= 40 {
+				saves, largestRound = saves+count, max(largestRound, count)
+			}
+		}
+		return saves, largestRound
+	}
+	saves, largestRound := play(func(all []*Claim, tick int) []*Claim { return all[tick*lootersPerTick:][:lootersPerTick] })
+	require.InDelta(t, 40*lootersPerTick, saves, 2*lootersPerTick)
+	require.LessOrEqual(t, largestRound, 3*lootersPerTick)
+
+	saves, _ = play(func(all []*Claim, _ int) []*Claim { return all[:500] })
+	require.Equal(t, 2*500, saves, "each is saved once a second")
+}
+
 // BenchmarkSave is the game loop's cost for one save and its answer, among 10,000 characters that save 100 to a round.
 func BenchmarkSave(b *testing.B) {
 	crowd := newCrowd(b, 10_000)

@@ -13,6 +13,7 @@ import (
 
 // A fakeLink keeps what the host sends, and has a clock that the test winds on.
 type fakeLink struct {
+	cores
 	clock, alarm  time.Duration
 	inbox         []func()
 	rounds        []*api.SyncRequest

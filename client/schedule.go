@@ -9,6 +9,9 @@ import (
 // alarmGrain gathers the autosaves of a loop that waits on Ready, which would else wake for each.
 const alarmGrain = 10 * time.Millisecond
 
+// fewSaves is how many snapshots no Poll would notice.
+const fewSaves = 50
+
 // A schedule knows when each claim's next autosave is, and when changed goods are next saved.
 type schedule struct {
 	claims []*Claim
@@ -16,7 +19,7 @@ type schedule struct {
 	due    []*Claim
 	added  uint64
 
-	now, nextClaim, nextGoods time.Duration
+	now, nextClaim, lastGoods, nextGoods time.Duration
 }
 
 // SetSaveInterval changes the time between this claim's autosaves. 0 or less restores the host's.
@@ -73,6 +76,26 @@ func (s *schedule) takeDue() (due []*Claim) {
 	return due
 }
 
-func (s *schedule) goodsSaved(interval time.Duration) { s.nextGoods = s.now + interval }
+// goodsSaved sets when changed goods are next saved. All of them are saved in one Poll, so a busy host does it sooner than
+// it must, to keep each Poll short. That is no use if mostly the same claims change each time.
+func (s *schedule) goodsSaved(saved []*snapshot, interval time.Duration) {
+	fresh, again := 0, 0
+	for _, snapshot := range saved {
+		if c := snapshot.claim; snapshot.save.ChangesGoods() {
+			if c.goodsSavedAt == s.lastGoods {
+				again++
+			} else {
+				fresh++
+			}
+			c.goodsSavedAt = s.now
+		}
+	}
+	wait := interval
+	if fresh > max(again, fewSaves/4) {
+		toGatherFew := float64(s.now-s.lastGoods) * float64(max(len(s.claims)/100, fewSaves)) / float64(fresh)
+		wait = max(interval/10, time.Duration(min(toGatherFew, float64(interval))))
+	}
+	s.lastGoods, s.nextGoods = s.now, s.now+wait
+}
 
 func (s *schedule) next() time.Duration { return min(s.nextClaim, s.nextGoods) }
