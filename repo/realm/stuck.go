@@ -15,7 +15,7 @@ const (
 	stuckAfter = 2 * time.Second
 	// A key that has not been seen in trouble for this long may have been free since, on another node.
 	waitMemory  = 1500 * time.Millisecond
-	stuckMemory = 30 * time.Second
+	stuckMemory = failureRest + waitMemory
 	// failureRest is how long a save that has failed its round is left out of the next ones. Finding it again takes many attempts.
 	failureRest = 3 * time.Second
 )
