@@ -63,13 +63,16 @@ func (g *game) forwardReady(ctx context.Context, z *zone) {
 	}
 }
 
-// takeIdle returns a character that has no operation unanswered, from a zone that has another.
+// takeIdle returns a character that has no operation unanswered. It is from the zone that has the most such,
+// so that each zone keeps its own share of the window in flight, as separate game servers would.
 func (g *game) takeIdle() *holder {
-	for {
-		if z := g.zones[rand.N(len(g.zones))]; len(z.idle) > 1 {
-			return takeRandom(&z.idle)
+	idlest := g.zones[rand.N(len(g.zones))]
+	for _, z := range g.zones {
+		if len(z.idle) > len(idlest.idle) {
+			idlest = z
 		}
 	}
+	return takeRandom(&idlest.idle)
 }
 
 func (g *game) play(ctx context.Context, accounts []int64) (report Report, err error) {
