@@ -35,5 +35,7 @@ func (r *DeleteCharacterRequest) validate() *Refusal {
 func (r *ListCharactersRequest) appendKeys(keys []int64) []int64 { return append(keys, r.GetAccount()) }
 
 func (r *ListCharactersRequest) validate() *Refusal {
-	return id("account", r.Account)
+	label := func(name string) *Refusal { return CheckLabel("", name) }
+	return cmp.Or(id("account", r.Account), list("slots", r.Slots, MaxListedSlots, label),
+		optionalLabel("slot_prefix", r.SlotPrefix), list("components", r.Components, MaxComponents, label))
 }

@@ -5,11 +5,12 @@ import (
 	"slices"
 )
 
-func (r *LoadRequest) appendKeys(keys []int64) []int64 { return append(keys, r.GetKey()) }
+// Target returns the key to load.
+func (r *LoadRequest) Target() int64 { return keyOrWorld(r.GetKey(), r.GetWorld()) }
 
-func (r *LoadRequest) validate() *Refusal {
-	return id("key", r.Key)
-}
+func (r *LoadRequest) appendKeys(keys []int64) []int64 { return append(keys, r.Target()) }
+
+func (r *LoadRequest) validate() *Refusal { return checkKeyOrWorld(r.Key, r.World) }
 
 func (s *SaveRequest) appendKeys(keys []int64) []int64 { return append(keys, s.GetKey()) }
 
@@ -32,23 +33,15 @@ func (s *SaveRequest) validate() *Refusal {
 }
 
 // Target returns the key to claim.
-func (c *ClaimRequest) Target() int64 {
-	if c.GetWorld() != "" {
-		return WorldKey(c.World)
-	}
-	return c.GetKey()
-}
+func (c *ClaimRequest) Target() int64 { return keyOrWorld(c.GetKey(), c.GetWorld()) }
 
 func (c *ClaimRequest) appendKeys(keys []int64) []int64 { return append(keys, c.Target()) }
 
 func (c *ClaimRequest) validate() *Refusal {
-	switch {
-	case c.World == "":
-		return cmp.Or(id("host", c.Host), id("key", c.Key))
-	case c.Key != 0:
-		return Refuse(Code_INVALID, "world", "cannot be set beside key")
+	if c.ForEdit && c.World != "" {
+		return Refuse(Code_INVALID, "for_edit", "is only for a character")
 	}
-	return cmp.Or(id("host", c.Host), CheckLabel("world", c.World))
+	return cmp.Or(id("host", c.Host), checkKeyOrWorld(c.Key, c.World))
 }
 
 func (r *ReleaseRequest) appendKeys(keys []int64) []int64 { return append(keys, r.GetSave().GetKey()) }

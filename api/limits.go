@@ -16,6 +16,7 @@ const (
 	MaxComponentSize  = 1 << 20
 	MaxKeySize        = 512 << 20 // all of one key's properties, components, pets' data and bitsets together
 
+	MaxListedSlots  = 256    // that a listing of characters names
 	MaxItems        = 10_000 // of one key
 	MaxDepth        = 8      // an item that is in no container is at depth 1
 	MaxCurrencies   = 256    // of one key

@@ -25,6 +25,19 @@ const (
 const (
 	// QueryServiceLookUpProcedure is the procedure name of the QueryService's LookUp RPC.
 	QueryServiceLookUpProcedure = "/nexus.v1.QueryService/LookUp"
+	// QueryServiceWalkCharactersProcedure is the procedure name of the QueryService's WalkCharacters
+	// RPC.
+	QueryServiceWalkCharactersProcedure = "/nexus.v1.QueryService/WalkCharacters"
+	// QueryServiceListOnlineProcedure is the procedure name of the QueryService's ListOnline RPC.
+	QueryServiceListOnlineProcedure = "/nexus.v1.QueryService/ListOnline"
+	// QueryServiceFindGuildProcedure is the procedure name of the QueryService's FindGuild RPC.
+	QueryServiceFindGuildProcedure = "/nexus.v1.QueryService/FindGuild"
+	// QueryServiceListRosterProcedure is the procedure name of the QueryService's ListRoster RPC.
+	QueryServiceListRosterProcedure = "/nexus.v1.QueryService/ListRoster"
+	// QueryServiceListLiveHostsProcedure is the procedure name of the QueryService's ListLiveHosts RPC.
+	QueryServiceListLiveHostsProcedure = "/nexus.v1.QueryService/ListLiveHosts"
+	// QueryServiceListWorldKeysProcedure is the procedure name of the QueryService's ListWorldKeys RPC.
+	QueryServiceListWorldKeysProcedure = "/nexus.v1.QueryService/ListWorldKeys"
 )
 
 var (
@@ -35,12 +48,63 @@ var (
 			Procedure:  QueryServiceLookUpProcedure,
 		}
 	})
+	queryServiceWalkCharactersSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_query_proto.Services().ByName("QueryService").Methods().ByName("WalkCharacters"),
+			Procedure:  QueryServiceWalkCharactersProcedure,
+		}
+	})
+	queryServiceListOnlineSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_query_proto.Services().ByName("QueryService").Methods().ByName("ListOnline"),
+			Procedure:  QueryServiceListOnlineProcedure,
+		}
+	})
+	queryServiceFindGuildSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_query_proto.Services().ByName("QueryService").Methods().ByName("FindGuild"),
+			Procedure:  QueryServiceFindGuildProcedure,
+		}
+	})
+	queryServiceListRosterSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_query_proto.Services().ByName("QueryService").Methods().ByName("ListRoster"),
+			Procedure:  QueryServiceListRosterProcedure,
+		}
+	})
+	queryServiceListLiveHostsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_query_proto.Services().ByName("QueryService").Methods().ByName("ListLiveHosts"),
+			Procedure:  QueryServiceListLiveHostsProcedure,
+		}
+	})
+	queryServiceListWorldKeysSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_query_proto.Services().ByName("QueryService").Methods().ByName("ListWorldKeys"),
+			Procedure:  QueryServiceListWorldKeysProcedure,
+		}
+	})
 )
 
 // QueryServiceClient is a client for the nexus.v1.QueryService service.
 type QueryServiceClient interface {
 	// LookUp finds characters by name or by key.
 	LookUp(context.Context, *LookUpRequest) (*Summaries, error)
+	// WalkCharacters gives a page of all living characters. Only the last page is short.
+	WalkCharacters(context.Context, *WalkCharactersRequest) (*Summaries, error)
+	ListOnline(context.Context, *ListOnlineRequest) (*OnlineCharacters, error)
+	FindGuild(context.Context, *FindGuildRequest) (*FoundGuild, error)
+	// ListRoster gives a page of a guild's members.
+	ListRoster(context.Context, *ListRosterRequest) (*Summaries, error)
+	// ListLiveHosts is for a login screen, so the scope `signon` may call it too.
+	ListLiveHosts(context.Context, *ListLiveHostsRequest) (*LiveHosts, error)
+	ListWorldKeys(context.Context, *ListWorldKeysRequest) (*WorldKeys, error)
 }
 
 // NewQueryServiceClient constructs a client for the nexus.v1.QueryService service. Multiple service
@@ -53,6 +117,15 @@ func NewQueryServiceClient(client *connect.Client) QueryServiceClient {
 type QueryServiceHandler interface {
 	// LookUp finds characters by name or by key.
 	LookUp(context.Context, *LookUpRequest) (*Summaries, error)
+	// WalkCharacters gives a page of all living characters. Only the last page is short.
+	WalkCharacters(context.Context, *WalkCharactersRequest) (*Summaries, error)
+	ListOnline(context.Context, *ListOnlineRequest) (*OnlineCharacters, error)
+	FindGuild(context.Context, *FindGuildRequest) (*FoundGuild, error)
+	// ListRoster gives a page of a guild's members.
+	ListRoster(context.Context, *ListRosterRequest) (*Summaries, error)
+	// ListLiveHosts is for a login screen, so the scope `signon` may call it too.
+	ListLiveHosts(context.Context, *ListLiveHostsRequest) (*LiveHosts, error)
+	ListWorldKeys(context.Context, *ListWorldKeysRequest) (*WorldKeys, error)
 }
 
 // RegisterQueryServiceHandler registers svc as the nexus.v1.QueryService implementation on server.
@@ -60,6 +133,12 @@ func RegisterQueryServiceHandler(server *connect.Server, svc QueryServiceHandler
 	adapter := queryServiceHandler{svc: svc}
 	server.Register(
 		connect.Method{Spec: queryServiceLookUpSpec(), Handler: adapter.lookUp},
+		connect.Method{Spec: queryServiceWalkCharactersSpec(), Handler: adapter.walkCharacters},
+		connect.Method{Spec: queryServiceListOnlineSpec(), Handler: adapter.listOnline},
+		connect.Method{Spec: queryServiceFindGuildSpec(), Handler: adapter.findGuild},
+		connect.Method{Spec: queryServiceListRosterSpec(), Handler: adapter.listRoster},
+		connect.Method{Spec: queryServiceListLiveHostsSpec(), Handler: adapter.listLiveHosts},
+		connect.Method{Spec: queryServiceListWorldKeysSpec(), Handler: adapter.listWorldKeys},
 	)
 }
 
@@ -68,6 +147,30 @@ type UnimplementedQueryServiceHandler struct{}
 
 func (UnimplementedQueryServiceHandler) LookUp(context.Context, *LookUpRequest) (*Summaries, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.LookUp is not implemented")
+}
+
+func (UnimplementedQueryServiceHandler) WalkCharacters(context.Context, *WalkCharactersRequest) (*Summaries, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.WalkCharacters is not implemented")
+}
+
+func (UnimplementedQueryServiceHandler) ListOnline(context.Context, *ListOnlineRequest) (*OnlineCharacters, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.ListOnline is not implemented")
+}
+
+func (UnimplementedQueryServiceHandler) FindGuild(context.Context, *FindGuildRequest) (*FoundGuild, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.FindGuild is not implemented")
+}
+
+func (UnimplementedQueryServiceHandler) ListRoster(context.Context, *ListRosterRequest) (*Summaries, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.ListRoster is not implemented")
+}
+
+func (UnimplementedQueryServiceHandler) ListLiveHosts(context.Context, *ListLiveHostsRequest) (*LiveHosts, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.ListLiveHosts is not implemented")
+}
+
+func (UnimplementedQueryServiceHandler) ListWorldKeys(context.Context, *ListWorldKeysRequest) (*WorldKeys, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.ListWorldKeys is not implemented")
 }
 
 type queryServiceClient struct {
@@ -82,6 +185,54 @@ func (c *queryServiceClient) LookUp(ctx context.Context, req *LookUpRequest) (*S
 	return &res, nil
 }
 
+func (c *queryServiceClient) WalkCharacters(ctx context.Context, req *WalkCharactersRequest) (*Summaries, error) {
+	var res Summaries
+	if err := c.client.CallUnary(ctx, queryServiceWalkCharactersSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *queryServiceClient) ListOnline(ctx context.Context, req *ListOnlineRequest) (*OnlineCharacters, error) {
+	var res OnlineCharacters
+	if err := c.client.CallUnary(ctx, queryServiceListOnlineSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *queryServiceClient) FindGuild(ctx context.Context, req *FindGuildRequest) (*FoundGuild, error) {
+	var res FoundGuild
+	if err := c.client.CallUnary(ctx, queryServiceFindGuildSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *queryServiceClient) ListRoster(ctx context.Context, req *ListRosterRequest) (*Summaries, error) {
+	var res Summaries
+	if err := c.client.CallUnary(ctx, queryServiceListRosterSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *queryServiceClient) ListLiveHosts(ctx context.Context, req *ListLiveHostsRequest) (*LiveHosts, error) {
+	var res LiveHosts
+	if err := c.client.CallUnary(ctx, queryServiceListLiveHostsSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *queryServiceClient) ListWorldKeys(ctx context.Context, req *ListWorldKeysRequest) (*WorldKeys, error) {
+	var res WorldKeys
+	if err := c.client.CallUnary(ctx, queryServiceListWorldKeysSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
 type queryServiceHandler struct{ svc QueryServiceHandler }
 
 func (h queryServiceHandler) lookUp(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
@@ -90,6 +241,78 @@ func (h queryServiceHandler) lookUp(ctx context.Context, _ connect.Spec, stream 
 		return err
 	}
 	res, err := h.svc.LookUp(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h queryServiceHandler) walkCharacters(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req WalkCharactersRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.WalkCharacters(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h queryServiceHandler) listOnline(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req ListOnlineRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListOnline(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h queryServiceHandler) findGuild(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req FindGuildRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.FindGuild(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h queryServiceHandler) listRoster(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req ListRosterRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListRoster(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h queryServiceHandler) listLiveHosts(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req ListLiveHostsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListLiveHosts(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h queryServiceHandler) listWorldKeys(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req ListWorldKeysRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListWorldKeys(ctx, &req)
 	if err != nil {
 		return err
 	}

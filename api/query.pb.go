@@ -9,6 +9,7 @@ package api
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -33,7 +34,9 @@ type Summary struct {
 	GuildName string                 `protobuf:"bytes,7,opt,name=guild_name,json=guildName,proto3" json:"guild_name,omitempty"`
 	GuildRank string                 `protobuf:"bytes,8,opt,name=guild_rank,json=guildRank,proto3" json:"guild_rank,omitempty"`
 	// The host that it is online on, or 0.
-	Host          int64 `protobuf:"varint,9,opt,name=host,proto3" json:"host,omitempty"`
+	Host int64 `protobuf:"varint,9,opt,name=host,proto3" json:"host,omitempty"`
+	// Now if it is online, and unset if it never was.
+	LastOnline    *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=last_online,json=lastOnline,proto3" json:"last_online,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -131,6 +134,686 @@ func (x *Summary) GetHost() int64 {
 	return 0
 }
 
+func (x *Summary) GetLastOnline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LastOnline
+	}
+	return nil
+}
+
+type WalkCharactersRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The last key of the page before.
+	After int64 `protobuf:"varint,1,opt,name=after,proto3" json:"after,omitempty"`
+	// 50 if unset, and at most 1,000.
+	Limit         int32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WalkCharactersRequest) Reset() {
+	*x = WalkCharactersRequest{}
+	mi := &file_nexus_v1_query_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WalkCharactersRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WalkCharactersRequest) ProtoMessage() {}
+
+func (x *WalkCharactersRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WalkCharactersRequest.ProtoReflect.Descriptor instead.
+func (*WalkCharactersRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *WalkCharactersRequest) GetAfter() int64 {
+	if x != nil {
+		return x.After
+	}
+	return 0
+}
+
+func (x *WalkCharactersRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListOnlineRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The last key of the page before.
+	After int64 `protobuf:"varint,1,opt,name=after,proto3" json:"after,omitempty"`
+	// 50 if unset, and at most 1,000.
+	Limit         int32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListOnlineRequest) Reset() {
+	*x = ListOnlineRequest{}
+	mi := &file_nexus_v1_query_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListOnlineRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListOnlineRequest) ProtoMessage() {}
+
+func (x *ListOnlineRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListOnlineRequest.ProtoReflect.Descriptor instead.
+func (*ListOnlineRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *ListOnlineRequest) GetAfter() int64 {
+	if x != nil {
+		return x.After
+	}
+	return 0
+}
+
+func (x *ListOnlineRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type OnlineCharacters struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the order of their keys.
+	Summaries []*Summary `protobuf:"bytes,1,rep,name=summaries,proto3" json:"summaries,omitempty"`
+	// Of all pages together.
+	Count         int32 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OnlineCharacters) Reset() {
+	*x = OnlineCharacters{}
+	mi := &file_nexus_v1_query_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OnlineCharacters) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OnlineCharacters) ProtoMessage() {}
+
+func (x *OnlineCharacters) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OnlineCharacters.ProtoReflect.Descriptor instead.
+func (*OnlineCharacters) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *OnlineCharacters) GetSummaries() []*Summary {
+	if x != nil {
+		return x.Summaries
+	}
+	return nil
+}
+
+func (x *OnlineCharacters) GetCount() int32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+type FindGuildRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Set one of the two.
+	Name          string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Key           int64  `protobuf:"varint,2,opt,name=key,proto3" json:"key,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindGuildRequest) Reset() {
+	*x = FindGuildRequest{}
+	mi := &file_nexus_v1_query_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindGuildRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindGuildRequest) ProtoMessage() {}
+
+func (x *FindGuildRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindGuildRequest.ProtoReflect.Descriptor instead.
+func (*FindGuildRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *FindGuildRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *FindGuildRequest) GetKey() int64 {
+	if x != nil {
+		return x.Key
+	}
+	return 0
+}
+
+type FoundGuild struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Key   int64                  `protobuf:"varint,1,opt,name=key,proto3" json:"key,omitempty"`
+	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// How many members it has, and how many of them are online.
+	Members       int32 `protobuf:"varint,3,opt,name=members,proto3" json:"members,omitempty"`
+	Online        int32 `protobuf:"varint,4,opt,name=online,proto3" json:"online,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FoundGuild) Reset() {
+	*x = FoundGuild{}
+	mi := &file_nexus_v1_query_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FoundGuild) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FoundGuild) ProtoMessage() {}
+
+func (x *FoundGuild) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FoundGuild.ProtoReflect.Descriptor instead.
+func (*FoundGuild) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *FoundGuild) GetKey() int64 {
+	if x != nil {
+		return x.Key
+	}
+	return 0
+}
+
+func (x *FoundGuild) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *FoundGuild) GetMembers() int32 {
+	if x != nil {
+		return x.Members
+	}
+	return 0
+}
+
+func (x *FoundGuild) GetOnline() int32 {
+	if x != nil {
+		return x.Online
+	}
+	return 0
+}
+
+type ListRosterRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Guild int64                  `protobuf:"varint,1,opt,name=guild,proto3" json:"guild,omitempty"`
+	// The last key of the page before.
+	After int64 `protobuf:"varint,2,opt,name=after,proto3" json:"after,omitempty"`
+	// 50 if unset, and at most 1,000.
+	Limit         int32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRosterRequest) Reset() {
+	*x = ListRosterRequest{}
+	mi := &file_nexus_v1_query_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRosterRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRosterRequest) ProtoMessage() {}
+
+func (x *ListRosterRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRosterRequest.ProtoReflect.Descriptor instead.
+func (*ListRosterRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ListRosterRequest) GetGuild() int64 {
+	if x != nil {
+		return x.Guild
+	}
+	return 0
+}
+
+func (x *ListRosterRequest) GetAfter() int64 {
+	if x != nil {
+		return x.After
+	}
+	return 0
+}
+
+func (x *ListRosterRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListLiveHostsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The last host of the page before.
+	After int64 `protobuf:"varint,1,opt,name=after,proto3" json:"after,omitempty"`
+	// 50 if unset, and at most 1,000.
+	Limit         int32 `protobuf:"varint,2,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListLiveHostsRequest) Reset() {
+	*x = ListLiveHostsRequest{}
+	mi := &file_nexus_v1_query_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListLiveHostsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListLiveHostsRequest) ProtoMessage() {}
+
+func (x *ListLiveHostsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListLiveHostsRequest.ProtoReflect.Descriptor instead.
+func (*ListLiveHostsRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ListLiveHostsRequest) GetAfter() int64 {
+	if x != nil {
+		return x.After
+	}
+	return 0
+}
+
+func (x *ListLiveHostsRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type LiveHost struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Host    int64                  `protobuf:"varint,1,opt,name=host,proto3" json:"host,omitempty"`
+	Name    string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	Address string                 `protobuf:"bytes,3,opt,name=address,proto3" json:"address,omitempty"`
+	// As of its last pulse.
+	Population    int32 `protobuf:"varint,4,opt,name=population,proto3" json:"population,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LiveHost) Reset() {
+	*x = LiveHost{}
+	mi := &file_nexus_v1_query_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LiveHost) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LiveHost) ProtoMessage() {}
+
+func (x *LiveHost) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LiveHost.ProtoReflect.Descriptor instead.
+func (*LiveHost) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *LiveHost) GetHost() int64 {
+	if x != nil {
+		return x.Host
+	}
+	return 0
+}
+
+func (x *LiveHost) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *LiveHost) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
+func (x *LiveHost) GetPopulation() int32 {
+	if x != nil {
+		return x.Population
+	}
+	return 0
+}
+
+type LiveHosts struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the order of their ids.
+	Hosts         []*LiveHost `protobuf:"bytes,1,rep,name=hosts,proto3" json:"hosts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LiveHosts) Reset() {
+	*x = LiveHosts{}
+	mi := &file_nexus_v1_query_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LiveHosts) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LiveHosts) ProtoMessage() {}
+
+func (x *LiveHosts) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LiveHosts.ProtoReflect.Descriptor instead.
+func (*LiveHosts) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *LiveHosts) GetHosts() []*LiveHost {
+	if x != nil {
+		return x.Hosts
+	}
+	return nil
+}
+
+type ListWorldKeysRequest struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Prefix string                 `protobuf:"bytes,1,opt,name=prefix,proto3" json:"prefix,omitempty"`
+	// The last name of the page before.
+	After string `protobuf:"bytes,2,opt,name=after,proto3" json:"after,omitempty"`
+	// 50 if unset, and at most 1,000.
+	Limit         int32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListWorldKeysRequest) Reset() {
+	*x = ListWorldKeysRequest{}
+	mi := &file_nexus_v1_query_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListWorldKeysRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListWorldKeysRequest) ProtoMessage() {}
+
+func (x *ListWorldKeysRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListWorldKeysRequest.ProtoReflect.Descriptor instead.
+func (*ListWorldKeysRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ListWorldKeysRequest) GetPrefix() string {
+	if x != nil {
+		return x.Prefix
+	}
+	return ""
+}
+
+func (x *ListWorldKeysRequest) GetAfter() string {
+	if x != nil {
+		return x.After
+	}
+	return ""
+}
+
+func (x *ListWorldKeysRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type NamedKey struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Key           int64                  `protobuf:"varint,1,opt,name=key,proto3" json:"key,omitempty"`
+	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NamedKey) Reset() {
+	*x = NamedKey{}
+	mi := &file_nexus_v1_query_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NamedKey) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NamedKey) ProtoMessage() {}
+
+func (x *NamedKey) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NamedKey.ProtoReflect.Descriptor instead.
+func (*NamedKey) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *NamedKey) GetKey() int64 {
+	if x != nil {
+		return x.Key
+	}
+	return 0
+}
+
+func (x *NamedKey) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+type WorldKeys struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// In the byte order of their names.
+	Worlds        []*NamedKey `protobuf:"bytes,1,rep,name=worlds,proto3" json:"worlds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WorldKeys) Reset() {
+	*x = WorldKeys{}
+	mi := &file_nexus_v1_query_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WorldKeys) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WorldKeys) ProtoMessage() {}
+
+func (x *WorldKeys) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WorldKeys.ProtoReflect.Descriptor instead.
+func (*WorldKeys) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *WorldKeys) GetWorlds() []*NamedKey {
+	if x != nil {
+		return x.Worlds
+	}
+	return nil
+}
+
 type LookUpRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Names         []string               `protobuf:"bytes,1,rep,name=names,proto3" json:"names,omitempty"`
@@ -141,7 +824,7 @@ type LookUpRequest struct {
 
 func (x *LookUpRequest) Reset() {
 	*x = LookUpRequest{}
-	mi := &file_nexus_v1_query_proto_msgTypes[1]
+	mi := &file_nexus_v1_query_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -153,7 +836,7 @@ func (x *LookUpRequest) String() string {
 func (*LookUpRequest) ProtoMessage() {}
 
 func (x *LookUpRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[1]
+	mi := &file_nexus_v1_query_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -166,7 +849,7 @@ func (x *LookUpRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LookUpRequest.ProtoReflect.Descriptor instead.
 func (*LookUpRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{1}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *LookUpRequest) GetNames() []string {
@@ -185,7 +868,7 @@ func (x *LookUpRequest) GetKeys() []int64 {
 
 type Summaries struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// In the order asked, names first. One that is not found is left out.
+	// A page is in the order of its keys. A look-up is in the order asked, names first, without those that are not found.
 	Summaries     []*Summary `protobuf:"bytes,1,rep,name=summaries,proto3" json:"summaries,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -193,7 +876,7 @@ type Summaries struct {
 
 func (x *Summaries) Reset() {
 	*x = Summaries{}
-	mi := &file_nexus_v1_query_proto_msgTypes[2]
+	mi := &file_nexus_v1_query_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -205,7 +888,7 @@ func (x *Summaries) String() string {
 func (*Summaries) ProtoMessage() {}
 
 func (x *Summaries) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[2]
+	mi := &file_nexus_v1_query_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -218,7 +901,7 @@ func (x *Summaries) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Summaries.ProtoReflect.Descriptor instead.
 func (*Summaries) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{2}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Summaries) GetSummaries() []*Summary {
@@ -232,7 +915,7 @@ var File_nexus_v1_query_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_query_proto_rawDesc = "" +
 	"\n" +
-	"\x14nexus/v1/query.proto\x12\bnexus.v1\"\xd7\x01\n" +
+	"\x14nexus/v1/query.proto\x12\bnexus.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x94\x02\n" +
 	"\aSummary\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -244,14 +927,68 @@ const file_nexus_v1_query_proto_rawDesc = "" +
 	"guild_name\x18\a \x01(\tR\tguildName\x12\x1d\n" +
 	"\n" +
 	"guild_rank\x18\b \x01(\tR\tguildRank\x12\x12\n" +
-	"\x04host\x18\t \x01(\x03R\x04host\"9\n" +
+	"\x04host\x18\t \x01(\x03R\x04host\x12;\n" +
+	"\vlast_online\x18\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"lastOnline\"C\n" +
+	"\x15WalkCharactersRequest\x12\x14\n" +
+	"\x05after\x18\x01 \x01(\x03R\x05after\x12\x14\n" +
+	"\x05limit\x18\x02 \x01(\x05R\x05limit\"?\n" +
+	"\x11ListOnlineRequest\x12\x14\n" +
+	"\x05after\x18\x01 \x01(\x03R\x05after\x12\x14\n" +
+	"\x05limit\x18\x02 \x01(\x05R\x05limit\"Y\n" +
+	"\x10OnlineCharacters\x12/\n" +
+	"\tsummaries\x18\x01 \x03(\v2\x11.nexus.v1.SummaryR\tsummaries\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x05R\x05count\"8\n" +
+	"\x10FindGuildRequest\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
+	"\x03key\x18\x02 \x01(\x03R\x03key\"d\n" +
+	"\n" +
+	"FoundGuild\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
+	"\amembers\x18\x03 \x01(\x05R\amembers\x12\x16\n" +
+	"\x06online\x18\x04 \x01(\x05R\x06online\"U\n" +
+	"\x11ListRosterRequest\x12\x14\n" +
+	"\x05guild\x18\x01 \x01(\x03R\x05guild\x12\x14\n" +
+	"\x05after\x18\x02 \x01(\x03R\x05after\x12\x14\n" +
+	"\x05limit\x18\x03 \x01(\x05R\x05limit\"B\n" +
+	"\x14ListLiveHostsRequest\x12\x14\n" +
+	"\x05after\x18\x01 \x01(\x03R\x05after\x12\x14\n" +
+	"\x05limit\x18\x02 \x01(\x05R\x05limit\"l\n" +
+	"\bLiveHost\x12\x12\n" +
+	"\x04host\x18\x01 \x01(\x03R\x04host\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
+	"\aaddress\x18\x03 \x01(\tR\aaddress\x12\x1e\n" +
+	"\n" +
+	"population\x18\x04 \x01(\x05R\n" +
+	"population\"5\n" +
+	"\tLiveHosts\x12(\n" +
+	"\x05hosts\x18\x01 \x03(\v2\x12.nexus.v1.LiveHostR\x05hosts\"Z\n" +
+	"\x14ListWorldKeysRequest\x12\x16\n" +
+	"\x06prefix\x18\x01 \x01(\tR\x06prefix\x12\x14\n" +
+	"\x05after\x18\x02 \x01(\tR\x05after\x12\x14\n" +
+	"\x05limit\x18\x03 \x01(\x05R\x05limit\"0\n" +
+	"\bNamedKey\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\"7\n" +
+	"\tWorldKeys\x12*\n" +
+	"\x06worlds\x18\x01 \x03(\v2\x12.nexus.v1.NamedKeyR\x06worlds\"9\n" +
 	"\rLookUpRequest\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\tR\x05names\x12\x12\n" +
 	"\x04keys\x18\x02 \x03(\x03R\x04keys\"<\n" +
 	"\tSummaries\x12/\n" +
-	"\tsummaries\x18\x01 \x03(\v2\x11.nexus.v1.SummaryR\tsummaries2F\n" +
+	"\tsummaries\x18\x01 \x03(\v2\x11.nexus.v1.SummaryR\tsummaries2\xe0\x03\n" +
 	"\fQueryService\x126\n" +
-	"\x06LookUp\x12\x17.nexus.v1.LookUpRequest\x1a\x13.nexus.v1.SummariesB$Z\"github.com/nexus/nexus/apib\x06proto3"
+	"\x06LookUp\x12\x17.nexus.v1.LookUpRequest\x1a\x13.nexus.v1.Summaries\x12F\n" +
+	"\x0eWalkCharacters\x12\x1f.nexus.v1.WalkCharactersRequest\x1a\x13.nexus.v1.Summaries\x12E\n" +
+	"\n" +
+	"ListOnline\x12\x1b.nexus.v1.ListOnlineRequest\x1a\x1a.nexus.v1.OnlineCharacters\x12=\n" +
+	"\tFindGuild\x12\x1a.nexus.v1.FindGuildRequest\x1a\x14.nexus.v1.FoundGuild\x12>\n" +
+	"\n" +
+	"ListRoster\x12\x1b.nexus.v1.ListRosterRequest\x1a\x13.nexus.v1.Summaries\x12D\n" +
+	"\rListLiveHosts\x12\x1e.nexus.v1.ListLiveHostsRequest\x1a\x13.nexus.v1.LiveHosts\x12D\n" +
+	"\rListWorldKeys\x12\x1e.nexus.v1.ListWorldKeysRequest\x1a\x13.nexus.v1.WorldKeysB$Z\"github.com/nexus/nexus/apib\x06proto3"
 
 var (
 	file_nexus_v1_query_proto_rawDescOnce sync.Once
@@ -265,21 +1002,50 @@ func file_nexus_v1_query_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_query_proto_rawDescData
 }
 
-var file_nexus_v1_query_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_nexus_v1_query_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_nexus_v1_query_proto_goTypes = []any{
-	(*Summary)(nil),       // 0: nexus.v1.Summary
-	(*LookUpRequest)(nil), // 1: nexus.v1.LookUpRequest
-	(*Summaries)(nil),     // 2: nexus.v1.Summaries
+	(*Summary)(nil),               // 0: nexus.v1.Summary
+	(*WalkCharactersRequest)(nil), // 1: nexus.v1.WalkCharactersRequest
+	(*ListOnlineRequest)(nil),     // 2: nexus.v1.ListOnlineRequest
+	(*OnlineCharacters)(nil),      // 3: nexus.v1.OnlineCharacters
+	(*FindGuildRequest)(nil),      // 4: nexus.v1.FindGuildRequest
+	(*FoundGuild)(nil),            // 5: nexus.v1.FoundGuild
+	(*ListRosterRequest)(nil),     // 6: nexus.v1.ListRosterRequest
+	(*ListLiveHostsRequest)(nil),  // 7: nexus.v1.ListLiveHostsRequest
+	(*LiveHost)(nil),              // 8: nexus.v1.LiveHost
+	(*LiveHosts)(nil),             // 9: nexus.v1.LiveHosts
+	(*ListWorldKeysRequest)(nil),  // 10: nexus.v1.ListWorldKeysRequest
+	(*NamedKey)(nil),              // 11: nexus.v1.NamedKey
+	(*WorldKeys)(nil),             // 12: nexus.v1.WorldKeys
+	(*LookUpRequest)(nil),         // 13: nexus.v1.LookUpRequest
+	(*Summaries)(nil),             // 14: nexus.v1.Summaries
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
 }
 var file_nexus_v1_query_proto_depIdxs = []int32{
-	0, // 0: nexus.v1.Summaries.summaries:type_name -> nexus.v1.Summary
-	1, // 1: nexus.v1.QueryService.LookUp:input_type -> nexus.v1.LookUpRequest
-	2, // 2: nexus.v1.QueryService.LookUp:output_type -> nexus.v1.Summaries
-	2, // [2:3] is the sub-list for method output_type
-	1, // [1:2] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	15, // 0: nexus.v1.Summary.last_online:type_name -> google.protobuf.Timestamp
+	0,  // 1: nexus.v1.OnlineCharacters.summaries:type_name -> nexus.v1.Summary
+	8,  // 2: nexus.v1.LiveHosts.hosts:type_name -> nexus.v1.LiveHost
+	11, // 3: nexus.v1.WorldKeys.worlds:type_name -> nexus.v1.NamedKey
+	0,  // 4: nexus.v1.Summaries.summaries:type_name -> nexus.v1.Summary
+	13, // 5: nexus.v1.QueryService.LookUp:input_type -> nexus.v1.LookUpRequest
+	1,  // 6: nexus.v1.QueryService.WalkCharacters:input_type -> nexus.v1.WalkCharactersRequest
+	2,  // 7: nexus.v1.QueryService.ListOnline:input_type -> nexus.v1.ListOnlineRequest
+	4,  // 8: nexus.v1.QueryService.FindGuild:input_type -> nexus.v1.FindGuildRequest
+	6,  // 9: nexus.v1.QueryService.ListRoster:input_type -> nexus.v1.ListRosterRequest
+	7,  // 10: nexus.v1.QueryService.ListLiveHosts:input_type -> nexus.v1.ListLiveHostsRequest
+	10, // 11: nexus.v1.QueryService.ListWorldKeys:input_type -> nexus.v1.ListWorldKeysRequest
+	14, // 12: nexus.v1.QueryService.LookUp:output_type -> nexus.v1.Summaries
+	14, // 13: nexus.v1.QueryService.WalkCharacters:output_type -> nexus.v1.Summaries
+	3,  // 14: nexus.v1.QueryService.ListOnline:output_type -> nexus.v1.OnlineCharacters
+	5,  // 15: nexus.v1.QueryService.FindGuild:output_type -> nexus.v1.FoundGuild
+	14, // 16: nexus.v1.QueryService.ListRoster:output_type -> nexus.v1.Summaries
+	9,  // 17: nexus.v1.QueryService.ListLiveHosts:output_type -> nexus.v1.LiveHosts
+	12, // 18: nexus.v1.QueryService.ListWorldKeys:output_type -> nexus.v1.WorldKeys
+	12, // [12:19] is the sub-list for method output_type
+	5,  // [5:12] is the sub-list for method input_type
+	5,  // [5:5] is the sub-list for extension type_name
+	5,  // [5:5] is the sub-list for extension extendee
+	0,  // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_query_proto_init() }
@@ -293,7 +1059,7 @@ func file_nexus_v1_query_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_query_proto_rawDesc), len(file_nexus_v1_query_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

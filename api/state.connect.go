@@ -47,6 +47,8 @@ const (
 	// StateServiceListCharactersProcedure is the procedure name of the StateService's ListCharacters
 	// RPC.
 	StateServiceListCharactersProcedure = "/nexus.v1.StateService/ListCharacters"
+	// StateServiceDeleteWorldProcedure is the procedure name of the StateService's DeleteWorld RPC.
+	StateServiceDeleteWorldProcedure = "/nexus.v1.StateService/DeleteWorld"
 	// StateServiceCreateGuildProcedure is the procedure name of the StateService's CreateGuild RPC.
 	StateServiceCreateGuildProcedure = "/nexus.v1.StateService/CreateGuild"
 	// StateServiceJoinGuildProcedure is the procedure name of the StateService's JoinGuild RPC.
@@ -142,6 +144,13 @@ var (
 			Procedure:  StateServiceListCharactersProcedure,
 		}
 	})
+	stateServiceDeleteWorldSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_state_proto.Services().ByName("StateService").Methods().ByName("DeleteWorld"),
+			Procedure:  StateServiceDeleteWorldProcedure,
+		}
+	})
 	stateServiceCreateGuildSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -234,6 +243,7 @@ type StateServiceClient interface {
 	RenameCharacter(context.Context, *RenameCharacterRequest) (*Answer, error)
 	DeleteCharacter(context.Context, *DeleteCharacterRequest) (*Answer, error)
 	ListCharacters(context.Context, *ListCharactersRequest) (*Answer, error)
+	DeleteWorld(context.Context, *DeleteWorldRequest) (*Answer, error)
 	CreateGuild(context.Context, *CreateGuildRequest) (*Answer, error)
 	JoinGuild(context.Context, *JoinGuildRequest) (*Answer, error)
 	SetRank(context.Context, *SetRankRequest) (*Answer, error)
@@ -268,6 +278,7 @@ type StateServiceHandler interface {
 	RenameCharacter(context.Context, *RenameCharacterRequest) (*Answer, error)
 	DeleteCharacter(context.Context, *DeleteCharacterRequest) (*Answer, error)
 	ListCharacters(context.Context, *ListCharactersRequest) (*Answer, error)
+	DeleteWorld(context.Context, *DeleteWorldRequest) (*Answer, error)
 	CreateGuild(context.Context, *CreateGuildRequest) (*Answer, error)
 	JoinGuild(context.Context, *JoinGuildRequest) (*Answer, error)
 	SetRank(context.Context, *SetRankRequest) (*Answer, error)
@@ -297,6 +308,7 @@ func RegisterStateServiceHandler(server *connect.Server, svc StateServiceHandler
 		connect.Method{Spec: stateServiceRenameCharacterSpec(), Handler: adapter.renameCharacter},
 		connect.Method{Spec: stateServiceDeleteCharacterSpec(), Handler: adapter.deleteCharacter},
 		connect.Method{Spec: stateServiceListCharactersSpec(), Handler: adapter.listCharacters},
+		connect.Method{Spec: stateServiceDeleteWorldSpec(), Handler: adapter.deleteWorld},
 		connect.Method{Spec: stateServiceCreateGuildSpec(), Handler: adapter.createGuild},
 		connect.Method{Spec: stateServiceJoinGuildSpec(), Handler: adapter.joinGuild},
 		connect.Method{Spec: stateServiceSetRankSpec(), Handler: adapter.setRank},
@@ -352,6 +364,10 @@ func (UnimplementedStateServiceHandler) DeleteCharacter(context.Context, *Delete
 
 func (UnimplementedStateServiceHandler) ListCharacters(context.Context, *ListCharactersRequest) (*Answer, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.StateService.ListCharacters is not implemented")
+}
+
+func (UnimplementedStateServiceHandler) DeleteWorld(context.Context, *DeleteWorldRequest) (*Answer, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.StateService.DeleteWorld is not implemented")
 }
 
 func (UnimplementedStateServiceHandler) CreateGuild(context.Context, *CreateGuildRequest) (*Answer, error) {
@@ -477,6 +493,14 @@ func (c *stateServiceClient) DeleteCharacter(ctx context.Context, req *DeleteCha
 func (c *stateServiceClient) ListCharacters(ctx context.Context, req *ListCharactersRequest) (*Answer, error) {
 	var res Answer
 	if err := c.client.CallUnary(ctx, stateServiceListCharactersSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *stateServiceClient) DeleteWorld(ctx context.Context, req *DeleteWorldRequest) (*Answer, error) {
+	var res Answer
+	if err := c.client.CallUnary(ctx, stateServiceDeleteWorldSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -686,6 +710,18 @@ func (h stateServiceHandler) listCharacters(ctx context.Context, _ connect.Spec,
 		return err
 	}
 	res, err := h.svc.ListCharacters(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h stateServiceHandler) deleteWorld(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req DeleteWorldRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.DeleteWorld(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -197,6 +197,7 @@ type Request struct {
 	//	*Request_RenameCharacter
 	//	*Request_DeleteCharacter
 	//	*Request_ListCharacters
+	//	*Request_DeleteWorld
 	//	*Request_CreateGuild
 	//	*Request_JoinGuild
 	//	*Request_SetRank
@@ -337,6 +338,15 @@ func (x *Request) GetListCharacters() *ListCharactersRequest {
 	return nil
 }
 
+func (x *Request) GetDeleteWorld() *DeleteWorldRequest {
+	if x != nil {
+		if x, ok := x.Request.(*Request_DeleteWorld); ok {
+			return x.DeleteWorld
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetCreateGuild() *CreateGuildRequest {
 	if x != nil {
 		if x, ok := x.Request.(*Request_CreateGuild); ok {
@@ -467,6 +477,10 @@ type Request_ListCharacters struct {
 	ListCharacters *ListCharactersRequest `protobuf:"bytes,10,opt,name=list_characters,json=listCharacters,proto3,oneof"`
 }
 
+type Request_DeleteWorld struct {
+	DeleteWorld *DeleteWorldRequest `protobuf:"bytes,24,opt,name=delete_world,json=deleteWorld,proto3,oneof"`
+}
+
 type Request_CreateGuild struct {
 	CreateGuild *CreateGuildRequest `protobuf:"bytes,11,opt,name=create_guild,json=createGuild,proto3,oneof"`
 }
@@ -524,6 +538,8 @@ func (*Request_RenameCharacter) isRequest_Request() {}
 func (*Request_DeleteCharacter) isRequest_Request() {}
 
 func (*Request_ListCharacters) isRequest_Request() {}
+
+func (*Request_DeleteWorld) isRequest_Request() {}
 
 func (*Request_CreateGuild) isRequest_Request() {}
 
@@ -828,8 +844,11 @@ func (x *SaveRequest) GetNoGoods() bool {
 
 // A LoadRequest reads any key without claiming it.
 type LoadRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Key           int64                  `protobuf:"varint,1,opt,name=key,proto3" json:"key,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Set one of key and world.
+	Key int64 `protobuf:"varint,1,opt,name=key,proto3" json:"key,omitempty"`
+	// A world key's name.
+	World         string `protobuf:"bytes,2,opt,name=world,proto3" json:"world,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -871,6 +890,13 @@ func (x *LoadRequest) GetKey() int64 {
 	return 0
 }
 
+func (x *LoadRequest) GetWorld() string {
+	if x != nil {
+		return x.World
+	}
+	return ""
+}
+
 // A ClaimRequest makes a host the only writer of a character, plot, guild or world key, and loads it.
 type ClaimRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -879,7 +905,9 @@ type ClaimRequest struct {
 	// Set one of key and world.
 	Key int64 `protobuf:"varint,3,opt,name=key,proto3" json:"key,omitempty"`
 	// A world key's name. Its first claim creates it.
-	World         string `protobuf:"bytes,4,opt,name=world,proto3" json:"world,omitempty"`
+	World string `protobuf:"bytes,4,opt,name=world,proto3" json:"world,omitempty"`
+	// Claims an offline character without logging it in, even if its account is barred or has another one online.
+	ForEdit       bool `protobuf:"varint,5,opt,name=for_edit,json=forEdit,proto3" json:"for_edit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -940,6 +968,13 @@ func (x *ClaimRequest) GetWorld() string {
 		return x.World
 	}
 	return ""
+}
+
+func (x *ClaimRequest) GetForEdit() bool {
+	if x != nil {
+		return x.ForEdit
+	}
+	return false
 }
 
 // A ReleaseRequest is a last save and the end of the claim, together.
@@ -1381,8 +1416,13 @@ func (x *DeleteCharacterRequest) GetCharacter() int64 {
 
 // A ListCharactersRequest gives what a selection screen needs: each character's state without its maps.
 type ListCharactersRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Account       int64                  `protobuf:"varint,1,opt,name=account,proto3" json:"account,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Account int64                  `protobuf:"varint,1,opt,name=account,proto3" json:"account,omitempty"`
+	// Adds the items that are in no container, and whose slot is one of these or has this prefix.
+	Slots      []string `protobuf:"bytes,2,rep,name=slots,proto3" json:"slots,omitempty"`
+	SlotPrefix string   `protobuf:"bytes,3,opt,name=slot_prefix,json=slotPrefix,proto3" json:"slot_prefix,omitempty"`
+	// Adds the components with these names.
+	Components    []string `protobuf:"bytes,4,rep,name=components,proto3" json:"components,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1424,6 +1464,80 @@ func (x *ListCharactersRequest) GetAccount() int64 {
 	return 0
 }
 
+func (x *ListCharactersRequest) GetSlots() []string {
+	if x != nil {
+		return x.Slots
+	}
+	return nil
+}
+
+func (x *ListCharactersRequest) GetSlotPrefix() string {
+	if x != nil {
+		return x.SlotPrefix
+	}
+	return ""
+}
+
+func (x *ListCharactersRequest) GetComponents() []string {
+	if x != nil {
+		return x.Components
+	}
+	return nil
+}
+
+// A DeleteWorldRequest ends a world key that nobody has claimed. The ledger shows its items and currencies as burnt.
+type DeleteWorldRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Operation     string                 `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
+	World         string                 `protobuf:"bytes,2,opt,name=world,proto3" json:"world,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteWorldRequest) Reset() {
+	*x = DeleteWorldRequest{}
+	mi := &file_nexus_v1_state_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteWorldRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteWorldRequest) ProtoMessage() {}
+
+func (x *DeleteWorldRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_state_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteWorldRequest.ProtoReflect.Descriptor instead.
+func (*DeleteWorldRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *DeleteWorldRequest) GetOperation() string {
+	if x != nil {
+		return x.Operation
+	}
+	return ""
+}
+
+func (x *DeleteWorldRequest) GetWorld() string {
+	if x != nil {
+		return x.World
+	}
+	return ""
+}
+
 type CreateGuildRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Operation     string                 `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
@@ -1436,7 +1550,7 @@ type CreateGuildRequest struct {
 
 func (x *CreateGuildRequest) Reset() {
 	*x = CreateGuildRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[15]
+	mi := &file_nexus_v1_state_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1448,7 +1562,7 @@ func (x *CreateGuildRequest) String() string {
 func (*CreateGuildRequest) ProtoMessage() {}
 
 func (x *CreateGuildRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[15]
+	mi := &file_nexus_v1_state_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1461,7 +1575,7 @@ func (x *CreateGuildRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateGuildRequest.ProtoReflect.Descriptor instead.
 func (*CreateGuildRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{15}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CreateGuildRequest) GetOperation() string {
@@ -1504,7 +1618,7 @@ type JoinGuildRequest struct {
 
 func (x *JoinGuildRequest) Reset() {
 	*x = JoinGuildRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[16]
+	mi := &file_nexus_v1_state_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1516,7 +1630,7 @@ func (x *JoinGuildRequest) String() string {
 func (*JoinGuildRequest) ProtoMessage() {}
 
 func (x *JoinGuildRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[16]
+	mi := &file_nexus_v1_state_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1529,7 +1643,7 @@ func (x *JoinGuildRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JoinGuildRequest.ProtoReflect.Descriptor instead.
 func (*JoinGuildRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{16}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *JoinGuildRequest) GetOperation() string {
@@ -1572,7 +1686,7 @@ type SetRankRequest struct {
 
 func (x *SetRankRequest) Reset() {
 	*x = SetRankRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[17]
+	mi := &file_nexus_v1_state_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1584,7 +1698,7 @@ func (x *SetRankRequest) String() string {
 func (*SetRankRequest) ProtoMessage() {}
 
 func (x *SetRankRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[17]
+	mi := &file_nexus_v1_state_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1597,7 +1711,7 @@ func (x *SetRankRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetRankRequest.ProtoReflect.Descriptor instead.
 func (*SetRankRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{17}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SetRankRequest) GetOperation() string {
@@ -1640,7 +1754,7 @@ type LeaveGuildRequest struct {
 
 func (x *LeaveGuildRequest) Reset() {
 	*x = LeaveGuildRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[18]
+	mi := &file_nexus_v1_state_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1652,7 +1766,7 @@ func (x *LeaveGuildRequest) String() string {
 func (*LeaveGuildRequest) ProtoMessage() {}
 
 func (x *LeaveGuildRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[18]
+	mi := &file_nexus_v1_state_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1665,7 +1779,7 @@ func (x *LeaveGuildRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LeaveGuildRequest.ProtoReflect.Descriptor instead.
 func (*LeaveGuildRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{18}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *LeaveGuildRequest) GetOperation() string {
@@ -1701,7 +1815,7 @@ type DisbandGuildRequest struct {
 
 func (x *DisbandGuildRequest) Reset() {
 	*x = DisbandGuildRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[19]
+	mi := &file_nexus_v1_state_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1713,7 +1827,7 @@ func (x *DisbandGuildRequest) String() string {
 func (*DisbandGuildRequest) ProtoMessage() {}
 
 func (x *DisbandGuildRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[19]
+	mi := &file_nexus_v1_state_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1726,7 +1840,7 @@ func (x *DisbandGuildRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DisbandGuildRequest.ProtoReflect.Descriptor instead.
 func (*DisbandGuildRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{19}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *DisbandGuildRequest) GetOperation() string {
@@ -1762,7 +1876,7 @@ type CreatePlotRequest struct {
 
 func (x *CreatePlotRequest) Reset() {
 	*x = CreatePlotRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[20]
+	mi := &file_nexus_v1_state_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1774,7 +1888,7 @@ func (x *CreatePlotRequest) String() string {
 func (*CreatePlotRequest) ProtoMessage() {}
 
 func (x *CreatePlotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[20]
+	mi := &file_nexus_v1_state_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1787,7 +1901,7 @@ func (x *CreatePlotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreatePlotRequest.ProtoReflect.Descriptor instead.
 func (*CreatePlotRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{20}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CreatePlotRequest) GetOperation() string {
@@ -1824,7 +1938,7 @@ type GivePlotRequest struct {
 
 func (x *GivePlotRequest) Reset() {
 	*x = GivePlotRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[21]
+	mi := &file_nexus_v1_state_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1836,7 +1950,7 @@ func (x *GivePlotRequest) String() string {
 func (*GivePlotRequest) ProtoMessage() {}
 
 func (x *GivePlotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[21]
+	mi := &file_nexus_v1_state_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1849,7 +1963,7 @@ func (x *GivePlotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GivePlotRequest.ProtoReflect.Descriptor instead.
 func (*GivePlotRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{21}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *GivePlotRequest) GetOperation() string {
@@ -1891,7 +2005,7 @@ type DeletePlotRequest struct {
 
 func (x *DeletePlotRequest) Reset() {
 	*x = DeletePlotRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[22]
+	mi := &file_nexus_v1_state_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1903,7 +2017,7 @@ func (x *DeletePlotRequest) String() string {
 func (*DeletePlotRequest) ProtoMessage() {}
 
 func (x *DeletePlotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[22]
+	mi := &file_nexus_v1_state_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1916,7 +2030,7 @@ func (x *DeletePlotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeletePlotRequest.ProtoReflect.Descriptor instead.
 func (*DeletePlotRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{22}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *DeletePlotRequest) GetOperation() string {
@@ -1948,7 +2062,7 @@ type ListPlotsRequest struct {
 
 func (x *ListPlotsRequest) Reset() {
 	*x = ListPlotsRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[23]
+	mi := &file_nexus_v1_state_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1960,7 +2074,7 @@ func (x *ListPlotsRequest) String() string {
 func (*ListPlotsRequest) ProtoMessage() {}
 
 func (x *ListPlotsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[23]
+	mi := &file_nexus_v1_state_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1973,7 +2087,7 @@ func (x *ListPlotsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPlotsRequest.ProtoReflect.Descriptor instead.
 func (*ListPlotsRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{23}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ListPlotsRequest) GetOwner() int64 {
@@ -2022,7 +2136,7 @@ type ListParcelsRequest struct {
 
 func (x *ListParcelsRequest) Reset() {
 	*x = ListParcelsRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[24]
+	mi := &file_nexus_v1_state_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2034,7 +2148,7 @@ func (x *ListParcelsRequest) String() string {
 func (*ListParcelsRequest) ProtoMessage() {}
 
 func (x *ListParcelsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[24]
+	mi := &file_nexus_v1_state_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2047,7 +2161,7 @@ func (x *ListParcelsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListParcelsRequest.ProtoReflect.Descriptor instead.
 func (*ListParcelsRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{24}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ListParcelsRequest) GetRecipient() int64 {
@@ -2101,7 +2215,8 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x06cursor\x18\x01 \x01(\fR\x06cursor\x12*\n" +
 	"\aunsaved\x18\x02 \x03(\v2\x10.nexus.v1.AnswerR\aunsaved\x12*\n" +
 	"\aanswers\x18\x03 \x03(\v2\x10.nexus.v1.AnswerR\aanswers\x12#\n" +
-	"\x03ids\x18\x04 \x01(\v2\x11.nexus.v1.IdBlockR\x03ids\"\xe3\t\n" +
+	"\x03ids\x18\x04 \x01(\v2\x11.nexus.v1.IdBlockR\x03ids\"\xa6\n" +
+	"\n" +
 	"\aRequest\x12\x16\n" +
 	"\x06ticket\x18\x01 \x01(\x04R\x06ticket\x12+\n" +
 	"\x04save\x18\x02 \x01(\v2\x15.nexus.v1.SaveRequestH\x00R\x04save\x12+\n" +
@@ -2114,6 +2229,7 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x10delete_character\x18\t \x01(\v2 .nexus.v1.DeleteCharacterRequestH\x00R\x0fdeleteCharacter\x12J\n" +
 	"\x0flist_characters\x18\n" +
 	" \x01(\v2\x1f.nexus.v1.ListCharactersRequestH\x00R\x0elistCharacters\x12A\n" +
+	"\fdelete_world\x18\x18 \x01(\v2\x1c.nexus.v1.DeleteWorldRequestH\x00R\vdeleteWorld\x12A\n" +
 	"\fcreate_guild\x18\v \x01(\v2\x1c.nexus.v1.CreateGuildRequestH\x00R\vcreateGuild\x12;\n" +
 	"\n" +
 	"join_guild\x18\f \x01(\v2\x1a.nexus.v1.JoinGuildRequestH\x00R\tjoinGuild\x125\n" +
@@ -2159,14 +2275,16 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x04base\x18\x05 \x01(\x03R\x04base\x12\"\n" +
 	"\x04data\x18\x06 \x01(\v2\x0e.nexus.v1.DataR\x04data\x12+\n" +
 	"\aremoved\x18\a \x01(\v2\x11.nexus.v1.RemovedR\aremoved\x12\x19\n" +
-	"\bno_goods\x18\b \x01(\bR\anoGoods\"\x1f\n" +
+	"\bno_goods\x18\b \x01(\bR\anoGoods\"5\n" +
 	"\vLoadRequest\x12\x10\n" +
-	"\x03key\x18\x01 \x01(\x03R\x03key\"h\n" +
+	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x14\n" +
+	"\x05world\x18\x02 \x01(\tR\x05world\"\x83\x01\n" +
 	"\fClaimRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\x03R\x04host\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\x03R\x03key\x12\x14\n" +
-	"\x05world\x18\x04 \x01(\tR\x05world\"\xb8\x01\n" +
+	"\x05world\x18\x04 \x01(\tR\x05world\x12\x19\n" +
+	"\bfor_edit\x18\x05 \x01(\bR\aforEdit\"\xb8\x01\n" +
 	"\x0eReleaseRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12)\n" +
 	"\x04save\x18\x02 \x01(\v2\x15.nexus.v1.SaveRequestR\x04save\x12\x1f\n" +
@@ -2204,9 +2322,18 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x04name\x18\x03 \x01(\tR\x04name\"T\n" +
 	"\x16DeleteCharacterRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12\x1c\n" +
-	"\tcharacter\x18\x02 \x01(\x03R\tcharacter\"1\n" +
+	"\tcharacter\x18\x02 \x01(\x03R\tcharacter\"\x88\x01\n" +
 	"\x15ListCharactersRequest\x12\x18\n" +
-	"\aaccount\x18\x01 \x01(\x03R\aaccount\"t\n" +
+	"\aaccount\x18\x01 \x01(\x03R\aaccount\x12\x14\n" +
+	"\x05slots\x18\x02 \x03(\tR\x05slots\x12\x1f\n" +
+	"\vslot_prefix\x18\x03 \x01(\tR\n" +
+	"slotPrefix\x12\x1e\n" +
+	"\n" +
+	"components\x18\x04 \x03(\tR\n" +
+	"components\"H\n" +
+	"\x12DeleteWorldRequest\x12\x1c\n" +
+	"\toperation\x18\x01 \x01(\tR\toperation\x12\x14\n" +
+	"\x05world\x18\x02 \x01(\tR\x05world\"t\n" +
 	"\x12CreateGuildRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x18\n" +
@@ -2252,7 +2379,8 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x06sender\x18\x02 \x01(\x03R\x06sender\x12\x14\n" +
 	"\x05label\x18\x03 \x01(\tR\x05label\x12\x14\n" +
 	"\x05after\x18\x04 \x01(\x03R\x05after\x12\x14\n" +
-	"\x05limit\x18\x05 \x01(\x05R\x05limit2\xf9\t\n" +
+	"\x05limit\x18\x05 \x01(\x05R\x05limit2\xb8\n" +
+	"\n" +
 	"\fStateService\x125\n" +
 	"\x04Sync\x12\x15.nexus.v1.SyncRequest\x1a\x16.nexus.v1.SyncResponse\x12/\n" +
 	"\x04Save\x12\x15.nexus.v1.SaveRequest\x1a\x10.nexus.v1.Answer\x12/\n" +
@@ -2264,6 +2392,7 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x0fRenameCharacter\x12 .nexus.v1.RenameCharacterRequest\x1a\x10.nexus.v1.Answer\x12E\n" +
 	"\x0fDeleteCharacter\x12 .nexus.v1.DeleteCharacterRequest\x1a\x10.nexus.v1.Answer\x12C\n" +
 	"\x0eListCharacters\x12\x1f.nexus.v1.ListCharactersRequest\x1a\x10.nexus.v1.Answer\x12=\n" +
+	"\vDeleteWorld\x12\x1c.nexus.v1.DeleteWorldRequest\x1a\x10.nexus.v1.Answer\x12=\n" +
 	"\vCreateGuild\x12\x1c.nexus.v1.CreateGuildRequest\x1a\x10.nexus.v1.Answer\x129\n" +
 	"\tJoinGuild\x12\x1a.nexus.v1.JoinGuildRequest\x1a\x10.nexus.v1.Answer\x125\n" +
 	"\aSetRank\x12\x18.nexus.v1.SetRankRequest\x1a\x10.nexus.v1.Answer\x12;\n" +
@@ -2291,7 +2420,7 @@ func file_nexus_v1_state_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_state_proto_rawDescData
 }
 
-var file_nexus_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_nexus_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_nexus_v1_state_proto_goTypes = []any{
 	(*SyncRequest)(nil),            // 0: nexus.v1.SyncRequest
 	(*SyncResponse)(nil),           // 1: nexus.v1.SyncResponse
@@ -2308,34 +2437,35 @@ var file_nexus_v1_state_proto_goTypes = []any{
 	(*RenameCharacterRequest)(nil), // 12: nexus.v1.RenameCharacterRequest
 	(*DeleteCharacterRequest)(nil), // 13: nexus.v1.DeleteCharacterRequest
 	(*ListCharactersRequest)(nil),  // 14: nexus.v1.ListCharactersRequest
-	(*CreateGuildRequest)(nil),     // 15: nexus.v1.CreateGuildRequest
-	(*JoinGuildRequest)(nil),       // 16: nexus.v1.JoinGuildRequest
-	(*SetRankRequest)(nil),         // 17: nexus.v1.SetRankRequest
-	(*LeaveGuildRequest)(nil),      // 18: nexus.v1.LeaveGuildRequest
-	(*DisbandGuildRequest)(nil),    // 19: nexus.v1.DisbandGuildRequest
-	(*CreatePlotRequest)(nil),      // 20: nexus.v1.CreatePlotRequest
-	(*GivePlotRequest)(nil),        // 21: nexus.v1.GivePlotRequest
-	(*DeletePlotRequest)(nil),      // 22: nexus.v1.DeletePlotRequest
-	(*ListPlotsRequest)(nil),       // 23: nexus.v1.ListPlotsRequest
-	(*ListParcelsRequest)(nil),     // 24: nexus.v1.ListParcelsRequest
-	nil,                            // 25: nexus.v1.Effect.CurrenciesEntry
-	nil,                            // 26: nexus.v1.PurchaseRequest.CurrenciesEntry
-	(*IdBlock)(nil),                // 27: nexus.v1.IdBlock
-	(*Refusal)(nil),                // 28: nexus.v1.Refusal
-	(*Snapshot)(nil),               // 29: nexus.v1.Snapshot
-	(*Item)(nil),                   // 30: nexus.v1.Item
-	(*Data)(nil),                   // 31: nexus.v1.Data
-	(*Removed)(nil),                // 32: nexus.v1.Removed
-	(*durationpb.Duration)(nil),    // 33: google.protobuf.Duration
-	(*Move)(nil),                   // 34: nexus.v1.Move
-	(*Money)(nil),                  // 35: nexus.v1.Money
+	(*DeleteWorldRequest)(nil),     // 15: nexus.v1.DeleteWorldRequest
+	(*CreateGuildRequest)(nil),     // 16: nexus.v1.CreateGuildRequest
+	(*JoinGuildRequest)(nil),       // 17: nexus.v1.JoinGuildRequest
+	(*SetRankRequest)(nil),         // 18: nexus.v1.SetRankRequest
+	(*LeaveGuildRequest)(nil),      // 19: nexus.v1.LeaveGuildRequest
+	(*DisbandGuildRequest)(nil),    // 20: nexus.v1.DisbandGuildRequest
+	(*CreatePlotRequest)(nil),      // 21: nexus.v1.CreatePlotRequest
+	(*GivePlotRequest)(nil),        // 22: nexus.v1.GivePlotRequest
+	(*DeletePlotRequest)(nil),      // 23: nexus.v1.DeletePlotRequest
+	(*ListPlotsRequest)(nil),       // 24: nexus.v1.ListPlotsRequest
+	(*ListParcelsRequest)(nil),     // 25: nexus.v1.ListParcelsRequest
+	nil,                            // 26: nexus.v1.Effect.CurrenciesEntry
+	nil,                            // 27: nexus.v1.PurchaseRequest.CurrenciesEntry
+	(*IdBlock)(nil),                // 28: nexus.v1.IdBlock
+	(*Refusal)(nil),                // 29: nexus.v1.Refusal
+	(*Snapshot)(nil),               // 30: nexus.v1.Snapshot
+	(*Item)(nil),                   // 31: nexus.v1.Item
+	(*Data)(nil),                   // 32: nexus.v1.Data
+	(*Removed)(nil),                // 33: nexus.v1.Removed
+	(*durationpb.Duration)(nil),    // 34: google.protobuf.Duration
+	(*Move)(nil),                   // 35: nexus.v1.Move
+	(*Money)(nil),                  // 36: nexus.v1.Money
 }
 var file_nexus_v1_state_proto_depIdxs = []int32{
 	5,  // 0: nexus.v1.SyncRequest.saves:type_name -> nexus.v1.SaveRequest
 	2,  // 1: nexus.v1.SyncRequest.requests:type_name -> nexus.v1.Request
 	3,  // 2: nexus.v1.SyncResponse.unsaved:type_name -> nexus.v1.Answer
 	3,  // 3: nexus.v1.SyncResponse.answers:type_name -> nexus.v1.Answer
-	27, // 4: nexus.v1.SyncResponse.ids:type_name -> nexus.v1.IdBlock
+	28, // 4: nexus.v1.SyncResponse.ids:type_name -> nexus.v1.IdBlock
 	5,  // 5: nexus.v1.Request.save:type_name -> nexus.v1.SaveRequest
 	6,  // 6: nexus.v1.Request.load:type_name -> nexus.v1.LoadRequest
 	7,  // 7: nexus.v1.Request.claim:type_name -> nexus.v1.ClaimRequest
@@ -2345,79 +2475,82 @@ var file_nexus_v1_state_proto_depIdxs = []int32{
 	12, // 11: nexus.v1.Request.rename_character:type_name -> nexus.v1.RenameCharacterRequest
 	13, // 12: nexus.v1.Request.delete_character:type_name -> nexus.v1.DeleteCharacterRequest
 	14, // 13: nexus.v1.Request.list_characters:type_name -> nexus.v1.ListCharactersRequest
-	15, // 14: nexus.v1.Request.create_guild:type_name -> nexus.v1.CreateGuildRequest
-	16, // 15: nexus.v1.Request.join_guild:type_name -> nexus.v1.JoinGuildRequest
-	17, // 16: nexus.v1.Request.set_rank:type_name -> nexus.v1.SetRankRequest
-	18, // 17: nexus.v1.Request.leave_guild:type_name -> nexus.v1.LeaveGuildRequest
-	19, // 18: nexus.v1.Request.disband_guild:type_name -> nexus.v1.DisbandGuildRequest
-	20, // 19: nexus.v1.Request.create_plot:type_name -> nexus.v1.CreatePlotRequest
-	21, // 20: nexus.v1.Request.give_plot:type_name -> nexus.v1.GivePlotRequest
-	22, // 21: nexus.v1.Request.delete_plot:type_name -> nexus.v1.DeletePlotRequest
-	23, // 22: nexus.v1.Request.list_plots:type_name -> nexus.v1.ListPlotsRequest
-	24, // 23: nexus.v1.Request.list_parcels:type_name -> nexus.v1.ListParcelsRequest
-	28, // 24: nexus.v1.Answer.refusal:type_name -> nexus.v1.Refusal
-	29, // 25: nexus.v1.Answer.snapshot:type_name -> nexus.v1.Snapshot
-	29, // 26: nexus.v1.Answer.list:type_name -> nexus.v1.Snapshot
-	4,  // 27: nexus.v1.Answer.effects:type_name -> nexus.v1.Effect
-	25, // 28: nexus.v1.Effect.currencies:type_name -> nexus.v1.Effect.CurrenciesEntry
-	30, // 29: nexus.v1.Effect.items:type_name -> nexus.v1.Item
-	31, // 30: nexus.v1.SaveRequest.data:type_name -> nexus.v1.Data
-	32, // 31: nexus.v1.SaveRequest.removed:type_name -> nexus.v1.Removed
-	5,  // 32: nexus.v1.ReleaseRequest.save:type_name -> nexus.v1.SaveRequest
-	33, // 33: nexus.v1.ReleaseRequest.reserve_time:type_name -> google.protobuf.Duration
-	5,  // 34: nexus.v1.TransferRequest.saves:type_name -> nexus.v1.SaveRequest
-	34, // 35: nexus.v1.TransferRequest.moves:type_name -> nexus.v1.Move
-	35, // 36: nexus.v1.PurchaseRequest.price:type_name -> nexus.v1.Money
-	30, // 37: nexus.v1.PurchaseRequest.items:type_name -> nexus.v1.Item
-	26, // 38: nexus.v1.PurchaseRequest.currencies:type_name -> nexus.v1.PurchaseRequest.CurrenciesEntry
-	31, // 39: nexus.v1.CreateCharacterRequest.data:type_name -> nexus.v1.Data
-	0,  // 40: nexus.v1.StateService.Sync:input_type -> nexus.v1.SyncRequest
-	5,  // 41: nexus.v1.StateService.Save:input_type -> nexus.v1.SaveRequest
-	6,  // 42: nexus.v1.StateService.Load:input_type -> nexus.v1.LoadRequest
-	7,  // 43: nexus.v1.StateService.Claim:input_type -> nexus.v1.ClaimRequest
-	8,  // 44: nexus.v1.StateService.Release:input_type -> nexus.v1.ReleaseRequest
-	9,  // 45: nexus.v1.StateService.Transfer:input_type -> nexus.v1.TransferRequest
-	11, // 46: nexus.v1.StateService.CreateCharacter:input_type -> nexus.v1.CreateCharacterRequest
-	12, // 47: nexus.v1.StateService.RenameCharacter:input_type -> nexus.v1.RenameCharacterRequest
-	13, // 48: nexus.v1.StateService.DeleteCharacter:input_type -> nexus.v1.DeleteCharacterRequest
-	14, // 49: nexus.v1.StateService.ListCharacters:input_type -> nexus.v1.ListCharactersRequest
-	15, // 50: nexus.v1.StateService.CreateGuild:input_type -> nexus.v1.CreateGuildRequest
-	16, // 51: nexus.v1.StateService.JoinGuild:input_type -> nexus.v1.JoinGuildRequest
-	17, // 52: nexus.v1.StateService.SetRank:input_type -> nexus.v1.SetRankRequest
-	18, // 53: nexus.v1.StateService.LeaveGuild:input_type -> nexus.v1.LeaveGuildRequest
-	19, // 54: nexus.v1.StateService.DisbandGuild:input_type -> nexus.v1.DisbandGuildRequest
-	20, // 55: nexus.v1.StateService.CreatePlot:input_type -> nexus.v1.CreatePlotRequest
-	21, // 56: nexus.v1.StateService.GivePlot:input_type -> nexus.v1.GivePlotRequest
-	22, // 57: nexus.v1.StateService.DeletePlot:input_type -> nexus.v1.DeletePlotRequest
-	23, // 58: nexus.v1.StateService.ListPlots:input_type -> nexus.v1.ListPlotsRequest
-	24, // 59: nexus.v1.StateService.ListParcels:input_type -> nexus.v1.ListParcelsRequest
-	10, // 60: nexus.v1.StateService.Purchase:input_type -> nexus.v1.PurchaseRequest
-	1,  // 61: nexus.v1.StateService.Sync:output_type -> nexus.v1.SyncResponse
-	3,  // 62: nexus.v1.StateService.Save:output_type -> nexus.v1.Answer
-	3,  // 63: nexus.v1.StateService.Load:output_type -> nexus.v1.Answer
-	3,  // 64: nexus.v1.StateService.Claim:output_type -> nexus.v1.Answer
-	3,  // 65: nexus.v1.StateService.Release:output_type -> nexus.v1.Answer
-	3,  // 66: nexus.v1.StateService.Transfer:output_type -> nexus.v1.Answer
-	3,  // 67: nexus.v1.StateService.CreateCharacter:output_type -> nexus.v1.Answer
-	3,  // 68: nexus.v1.StateService.RenameCharacter:output_type -> nexus.v1.Answer
-	3,  // 69: nexus.v1.StateService.DeleteCharacter:output_type -> nexus.v1.Answer
-	3,  // 70: nexus.v1.StateService.ListCharacters:output_type -> nexus.v1.Answer
-	3,  // 71: nexus.v1.StateService.CreateGuild:output_type -> nexus.v1.Answer
-	3,  // 72: nexus.v1.StateService.JoinGuild:output_type -> nexus.v1.Answer
-	3,  // 73: nexus.v1.StateService.SetRank:output_type -> nexus.v1.Answer
-	3,  // 74: nexus.v1.StateService.LeaveGuild:output_type -> nexus.v1.Answer
-	3,  // 75: nexus.v1.StateService.DisbandGuild:output_type -> nexus.v1.Answer
-	3,  // 76: nexus.v1.StateService.CreatePlot:output_type -> nexus.v1.Answer
-	3,  // 77: nexus.v1.StateService.GivePlot:output_type -> nexus.v1.Answer
-	3,  // 78: nexus.v1.StateService.DeletePlot:output_type -> nexus.v1.Answer
-	3,  // 79: nexus.v1.StateService.ListPlots:output_type -> nexus.v1.Answer
-	3,  // 80: nexus.v1.StateService.ListParcels:output_type -> nexus.v1.Answer
-	3,  // 81: nexus.v1.StateService.Purchase:output_type -> nexus.v1.Answer
-	61, // [61:82] is the sub-list for method output_type
-	40, // [40:61] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	15, // 14: nexus.v1.Request.delete_world:type_name -> nexus.v1.DeleteWorldRequest
+	16, // 15: nexus.v1.Request.create_guild:type_name -> nexus.v1.CreateGuildRequest
+	17, // 16: nexus.v1.Request.join_guild:type_name -> nexus.v1.JoinGuildRequest
+	18, // 17: nexus.v1.Request.set_rank:type_name -> nexus.v1.SetRankRequest
+	19, // 18: nexus.v1.Request.leave_guild:type_name -> nexus.v1.LeaveGuildRequest
+	20, // 19: nexus.v1.Request.disband_guild:type_name -> nexus.v1.DisbandGuildRequest
+	21, // 20: nexus.v1.Request.create_plot:type_name -> nexus.v1.CreatePlotRequest
+	22, // 21: nexus.v1.Request.give_plot:type_name -> nexus.v1.GivePlotRequest
+	23, // 22: nexus.v1.Request.delete_plot:type_name -> nexus.v1.DeletePlotRequest
+	24, // 23: nexus.v1.Request.list_plots:type_name -> nexus.v1.ListPlotsRequest
+	25, // 24: nexus.v1.Request.list_parcels:type_name -> nexus.v1.ListParcelsRequest
+	29, // 25: nexus.v1.Answer.refusal:type_name -> nexus.v1.Refusal
+	30, // 26: nexus.v1.Answer.snapshot:type_name -> nexus.v1.Snapshot
+	30, // 27: nexus.v1.Answer.list:type_name -> nexus.v1.Snapshot
+	4,  // 28: nexus.v1.Answer.effects:type_name -> nexus.v1.Effect
+	26, // 29: nexus.v1.Effect.currencies:type_name -> nexus.v1.Effect.CurrenciesEntry
+	31, // 30: nexus.v1.Effect.items:type_name -> nexus.v1.Item
+	32, // 31: nexus.v1.SaveRequest.data:type_name -> nexus.v1.Data
+	33, // 32: nexus.v1.SaveRequest.removed:type_name -> nexus.v1.Removed
+	5,  // 33: nexus.v1.ReleaseRequest.save:type_name -> nexus.v1.SaveRequest
+	34, // 34: nexus.v1.ReleaseRequest.reserve_time:type_name -> google.protobuf.Duration
+	5,  // 35: nexus.v1.TransferRequest.saves:type_name -> nexus.v1.SaveRequest
+	35, // 36: nexus.v1.TransferRequest.moves:type_name -> nexus.v1.Move
+	36, // 37: nexus.v1.PurchaseRequest.price:type_name -> nexus.v1.Money
+	31, // 38: nexus.v1.PurchaseRequest.items:type_name -> nexus.v1.Item
+	27, // 39: nexus.v1.PurchaseRequest.currencies:type_name -> nexus.v1.PurchaseRequest.CurrenciesEntry
+	32, // 40: nexus.v1.CreateCharacterRequest.data:type_name -> nexus.v1.Data
+	0,  // 41: nexus.v1.StateService.Sync:input_type -> nexus.v1.SyncRequest
+	5,  // 42: nexus.v1.StateService.Save:input_type -> nexus.v1.SaveRequest
+	6,  // 43: nexus.v1.StateService.Load:input_type -> nexus.v1.LoadRequest
+	7,  // 44: nexus.v1.StateService.Claim:input_type -> nexus.v1.ClaimRequest
+	8,  // 45: nexus.v1.StateService.Release:input_type -> nexus.v1.ReleaseRequest
+	9,  // 46: nexus.v1.StateService.Transfer:input_type -> nexus.v1.TransferRequest
+	11, // 47: nexus.v1.StateService.CreateCharacter:input_type -> nexus.v1.CreateCharacterRequest
+	12, // 48: nexus.v1.StateService.RenameCharacter:input_type -> nexus.v1.RenameCharacterRequest
+	13, // 49: nexus.v1.StateService.DeleteCharacter:input_type -> nexus.v1.DeleteCharacterRequest
+	14, // 50: nexus.v1.StateService.ListCharacters:input_type -> nexus.v1.ListCharactersRequest
+	15, // 51: nexus.v1.StateService.DeleteWorld:input_type -> nexus.v1.DeleteWorldRequest
+	16, // 52: nexus.v1.StateService.CreateGuild:input_type -> nexus.v1.CreateGuildRequest
+	17, // 53: nexus.v1.StateService.JoinGuild:input_type -> nexus.v1.JoinGuildRequest
+	18, // 54: nexus.v1.StateService.SetRank:input_type -> nexus.v1.SetRankRequest
+	19, // 55: nexus.v1.StateService.LeaveGuild:input_type -> nexus.v1.LeaveGuildRequest
+	20, // 56: nexus.v1.StateService.DisbandGuild:input_type -> nexus.v1.DisbandGuildRequest
+	21, // 57: nexus.v1.StateService.CreatePlot:input_type -> nexus.v1.CreatePlotRequest
+	22, // 58: nexus.v1.StateService.GivePlot:input_type -> nexus.v1.GivePlotRequest
+	23, // 59: nexus.v1.StateService.DeletePlot:input_type -> nexus.v1.DeletePlotRequest
+	24, // 60: nexus.v1.StateService.ListPlots:input_type -> nexus.v1.ListPlotsRequest
+	25, // 61: nexus.v1.StateService.ListParcels:input_type -> nexus.v1.ListParcelsRequest
+	10, // 62: nexus.v1.StateService.Purchase:input_type -> nexus.v1.PurchaseRequest
+	1,  // 63: nexus.v1.StateService.Sync:output_type -> nexus.v1.SyncResponse
+	3,  // 64: nexus.v1.StateService.Save:output_type -> nexus.v1.Answer
+	3,  // 65: nexus.v1.StateService.Load:output_type -> nexus.v1.Answer
+	3,  // 66: nexus.v1.StateService.Claim:output_type -> nexus.v1.Answer
+	3,  // 67: nexus.v1.StateService.Release:output_type -> nexus.v1.Answer
+	3,  // 68: nexus.v1.StateService.Transfer:output_type -> nexus.v1.Answer
+	3,  // 69: nexus.v1.StateService.CreateCharacter:output_type -> nexus.v1.Answer
+	3,  // 70: nexus.v1.StateService.RenameCharacter:output_type -> nexus.v1.Answer
+	3,  // 71: nexus.v1.StateService.DeleteCharacter:output_type -> nexus.v1.Answer
+	3,  // 72: nexus.v1.StateService.ListCharacters:output_type -> nexus.v1.Answer
+	3,  // 73: nexus.v1.StateService.DeleteWorld:output_type -> nexus.v1.Answer
+	3,  // 74: nexus.v1.StateService.CreateGuild:output_type -> nexus.v1.Answer
+	3,  // 75: nexus.v1.StateService.JoinGuild:output_type -> nexus.v1.Answer
+	3,  // 76: nexus.v1.StateService.SetRank:output_type -> nexus.v1.Answer
+	3,  // 77: nexus.v1.StateService.LeaveGuild:output_type -> nexus.v1.Answer
+	3,  // 78: nexus.v1.StateService.DisbandGuild:output_type -> nexus.v1.Answer
+	3,  // 79: nexus.v1.StateService.CreatePlot:output_type -> nexus.v1.Answer
+	3,  // 80: nexus.v1.StateService.GivePlot:output_type -> nexus.v1.Answer
+	3,  // 81: nexus.v1.StateService.DeletePlot:output_type -> nexus.v1.Answer
+	3,  // 82: nexus.v1.StateService.ListPlots:output_type -> nexus.v1.Answer
+	3,  // 83: nexus.v1.StateService.ListParcels:output_type -> nexus.v1.Answer
+	3,  // 84: nexus.v1.StateService.Purchase:output_type -> nexus.v1.Answer
+	63, // [63:85] is the sub-list for method output_type
+	41, // [41:63] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_state_proto_init() }
@@ -2440,6 +2573,7 @@ func file_nexus_v1_state_proto_init() {
 		(*Request_RenameCharacter)(nil),
 		(*Request_DeleteCharacter)(nil),
 		(*Request_ListCharacters)(nil),
+		(*Request_DeleteWorld)(nil),
 		(*Request_CreateGuild)(nil),
 		(*Request_JoinGuild)(nil),
 		(*Request_SetRank)(nil),
@@ -2457,7 +2591,7 @@ func file_nexus_v1_state_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_state_proto_rawDesc), len(file_nexus_v1_state_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

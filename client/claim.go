@@ -28,6 +28,7 @@ type Claim struct {
 	host       *Host
 	key, epoch int64
 	held       bool
+	forEdit    bool
 
 	saved        *api.Data // its parts and maps, as nexus has them
 	balances     []balance
@@ -52,6 +53,12 @@ func (h *Host) Claim(key int64) Ticket { return h.submit(&api.ClaimRequest{Key: 
 
 // ClaimWorld asks for the world key with this name, and creates it if need be. The answer is [Claimed].
 func (h *Host) ClaimWorld(name string) Ticket { return h.submit(&api.ClaimRequest{World: name}) }
+
+// ClaimToEdit asks for an offline character, even one whose account is barred or has another online. It is no login,
+// and the player cannot log in until [Claim.LogOut], so call that at once. The answer is [Claimed].
+func (h *Host) ClaimToEdit(character int64) Ticket {
+	return h.submit(&api.ClaimRequest{Key: character, ForEdit: true})
+}
 
 // Claimed returns the host's claim on a key, or nil.
 func (h *Host) Claimed(key int64) *Claim {
@@ -78,6 +85,11 @@ func (h *Host) sortedClaims() []*Claim {
 
 // Key is the key that is claimed.
 func (c *Claim) Key() int64 { return c.key }
+
+// ForEdit reports whether the claim came from [Host.ClaimToEdit], so that no player is behind it.
+func (c *Claim) ForEdit() bool { return c.forEdit }
+
+func (c *Claim) isPlayer() bool { return c.About.GetCharacter() != nil && !c.forEdit }
 
 // Held reports whether the claim stands, as far as the host knows.
 func (c *Claim) Held() bool { return c.held }
@@ -163,7 +175,7 @@ func (h *Host) granted(op *operation, answer *api.Answer) {
 	if old := h.claims[answer.Key]; old != nil {
 		h.lose(old, old.over()) // It must have ended, or this one would have been refused.
 	}
-	c := h.hold(answer)
+	c := h.hold(answer, op.request.GetClaim().GetForEdit())
 	if op.granted = c; h.closed {
 		h.refuse(op, api.RefuseKey(api.Code_HOST_ENDED, c.key, "the host closed before the claim arrived"))
 	} else {
@@ -171,20 +183,22 @@ func (h *Host) granted(op *operation, answer *api.Answer) {
 	}
 	if op.cancelled || h.closed {
 		c.disown()
-	} else if c.About.GetCharacter().GetParcelsWaiting() {
+	} else if c.isPlayer() && c.About.GetCharacter().GetParcelsWaiting() {
 		h.emit(ParcelWaiting{Claim: c})
 	}
 }
 
 // hold makes a claim out of what was loaded, which it takes over rather than copies.
-func (h *Host) hold(answer *api.Answer) *Claim {
+func (h *Host) hold(answer *api.Answer, forEdit bool) *Claim {
 	data := orEmpty(answer.Snapshot.GetData())
 	c := &Claim{
 		About: answer.Snapshot, Currencies: orEmptyMap(data.Currencies), Components: orEmptyMap(data.Components),
-		host: h, key: answer.Key, epoch: answer.Epoch, held: true,
+		host: h, key: answer.Key, epoch: answer.Epoch, held: true, forEdit: forEdit,
 	}
 	if c.About.Data = nil; c.About.GetCharacter() != nil {
 		c.State = orEmpty(data.State)
+	}
+	if c.isPlayer() {
 		h.population++
 	}
 	c.saved = c.parts().CloneVT()
@@ -201,7 +215,7 @@ func (h *Host) hold(answer *api.Answer) *Claim {
 }
 
 func (h *Host) drop(c *Claim) {
-	if c.About.GetCharacter() != nil {
+	if c.isPlayer() {
 		h.population--
 	}
 	h.schedule.remove(c)

@@ -187,7 +187,7 @@ func (h *Host) notify(notice *api.Notice) {
 		h.schedule.makeDue(c)
 	case notice.Kind == api.NoticeKind_KICKED:
 		h.emit(Kicked{c, notice.Reason})
-	case notice.Kind == api.NoticeKind_PARCEL_WAITING:
+	case notice.Kind == api.NoticeKind_PARCEL_WAITING && !c.forEdit:
 		h.emit(ParcelWaiting{c, notice.Parcel})
 	}
 }

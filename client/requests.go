@@ -33,6 +33,11 @@ func (h *Host) ListCharacters(account int64) Ticket {
 	return h.submit(&api.ListCharactersRequest{Account: account})
 }
 
+// ListCharactersWith is ListCharacters with worn items and chosen components.
+func (h *Host) ListCharactersWith(request *api.ListCharactersRequest) Ticket {
+	return h.submit(orEmpty(request.CloneVT()))
+}
+
 // RenameCharacter changes a character's name. The answer is [Done].
 func (h *Host) RenameCharacter(character int64, name string) Ticket {
 	return h.submit(&api.RenameCharacterRequest{Character: character, Name: name})

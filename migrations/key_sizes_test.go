@@ -22,7 +22,7 @@ func TestAnUpgradeCountsTheDataThatEachKeyHolds(t *testing.T) {
 	_, err := apply(db, older)
 	require.NoError(t, err)
 	for id := range int64(3) {
-		require.NoError(t, db.Omit("DataBytes").Create(&models.Key{ID: id + 1, AccountID: 9, Kind: models.KindCharacter}).Error)
+		require.NoError(t, db.Omit("DataBytes", "OnlineAt", "ForEdit").Create(&models.Key{ID: id + 1, AccountID: 9, Kind: models.KindCharacter}).Error)
 	}
 	entry := models.Entry{KeyID: 1, Name: "a"}
 	for _, row := range []any{

@@ -1421,7 +1421,7 @@ func (x *ApiKey) GetSecret() string {
 type CreateKeyRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// Of "game", "signon", "moderate" and "admin".
+	// Of "read", "game", "signon", "moderate" and "admin".
 	Scopes        []string `protobuf:"bytes,2,rep,name=scopes,proto3" json:"scopes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

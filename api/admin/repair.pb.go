@@ -28,7 +28,7 @@ type Point struct {
 	Id        int64                  `protobuf:"varint,1,opt,name=id,proto3" json:"id,omitempty"`
 	Character int64                  `protobuf:"varint,2,opt,name=character,proto3" json:"character,omitempty"`
 	At        *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=at,proto3" json:"at,omitempty"`
-	// "logout", "login" for a logout that the next login kept, or "before" and an operator's action.
+	// "logout", "login" for a logout that the next login kept, or "before" and "edit" or an operator's action.
 	Cause string `protobuf:"bytes,4,opt,name=cause,proto3" json:"cause,omitempty"`
 	Name  string `protobuf:"bytes,5,opt,name=name,proto3" json:"name,omitempty"`
 	Level uint32 `protobuf:"varint,6,opt,name=level,proto3" json:"level,omitempty"`

@@ -46,6 +46,9 @@ func allowed(method protoreflect.MethodDescriptor) []auth.Scope {
 	case api.HostServiceName, api.SceneServiceName:
 		return []auth.Scope{auth.Game}
 	case api.QueryServiceName, api.ContentServiceName:
+		if method.Name() == "ListLiveHosts" {
+			return []auth.Scope{auth.Game, auth.Read, auth.SignOn}
+		}
 		return []auth.Scope{auth.Game, auth.Read}
 	case api.StateServiceName:
 		if onlyReads(method) {

@@ -94,6 +94,9 @@ var allows = map[string][]Scope{
 	api.ContentServiceName: {Game, Read},
 	api.QueryServiceName:   {Game, Read},
 	api.AccountServiceName: {SignOn},
+
+	api.QueryServiceListLiveHostsProcedure: {Game, Read, SignOn},
+
 	// Each command checks the role that the scopes stand for, and audits a denial.
 	adminapi.AdminServiceName: Scopes(),
 

@@ -70,6 +70,13 @@ func (r Rules) Clean(name string) (string, *api.Refusal) {
 	return name, nil
 }
 
+// Stored returns the form to look a name up by, or false if no rules allow it. It ignores the configured rules,
+// which may have changed since the name was given.
+func Stored(name string) (string, bool) {
+	name, refusal := Rules{MaxLength: api.MaxTextSize, Spaces: true}.Clean(name)
+	return name, refusal == nil
+}
+
 // CheckScripts refuses a name that mixes scripts, which is how one is made to pass for another.
 func CheckScripts(field, name string) *api.Refusal {
 	if used := scripts(name); !writtenTogether(used) {

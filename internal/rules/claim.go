@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
@@ -21,7 +22,7 @@ var claimRules = []rule{
 func (w *Workspace) wantClaim(claim *api.ClaimRequest) {
 	w.Hosts.want(claim.Host)
 	w.then(func() {
-		if key := w.Keys.get(claim.Target()); key != nil && key.AccountID != 0 {
+		if key := w.Keys.get(claim.Target()); key != nil && key.AccountID != 0 && !claim.ForEdit {
 			w.Accounts.want(key.AccountID)
 			w.Online.want(key.AccountID)
 		}
@@ -38,26 +39,46 @@ func (w *Workspace) Claim(claim *api.ClaimRequest) (epoch int64, refusal *api.Re
 	}
 	id := claim.Target()
 	if claim.World != "" && w.Key(id) == nil {
-		w.addKey(id, realm.KindWorld)
-		w.Worlds = append(w.Worlds, &realm.World{ID: id, Name: claim.World})
+		w.createWorld(id, claim.World)
 	}
-	if refusal := w.FindFree(id, realm.Claimable...); refusal != nil {
+	kinds, heir := realm.Claimable, claim.Host
+	if claim.ForEdit { // A character between two hosts is still playing, so no reservation is an edit's to take up.
+		kinds, heir = []realm.Kind{realm.KindCharacter}, 0
+	}
+	if refusal := w.FindFree(id, kinds...); refusal != nil {
 		return 0, refusal.In("key")
 	}
 	key := w.edit(id)
-	if key.ReservedFor != 0 && key.ReservedFor != claim.Host && w.stillReserved(key) && !w.ended(key.ReservedFor) {
-		return 0, api.RefuseKey(api.Code_RESERVED, id, "%s %d is being handed to another host", key.Kind, id)
+	if refusal := w.checkReservation(key, heir); refusal != nil {
+		return 0, refusal
 	}
-	if key.Kind == realm.KindCharacter {
+	switch {
+	case claim.ForEdit:
+		if key.OnlineAt == nil && key.Epoch != 0 && !key.ForEdit { // Only the epoch that is being replaced tells it.
+			key.OnlineAt = new(time.UnixMicro(key.Epoch))
+		}
+	case key.Kind == realm.KindCharacter:
 		if refusal := w.bringOnline(key); refusal != nil {
 			return 0, refusal.About(key.AccountID)
 		}
+		key.OnlineAt = new(w.Now)
 	}
-	w.noteSession(key)
+	if !claim.ForEdit || !key.ForEdit { // or a daily edit would save a point of every character every day
+		w.noteSession(key)
+	}
+	key.ForEdit = claim.ForEdit
 	// Starting from the clock keeps an epoch from repeating after a restore has rewound the row.
 	key.HostID, key.Epoch = claim.Host, max(key.Epoch+1, w.Now.UnixMicro())
 	key.Version, key.TransferVersion, key.ReservedFor, key.ReservedUntil = 0, 0, 0, nil
 	return key.Epoch, nil
+}
+
+// checkReservation refuses a key that is being handed to any host but this one.
+func (w *Workspace) checkReservation(key *realm.Key, host int64) *api.Refusal {
+	if key.ReservedFor != 0 && key.ReservedFor != host && w.stillReserved(key) && !w.ended(key.ReservedFor) {
+		return api.RefuseKey(api.Code_RESERVED, key.ID, "%s %d is being handed to another host", key.Kind, key.ID)
+	}
+	return nil
 }
 
 // stillReserved ignores a reservation that ends later than any can, since the clock was ahead when it was made.
@@ -134,9 +155,14 @@ func (w *Workspace) release(release *api.ReleaseRequest) *api.Refusal {
 			return refusal.In("save")
 		}
 	}
-	key := w.endClaim(save.Key)
-	w.noteSession(key)
+	key := w.endClaim(save.Key, w.Now)
+	if !key.ForEdit {
+		w.noteSession(key)
+	}
 	if release.ReserveFor != 0 {
+		if key.ForEdit {
+			return api.Refuse(api.Code_INVALID, "reserve_for", "would keep the player out after an edit")
+		}
 		if w.Host(release.ReserveFor) == nil {
 			return api.Refuse(api.Code_NOT_FOUND, "reserve_for", "there is no host %d", release.ReserveFor)
 		}
@@ -165,7 +191,7 @@ func (w *Workspace) Kick(id int64, reason string) bool {
 // Evict ends any claim on an existing key at once. What its owner has not saved is lost.
 func (w *Workspace) Evict(id int64, reason string) {
 	if w.notify(id, realm.Notice{Kind: api.NoticeKind_LOST.String(), Reason: reason}) {
-		w.endClaim(id)
+		w.endClaim(id, w.lastHeld(w.Key(id)))
 	}
 }
 
@@ -191,8 +217,22 @@ func (w *Workspace) clockJumped() bool {
 	return trusted != 0 && w.Now.UnixMilli() > trusted
 }
 
-func (w *Workspace) endClaim(id int64) *realm.Key {
+// lastHeld returns when a claimed key's host was last live, or the zero time if it has been forgotten.
+func (w *Workspace) lastHeld(key *realm.Key) time.Time {
+	switch host := w.Host(key.HostID); {
+	case host == nil:
+		return time.Time{}
+	case host.LapsesAt.Before(w.Now):
+		return host.LapsesAt
+	}
+	return w.Now
+}
+
+func (w *Workspace) endClaim(id int64, at time.Time) *realm.Key {
 	key := w.edit(id)
+	if key.Kind == realm.KindCharacter && !key.ForEdit && at.After(*cmp.Or(key.OnlineAt, &time.Time{})) {
+		key.OnlineAt = &at
+	}
 	if key.OnlineAccount != 0 {
 		w.Online.assume(key.OnlineAccount, id)
 		w.Online.set(key.OnlineAccount, 0)

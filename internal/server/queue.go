@@ -40,9 +40,9 @@ func (s *Server) submit(work realm.Work, keys []int64, done func(realm.Outcome))
 	return ticket, err
 }
 
-// turnsAway reports whether a claim needs a database that is unreachable. Any but a world's may be a character's.
+// turnsAway reports whether a claim needs a database that is unreachable. Any but a world's or an edit may be a login.
 func (s *Server) turnsAway(claim *api.ClaimRequest) bool {
-	return s.db.Reachable() != nil || claim.World == "" && s.db.Accounts().Reachable() != nil
+	return s.db.Reachable() != nil || claim.World == "" && !claim.ForEdit && s.db.Accounts().Reachable() != nil
 }
 
 func kindOf(work realm.Work) writebehind.Kind {

@@ -44,6 +44,8 @@ type Key struct {
 	OnlineAccount   int64 `gorm:"default:null"` // unique, so that an account has one character online
 	ReservedFor     int64
 	ReservedUntil   *time.Time
+	OnlineAt        *time.Time // when a character last logged in or out. Nil if never, or if only its epoch tells
+	ForEdit         bool       // the latest claim is or was no login
 	ItemCount       int32
 	DataBytes       int64 // what counts against api.MaxKeySize
 	Kind            Kind

@@ -81,11 +81,11 @@ func (l *logoutQueue) take(limit int) []logout {
 // Logouts collects the logouts of one transaction.
 type Logouts []logout
 
-// Add collects sessions that have ended. Claimed has the snapshots of the characters that the transaction logs in.
+// Add collects the sessions that have ended in a workspace. Claimed has the snapshots of the characters that it claims.
 // It adds one statement to the batch for all of those, and none for the rest.
-func (l *Logouts) Add(batch *pgx.Batch, ended []rules.Session, claimed map[int64]*api.Snapshot) {
+func (l *Logouts) Add(batch *pgx.Batch, w *rules.Workspace, claimed map[int64]*api.Snapshot) {
 	var loggedIn []rules.Session
-	for _, session := range ended {
+	for _, session := range w.Sessions {
 		if claimed[session.Character] != nil {
 			loggedIn = append(loggedIn, session)
 		} else {
@@ -94,6 +94,9 @@ func (l *Logouts) Add(batch *pgx.Batch, ended []rules.Session, claimed map[int64
 	}
 	findUnsaved(batch, loggedIn, func(d draft) {
 		d.Snapshot, d.cause = claimed[d.Character], "login"
+		if w.Key(d.Character).ForEdit {
+			d.cause = "before edit"
+		}
 		*l = append(*l, logout{Session: d.Session, loaded: &d})
 	})
 }

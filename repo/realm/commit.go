@@ -155,7 +155,7 @@ func (c *commit) decide(source *source, batch []Work) (*pgx.Batch, error) {
 	c.receipts.Write(writes)
 	c.rounds.write(writes)
 	claimed.queue(writes)
-	c.logouts.Add(writes, c.Sessions, claimed.snapshots)
+	c.logouts.Add(writes, c.Workspace, claimed.snapshots)
 	return writes, nil
 }
 

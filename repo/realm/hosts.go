@@ -124,13 +124,14 @@ func (h *Hosts) Forget(ctx context.Context, limit int) (forgotten int, err error
 				DELETE FROM realm.hosts WHERE id = ANY (ARRAY(
 					SELECT id FROM realm.hosts WHERE lapses_at < (SELECT realm.trusted_now(make_interval(secs => $1)) - make_interval(secs => $1))
 					LIMIT $2 FOR UPDATE SKIP LOCKED))
-				RETURNING id),
-			notices AS (DELETE FROM realm.notices WHERE host_id = ANY (ARRAY(TABLE gone))),
-			lapsed AS (DELETE FROM realm.lapsed_claims WHERE host_id = ANY (ARRAY(TABLE gone))),
+				RETURNING id, lapses_at),
+			notices AS (DELETE FROM realm.notices WHERE host_id = ANY (ARRAY(SELECT id FROM gone))),
+			lapsed AS (DELETE FROM realm.lapsed_claims WHERE host_id = ANY (ARRAY(SELECT id FROM gone))),
 			claims AS (
-				UPDATE realm.keys SET host_id = 0, online_account = NULL WHERE id = ANY (ARRAY(
-					SELECT id FROM realm.keys WHERE host_id <> 0 AND host_id = ANY (ARRAY(TABLE gone)) FOR NO KEY UPDATE SKIP LOCKED)))
-			TABLE gone`, forgetAfter.Seconds(), limit).Scan(&gone).Error
+				UPDATE realm.keys SET host_id = 0, online_account = NULL, online_at = greatest(online_at,
+					(SELECT lapses_at FROM gone WHERE gone.id = host_id AND kind = 'character' AND NOT for_edit)) WHERE id = ANY (ARRAY(
+					SELECT id FROM realm.keys WHERE host_id <> 0 AND host_id = ANY (ARRAY(SELECT id FROM gone)) FOR NO KEY UPDATE SKIP LOCKED)))
+			SELECT id FROM gone`, forgetAfter.Seconds(), limit).Scan(&gone).Error
 		if err != nil || len(gone) == 0 || !h.db.SharesAccounts() {
 			return err
 		}

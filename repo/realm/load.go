@@ -3,6 +3,7 @@ package realm
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
@@ -25,27 +26,30 @@ func (s *Store) load(ctx context.Context, batch []Work) ([]Outcome, error) {
 		if err != nil {
 			return nil, err
 		}
-		wholes, outlines := newLoader(whole), newLoader(outline)
+		reads, wholes, outlines := &pgx.Batch{}, newLoader(whole), newLoader(outline)
 		for i, work := range batch {
 			if outcomes[i].Behind = booked.isFull(); outcomes[i].Behind {
 				continue
 			}
 			answer := &api.Answer{}
 			outcomes[i].Answer = answer
-			switch load, key := work.GetLoad(), found.byID[work.GetLoad().GetKey()]; {
-			case load == nil && work.GetListParcels() == nil:
+			switch load, key := work.GetLoad(), found.byID[work.GetLoad().Target()]; {
+			case load == nil && work.GetListParcels() == nil && !showsMore(work.GetListCharacters()):
 				answer.List = outlines.addAll(found.lists[i])
+			case load.GetWorld() != "" && key == nil:
+				answer.Refusal = api.RefuseKey(api.Code_NOT_FOUND, load.Target(), "there is no world %q", load.World).In("world")
 			case load != nil && (key == nil || key.Kind == realm.KindDeleted):
 				answer.Refusal = api.RefuseKey(api.Code_NOT_FOUND, load.Key, "there is no key %d", load.Key).In("key")
 			case !booked.take(work.Room, append(found.lists[i], key)...):
 				answer.Later = true
 			case load != nil:
 				answer.Snapshot = wholes.add(key)
+			case work.GetListCharacters() != nil:
+				answer.List = loadForSelection(reads, found.lists[i], work.GetListCharacters())
 			default:
 				answer.List = wholes.addAll(found.lists[i])
 			}
 		}
-		reads := &pgx.Batch{}
 		wholes.queue(reads)
 		outlines.queue(reads)
 		return reads, nil
@@ -68,12 +72,15 @@ func findKeys(sender repo.Sender, batch []Work) (foundKeys, error) {
 		switch load := work.GetLoad(); {
 		case load == nil:
 			query, args := listing(work.Request)
+			if query == "" {
+				return found, fmt.Errorf("no query lists a %T", work.Payload())
+			}
 			keys.Select(reads, func(key *realm.Key) { found.lists[i] = append(found.lists[i], new(*key)) },
 				`WHERE id = ANY (ARRAY(`+query+`)) ORDER BY id`, args...)
 		case api.IsAccount(load.Key):
 			accounts = append(accounts, load.Key)
 		default:
-			others = append(others, load.Key)
+			others = append(others, load.Target())
 		}
 	}
 	if len(accounts) > 0 {
@@ -85,15 +92,17 @@ func findKeys(sender repo.Sender, batch []Work) (foundKeys, error) {
 	return found, sender.Send(reads)
 }
 
-// listing returns the query for the keys on one page.
+// listing returns the query for the keys on one page, or none for a request that is no listing.
 func listing(request *api.Request) (query string, args []any) {
 	switch r := request.Request.(type) {
+	case *api.Request_ListCharacters:
+		return `SELECT id FROM realm.characters WHERE account_id = $1 AND deleted_at IS NULL`, []any{r.ListCharacters.GetAccount()}
 	case *api.Request_ListPlots:
 		return listPlots(r.ListPlots)
 	case *api.Request_ListParcels:
 		return listParcels(r.ListParcels)
 	}
-	return `SELECT id FROM realm.characters WHERE account_id = $1 AND deleted_at IS NULL`, []any{request.GetListCharacters().GetAccount()}
+	return "", nil
 }
 
 // page completes a listing whose conditions use the parameters from $3 on.

@@ -41,7 +41,7 @@ func characters(db *gorm.DB) *gorm.DB {
 	return db.Table("realm.characters AS c").
 		Select(`c.id, c.account_id, c.name, c.created_at, c.deleted_at, c.level, c.zone, c.x, c.y, c.z, c.facing,
 			h.name AS host`).
-		Joins("JOIN realm.keys k ON k.id = c.id LEFT JOIN realm.hosts h ON h.id = k.host_id AND h.lapses_at > now()")
+		Joins("JOIN realm.keys k ON k.id = c.id LEFT JOIN realm.hosts h ON h.id = k.host_id AND h.lapses_at > now() AND NOT k.for_edit")
 }
 
 func livingOrDeleted(db *gorm.DB, deleted bool) *gorm.DB {

@@ -20,7 +20,7 @@ type Player struct{ ID, AccountID int64 }
 
 func players(db *gorm.DB) *gorm.DB {
 	return db.Table("realm.keys AS k").Joins("JOIN realm.hosts h ON h.id = k.host_id AND h.lapses_at > now()").
-		Where("k.host_id <> 0 AND k.kind = ?", realm.KindCharacter)
+		Where("k.host_id <> 0 AND NOT k.for_edit AND k.kind = ?", realm.KindCharacter)
 }
 
 // Players returns up to limit players with ids above after, in order.
