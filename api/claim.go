@@ -51,5 +51,5 @@ func (r *ReleaseRequest) validate() *Refusal {
 	if r.Save.GetVersion() != 0 || !r.Save.IsEmpty() {
 		check = r.Save.validate
 	}
-	return cmp.Or(check().In("save"), natural("reserve_for", r.ReserveFor), optionalDuration("reserve_time", r.ReserveTime))
+	return cmp.Or(check().In("save"), natural("reserve_for", r.ReserveFor), optionalDuration("reserve_time", r.ReserveTime), CheckSeenMessages(r.SeenMessages))
 }

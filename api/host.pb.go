@@ -215,7 +215,9 @@ type PulseRequest struct {
 	// The notices that the host has seen. Others come again.
 	Seen []int64 `protobuf:"varint,3,rep,packed,name=seen,proto3" json:"seen,omitempty"`
 	// With no news, hold the reply until there is some, or for a third of the lease.
-	Wait          bool `protobuf:"varint,4,opt,name=wait,proto3" json:"wait,omitempty"`
+	Wait bool `protobuf:"varint,4,opt,name=wait,proto3" json:"wait,omitempty"`
+	// The messages that the host has seen. Others come again.
+	SeenMessages  []int64 `protobuf:"varint,5,rep,packed,name=seen_messages,json=seenMessages,proto3" json:"seen_messages,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -278,9 +280,17 @@ func (x *PulseRequest) GetWait() bool {
 	return false
 }
 
+func (x *PulseRequest) GetSeenMessages() []int64 {
+	if x != nil {
+		return x.SeenMessages
+	}
+	return nil
+}
+
 type PulseResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Notices       []*Notice              `protobuf:"bytes,1,rep,name=notices,proto3" json:"notices,omitempty"`
+	Messages      []*Delivery            `protobuf:"bytes,3,rep,name=messages,proto3" json:"messages,omitempty"`
 	Lease         *durationpb.Duration   `protobuf:"bytes,2,opt,name=lease,proto3" json:"lease,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -319,6 +329,13 @@ func (*PulseResponse) Descriptor() ([]byte, []int) {
 func (x *PulseResponse) GetNotices() []*Notice {
 	if x != nil {
 		return x.Notices
+	}
+	return nil
+}
+
+func (x *PulseResponse) GetMessages() []*Delivery {
+	if x != nil {
+		return x.Messages
 	}
 	return nil
 }
@@ -599,7 +616,7 @@ var File_nexus_v1_host_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_host_proto_rawDesc = "" +
 	"\n" +
-	"\x13nexus/v1/host.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\"[\n" +
+	"\x13nexus/v1/host.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16nexus/v1/message.proto\"[\n" +
 	"\x13RegisterHostRequest\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x16\n" +
@@ -608,16 +625,18 @@ const file_nexus_v1_host_proto_rawDesc = "" +
 	"\x04host\x18\x01 \x01(\x03R\x04host\x12/\n" +
 	"\x05lease\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05lease\x12#\n" +
 	"\x03ids\x18\x03 \x01(\v2\x11.nexus.v1.IdBlockR\x03ids\x12\x16\n" +
-	"\x06cursor\x18\x04 \x01(\fR\x06cursor\"j\n" +
+	"\x06cursor\x18\x04 \x01(\fR\x06cursor\"\x8f\x01\n" +
 	"\fPulseRequest\x12\x12\n" +
 	"\x04host\x18\x01 \x01(\x03R\x04host\x12\x1e\n" +
 	"\n" +
 	"population\x18\x02 \x01(\x05R\n" +
 	"population\x12\x12\n" +
 	"\x04seen\x18\x03 \x03(\x03R\x04seen\x12\x12\n" +
-	"\x04wait\x18\x04 \x01(\bR\x04wait\"l\n" +
+	"\x04wait\x18\x04 \x01(\bR\x04wait\x12#\n" +
+	"\rseen_messages\x18\x05 \x03(\x03R\fseenMessages\"\x9c\x01\n" +
 	"\rPulseResponse\x12*\n" +
-	"\anotices\x18\x01 \x03(\v2\x10.nexus.v1.NoticeR\anotices\x12/\n" +
+	"\anotices\x18\x01 \x03(\v2\x10.nexus.v1.NoticeR\anotices\x12.\n" +
+	"\bmessages\x18\x03 \x03(\v2\x12.nexus.v1.DeliveryR\bmessages\x12/\n" +
 	"\x05lease\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05lease\"\x9a\x01\n" +
 	"\x06Notice\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12(\n" +
@@ -673,26 +692,28 @@ var file_nexus_v1_host_proto_goTypes = []any{
 	(*TakeIdsRequest)(nil),       // 8: nexus.v1.TakeIdsRequest
 	(*IdBlock)(nil),              // 9: nexus.v1.IdBlock
 	(*durationpb.Duration)(nil),  // 10: google.protobuf.Duration
+	(*Delivery)(nil),             // 11: nexus.v1.Delivery
 }
 var file_nexus_v1_host_proto_depIdxs = []int32{
 	10, // 0: nexus.v1.RegisterHostResponse.lease:type_name -> google.protobuf.Duration
 	9,  // 1: nexus.v1.RegisterHostResponse.ids:type_name -> nexus.v1.IdBlock
 	5,  // 2: nexus.v1.PulseResponse.notices:type_name -> nexus.v1.Notice
-	10, // 3: nexus.v1.PulseResponse.lease:type_name -> google.protobuf.Duration
-	0,  // 4: nexus.v1.Notice.kind:type_name -> nexus.v1.NoticeKind
-	1,  // 5: nexus.v1.HostService.RegisterHost:input_type -> nexus.v1.RegisterHostRequest
-	3,  // 6: nexus.v1.HostService.Pulse:input_type -> nexus.v1.PulseRequest
-	6,  // 7: nexus.v1.HostService.EndHost:input_type -> nexus.v1.EndHostRequest
-	8,  // 8: nexus.v1.HostService.TakeIds:input_type -> nexus.v1.TakeIdsRequest
-	2,  // 9: nexus.v1.HostService.RegisterHost:output_type -> nexus.v1.RegisterHostResponse
-	4,  // 10: nexus.v1.HostService.Pulse:output_type -> nexus.v1.PulseResponse
-	7,  // 11: nexus.v1.HostService.EndHost:output_type -> nexus.v1.EndHostResponse
-	9,  // 12: nexus.v1.HostService.TakeIds:output_type -> nexus.v1.IdBlock
-	9,  // [9:13] is the sub-list for method output_type
-	5,  // [5:9] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	11, // 3: nexus.v1.PulseResponse.messages:type_name -> nexus.v1.Delivery
+	10, // 4: nexus.v1.PulseResponse.lease:type_name -> google.protobuf.Duration
+	0,  // 5: nexus.v1.Notice.kind:type_name -> nexus.v1.NoticeKind
+	1,  // 6: nexus.v1.HostService.RegisterHost:input_type -> nexus.v1.RegisterHostRequest
+	3,  // 7: nexus.v1.HostService.Pulse:input_type -> nexus.v1.PulseRequest
+	6,  // 8: nexus.v1.HostService.EndHost:input_type -> nexus.v1.EndHostRequest
+	8,  // 9: nexus.v1.HostService.TakeIds:input_type -> nexus.v1.TakeIdsRequest
+	2,  // 10: nexus.v1.HostService.RegisterHost:output_type -> nexus.v1.RegisterHostResponse
+	4,  // 11: nexus.v1.HostService.Pulse:output_type -> nexus.v1.PulseResponse
+	7,  // 12: nexus.v1.HostService.EndHost:output_type -> nexus.v1.EndHostResponse
+	9,  // 13: nexus.v1.HostService.TakeIds:output_type -> nexus.v1.IdBlock
+	10, // [10:14] is the sub-list for method output_type
+	6,  // [6:10] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_host_proto_init() }
@@ -700,6 +721,7 @@ func file_nexus_v1_host_proto_init() {
 	if File_nexus_v1_host_proto != nil {
 		return
 	}
+	file_nexus_v1_message_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

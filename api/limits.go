@@ -16,6 +16,12 @@ const (
 	MaxComponentSize  = 1 << 20
 	MaxKeySize        = 512 << 20 // all of one key's properties, components, pets' data and bitsets together
 
+	MaxMessageSize = 4 << 10 // a message's data
+	MaxMessageRate = 20_000  // a second, from one host through one node. Each KiB of each host's copy counts as one.
+	MaxBacklog     = 50_000  // messages that wait for one host, before it is sent no more
+	MaxDeliveries  = 4096    // messages in one pulse's reply
+	MaxTopics      = 4096    // of one host
+
 	MaxListedSlots  = 256    // that a listing of characters names
 	MaxItems        = 10_000 // of one key
 	MaxDepth        = 8      // an item that is in no container is at depth 1

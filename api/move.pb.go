@@ -34,6 +34,7 @@ type Move struct {
 	//	*Move_Pay
 	//	*Move_Mint
 	//	*Move_Burn
+	//	*Move_Message
 	//	*Move_SendParcel
 	//	*Move_CollectParcel
 	//	*Move_ReturnParcel
@@ -144,6 +145,15 @@ func (x *Move) GetBurn() *Burn {
 	return nil
 }
 
+func (x *Move) GetMessage() *Message {
+	if x != nil {
+		if x, ok := x.Move.(*Move_Message); ok {
+			return x.Message
+		}
+	}
+	return nil
+}
+
 func (x *Move) GetSendParcel() *SendParcel {
 	if x != nil {
 		if x, ok := x.Move.(*Move_SendParcel); ok {
@@ -221,6 +231,10 @@ type Move_Burn struct {
 	Burn *Burn `protobuf:"bytes,7,opt,name=burn,proto3,oneof"`
 }
 
+type Move_Message struct {
+	Message *Message `protobuf:"bytes,16,opt,name=message,proto3,oneof"`
+}
+
 type Move_SendParcel struct {
 	SendParcel *SendParcel `protobuf:"bytes,8,opt,name=send_parcel,json=sendParcel,proto3,oneof"`
 }
@@ -254,6 +268,8 @@ func (*Move_Pay) isMove_Move() {}
 func (*Move_Mint) isMove_Move() {}
 
 func (*Move_Burn) isMove_Move() {}
+
+func (*Move_Message) isMove_Move() {}
 
 func (*Move_SendParcel) isMove_Move() {}
 
@@ -1289,7 +1305,7 @@ var File_nexus_v1_move_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_move_proto_rawDesc = "" +
 	"\n" +
-	"\x13nexus/v1/move.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13nexus/v1/data.proto\x1a\x17nexus/v1/snapshot.proto\"\xe3\x04\n" +
+	"\x13nexus/v1/move.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13nexus/v1/data.proto\x1a\x16nexus/v1/message.proto\x1a\x17nexus/v1/snapshot.proto\"\x92\x05\n" +
 	"\x04Move\x12(\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.nexus.v1.MoveItemH\x00R\x04item\x12,\n" +
 	"\x05split\x18\x02 \x01(\v2\x14.nexus.v1.SplitStackH\x00R\x05split\x12,\n" +
@@ -1297,7 +1313,8 @@ const file_nexus_v1_move_proto_rawDesc = "" +
 	"\x04swap\x18\x04 \x01(\v2\x13.nexus.v1.SwapItemsH\x00R\x04swap\x12!\n" +
 	"\x03pay\x18\x05 \x01(\v2\r.nexus.v1.PayH\x00R\x03pay\x12$\n" +
 	"\x04mint\x18\x06 \x01(\v2\x0e.nexus.v1.MintH\x00R\x04mint\x12$\n" +
-	"\x04burn\x18\a \x01(\v2\x0e.nexus.v1.BurnH\x00R\x04burn\x127\n" +
+	"\x04burn\x18\a \x01(\v2\x0e.nexus.v1.BurnH\x00R\x04burn\x12-\n" +
+	"\amessage\x18\x10 \x01(\v2\x11.nexus.v1.MessageH\x00R\amessage\x127\n" +
 	"\vsend_parcel\x18\b \x01(\v2\x14.nexus.v1.SendParcelH\x00R\n" +
 	"sendParcel\x12@\n" +
 	"\x0ecollect_parcel\x18\t \x01(\v2\x17.nexus.v1.CollectParcelH\x00R\rcollectParcel\x12=\n" +
@@ -1417,11 +1434,12 @@ var file_nexus_v1_move_proto_goTypes = []any{
 	(*SwapParcels)(nil),         // 12: nexus.v1.SwapParcels
 	(*PutComponent)(nil),        // 13: nexus.v1.PutComponent
 	nil,                         // 14: nexus.v1.CollectParcel.SlotsEntry
-	(*Placement)(nil),           // 15: nexus.v1.Placement
-	(*Item)(nil),                // 16: nexus.v1.Item
-	(*Money)(nil),               // 17: nexus.v1.Money
-	(*durationpb.Duration)(nil), // 18: google.protobuf.Duration
-	(*Component)(nil),           // 19: nexus.v1.Component
+	(*Message)(nil),             // 15: nexus.v1.Message
+	(*Placement)(nil),           // 16: nexus.v1.Placement
+	(*Item)(nil),                // 17: nexus.v1.Item
+	(*Money)(nil),               // 18: nexus.v1.Money
+	(*durationpb.Duration)(nil), // 19: google.protobuf.Duration
+	(*Component)(nil),           // 20: nexus.v1.Component
 }
 var file_nexus_v1_move_proto_depIdxs = []int32{
 	2,  // 0: nexus.v1.Move.item:type_name -> nexus.v1.MoveItem
@@ -1431,27 +1449,28 @@ var file_nexus_v1_move_proto_depIdxs = []int32{
 	6,  // 4: nexus.v1.Move.pay:type_name -> nexus.v1.Pay
 	7,  // 5: nexus.v1.Move.mint:type_name -> nexus.v1.Mint
 	8,  // 6: nexus.v1.Move.burn:type_name -> nexus.v1.Burn
-	9,  // 7: nexus.v1.Move.send_parcel:type_name -> nexus.v1.SendParcel
-	10, // 8: nexus.v1.Move.collect_parcel:type_name -> nexus.v1.CollectParcel
-	11, // 9: nexus.v1.Move.return_parcel:type_name -> nexus.v1.ReturnParcel
-	12, // 10: nexus.v1.Move.swap_parcels:type_name -> nexus.v1.SwapParcels
-	13, // 11: nexus.v1.Move.put_component:type_name -> nexus.v1.PutComponent
-	15, // 12: nexus.v1.Place.placement:type_name -> nexus.v1.Placement
-	1,  // 13: nexus.v1.MoveItem.to:type_name -> nexus.v1.Place
-	1,  // 14: nexus.v1.SplitStack.to:type_name -> nexus.v1.Place
-	16, // 15: nexus.v1.Mint.item:type_name -> nexus.v1.Item
-	17, // 16: nexus.v1.Mint.money:type_name -> nexus.v1.Money
-	17, // 17: nexus.v1.Burn.money:type_name -> nexus.v1.Money
-	17, // 18: nexus.v1.SendParcel.price:type_name -> nexus.v1.Money
-	18, // 19: nexus.v1.SendParcel.expires_in:type_name -> google.protobuf.Duration
-	14, // 20: nexus.v1.CollectParcel.slots:type_name -> nexus.v1.CollectParcel.SlotsEntry
-	17, // 21: nexus.v1.CollectParcel.price:type_name -> nexus.v1.Money
-	19, // 22: nexus.v1.PutComponent.component:type_name -> nexus.v1.Component
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	15, // 7: nexus.v1.Move.message:type_name -> nexus.v1.Message
+	9,  // 8: nexus.v1.Move.send_parcel:type_name -> nexus.v1.SendParcel
+	10, // 9: nexus.v1.Move.collect_parcel:type_name -> nexus.v1.CollectParcel
+	11, // 10: nexus.v1.Move.return_parcel:type_name -> nexus.v1.ReturnParcel
+	12, // 11: nexus.v1.Move.swap_parcels:type_name -> nexus.v1.SwapParcels
+	13, // 12: nexus.v1.Move.put_component:type_name -> nexus.v1.PutComponent
+	16, // 13: nexus.v1.Place.placement:type_name -> nexus.v1.Placement
+	1,  // 14: nexus.v1.MoveItem.to:type_name -> nexus.v1.Place
+	1,  // 15: nexus.v1.SplitStack.to:type_name -> nexus.v1.Place
+	17, // 16: nexus.v1.Mint.item:type_name -> nexus.v1.Item
+	18, // 17: nexus.v1.Mint.money:type_name -> nexus.v1.Money
+	18, // 18: nexus.v1.Burn.money:type_name -> nexus.v1.Money
+	18, // 19: nexus.v1.SendParcel.price:type_name -> nexus.v1.Money
+	19, // 20: nexus.v1.SendParcel.expires_in:type_name -> google.protobuf.Duration
+	14, // 21: nexus.v1.CollectParcel.slots:type_name -> nexus.v1.CollectParcel.SlotsEntry
+	18, // 22: nexus.v1.CollectParcel.price:type_name -> nexus.v1.Money
+	20, // 23: nexus.v1.PutComponent.component:type_name -> nexus.v1.Component
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_move_proto_init() }
@@ -1460,6 +1479,7 @@ func file_nexus_v1_move_proto_init() {
 		return
 	}
 	file_nexus_v1_data_proto_init()
+	file_nexus_v1_message_proto_init()
 	file_nexus_v1_snapshot_proto_init()
 	file_nexus_v1_move_proto_msgTypes[0].OneofWrappers = []any{
 		(*Move_Item)(nil),
@@ -1469,6 +1489,7 @@ func file_nexus_v1_move_proto_init() {
 		(*Move_Pay)(nil),
 		(*Move_Mint)(nil),
 		(*Move_Burn)(nil),
+		(*Move_Message)(nil),
 		(*Move_SendParcel)(nil),
 		(*Move_CollectParcel)(nil),
 		(*Move_ReturnParcel)(nil),

@@ -103,6 +103,15 @@ func (m *Move_Burn) CloneVT() isMove_Move {
 	return r
 }
 
+func (m *Move_Message) CloneVT() isMove_Move {
+	if m == nil {
+		return (*Move_Message)(nil)
+	}
+	r := new(Move_Message)
+	r.Message = m.Message.CloneVT()
+	return r
+}
+
 func (m *Move_SendParcel) CloneVT() isMove_Move {
 	if m == nil {
 		return (*Move_SendParcel)(nil)
@@ -790,6 +799,31 @@ func (this *Move_PutComponent) EqualVT(thatIface isMove_Move) bool {
 		}
 		if q == nil {
 			q = &PutComponent{}
+		}
+		if !p.EqualVT(q) {
+			return false
+		}
+	}
+	return true
+}
+
+func (this *Move_Message) EqualVT(thatIface isMove_Move) bool {
+	that, ok := thatIface.(*Move_Message)
+	if !ok {
+		return false
+	}
+	if this == that {
+		return true
+	}
+	if this == nil && that != nil || this != nil && that == nil {
+		return false
+	}
+	if p, q := this.Message, that.Message; p != q {
+		if p == nil {
+			p = &Message{}
+		}
+		if q == nil {
+			q = &Message{}
 		}
 		if !p.EqualVT(q) {
 			return false
@@ -1578,6 +1612,27 @@ func (m *Move_PutComponent) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
 		i--
 		dAtA[i] = 0x62
+	}
+	return len(dAtA) - i, nil
+}
+func (m *Move_Message) MarshalToVT(dAtA []byte) (int, error) {
+	size := m.SizeVT()
+	return m.MarshalToSizedBufferVT(dAtA[:size])
+}
+
+func (m *Move_Message) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
+	i := len(dAtA)
+	if m.Message != nil {
+		size, err := m.Message.MarshalToSizedBufferVT(dAtA[:i])
+		if err != nil {
+			return 0, err
+		}
+		i -= size
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(size))
+		i--
+		dAtA[i] = 0x1
+		i--
+		dAtA[i] = 0x82
 	}
 	return len(dAtA) - i, nil
 }
@@ -2598,6 +2653,18 @@ func (m *Move_PutComponent) SizeVT() (n int) {
 	}
 	return n
 }
+func (m *Move_Message) SizeVT() (n int) {
+	if m == nil {
+		return 0
+	}
+	var l int
+	_ = l
+	if m.Message != nil {
+		l = m.Message.SizeVT()
+		n += 2 + l + protohelpers.SizeOfVarint(uint64(l))
+	}
+	return n
+}
 func (m *Place) SizeVT() (n int) {
 	if m == nil {
 		return 0
@@ -3487,6 +3554,47 @@ func (m *Move) UnmarshalVT(dAtA []byte) error {
 					return err
 				}
 				m.Move = &Move_PutComponent{PutComponent: v}
+			}
+			iNdEx = postIndex
+		case 16:
+			if wireType != 2 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Message", wireType)
+			}
+			var msglen int
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				msglen |= int(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+			if msglen < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			postIndex := iNdEx + msglen
+			if postIndex < 0 {
+				return protohelpers.ErrInvalidLength
+			}
+			if postIndex > l {
+				return io.ErrUnexpectedEOF
+			}
+			if oneof, ok := m.Move.(*Move_Message); ok {
+				if err := oneof.Message.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+					return err
+				}
+			} else {
+				v := &Message{}
+				if err := v.UnmarshalVT(dAtA[iNdEx:postIndex]); err != nil {
+					return err
+				}
+				m.Move = &Move_Message{Message: v}
 			}
 			iNdEx = postIndex
 		default:

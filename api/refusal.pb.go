@@ -68,6 +68,10 @@ const (
 	Code_NOT_A_MEMBER Code = 63
 	Code_LAST_MEMBER  Code = 64
 	Code_GUILD_FULL   Code = 65
+	// Messages.
+	Code_OFFLINE      Code = 77
+	Code_BACKLOG_FULL Code = 78
+	Code_TOO_FAST     Code = 79
 	// Accounts.
 	Code_ACCOUNT_LOCKED    Code = 80
 	Code_ACCOUNT_SUSPENDED Code = 81
@@ -124,6 +128,9 @@ var (
 		63:  "NOT_A_MEMBER",
 		64:  "LAST_MEMBER",
 		65:  "GUILD_FULL",
+		77:  "OFFLINE",
+		78:  "BACKLOG_FULL",
+		79:  "TOO_FAST",
 		80:  "ACCOUNT_LOCKED",
 		81:  "ACCOUNT_SUSPENDED",
 		82:  "ACCOUNT_ONLINE",
@@ -175,6 +182,9 @@ var (
 		"NOT_A_MEMBER":       63,
 		"LAST_MEMBER":        64,
 		"GUILD_FULL":         65,
+		"OFFLINE":            77,
+		"BACKLOG_FULL":       78,
+		"TOO_FAST":           79,
 		"ACCOUNT_LOCKED":     80,
 		"ACCOUNT_SUSPENDED":  81,
 		"ACCOUNT_ONLINE":     82,
@@ -297,7 +307,7 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\x04code\x18\x01 \x01(\x0e2\x0e.nexus.v1.CodeR\x04code\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\x03R\x03key\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage*\xdc\x06\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage*\x89\a\n" +
 	"\x04Code\x12\x14\n" +
 	"\x10CODE_UNSPECIFIED\x10\x00\x12\v\n" +
 	"\aINVALID\x10\x01\x12\r\n" +
@@ -346,7 +356,10 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\fNOT_A_MEMBER\x10?\x12\x0f\n" +
 	"\vLAST_MEMBER\x10@\x12\x0e\n" +
 	"\n" +
-	"GUILD_FULL\x10A\x12\x12\n" +
+	"GUILD_FULL\x10A\x12\v\n" +
+	"\aOFFLINE\x10M\x12\x10\n" +
+	"\fBACKLOG_FULL\x10N\x12\f\n" +
+	"\bTOO_FAST\x10O\x12\x12\n" +
 	"\x0eACCOUNT_LOCKED\x10P\x12\x15\n" +
 	"\x11ACCOUNT_SUSPENDED\x10Q\x12\x12\n" +
 	"\x0eACCOUNT_ONLINE\x10R\x12\x13\n" +

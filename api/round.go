@@ -24,6 +24,9 @@ func (r *Request) AdoptBy(host int64) *Refusal {
 	if claim := r.GetClaim(); claim != nil {
 		claim.Host = host
 	}
+	if subscribe := r.GetSubscribe(); subscribe != nil {
+		subscribe.Host = host
+	}
 	for _, named := range r.Saves() {
 		if named == nil {
 			return missing("save")

@@ -49,6 +49,10 @@ const (
 	StateServiceListCharactersProcedure = "/nexus.v1.StateService/ListCharacters"
 	// StateServiceDeleteWorldProcedure is the procedure name of the StateService's DeleteWorld RPC.
 	StateServiceDeleteWorldProcedure = "/nexus.v1.StateService/DeleteWorld"
+	// StateServiceSendMessageProcedure is the procedure name of the StateService's SendMessage RPC.
+	StateServiceSendMessageProcedure = "/nexus.v1.StateService/SendMessage"
+	// StateServiceSubscribeProcedure is the procedure name of the StateService's Subscribe RPC.
+	StateServiceSubscribeProcedure = "/nexus.v1.StateService/Subscribe"
 	// StateServiceCreateGuildProcedure is the procedure name of the StateService's CreateGuild RPC.
 	StateServiceCreateGuildProcedure = "/nexus.v1.StateService/CreateGuild"
 	// StateServiceJoinGuildProcedure is the procedure name of the StateService's JoinGuild RPC.
@@ -151,6 +155,20 @@ var (
 			Procedure:  StateServiceDeleteWorldProcedure,
 		}
 	})
+	stateServiceSendMessageSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_state_proto.Services().ByName("StateService").Methods().ByName("SendMessage"),
+			Procedure:  StateServiceSendMessageProcedure,
+		}
+	})
+	stateServiceSubscribeSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_state_proto.Services().ByName("StateService").Methods().ByName("Subscribe"),
+			Procedure:  StateServiceSubscribeProcedure,
+		}
+	})
 	stateServiceCreateGuildSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -244,6 +262,8 @@ type StateServiceClient interface {
 	DeleteCharacter(context.Context, *DeleteCharacterRequest) (*Answer, error)
 	ListCharacters(context.Context, *ListCharactersRequest) (*Answer, error)
 	DeleteWorld(context.Context, *DeleteWorldRequest) (*Answer, error)
+	SendMessage(context.Context, *SendMessageRequest) (*Answer, error)
+	Subscribe(context.Context, *SubscribeRequest) (*Answer, error)
 	CreateGuild(context.Context, *CreateGuildRequest) (*Answer, error)
 	JoinGuild(context.Context, *JoinGuildRequest) (*Answer, error)
 	SetRank(context.Context, *SetRankRequest) (*Answer, error)
@@ -279,6 +299,8 @@ type StateServiceHandler interface {
 	DeleteCharacter(context.Context, *DeleteCharacterRequest) (*Answer, error)
 	ListCharacters(context.Context, *ListCharactersRequest) (*Answer, error)
 	DeleteWorld(context.Context, *DeleteWorldRequest) (*Answer, error)
+	SendMessage(context.Context, *SendMessageRequest) (*Answer, error)
+	Subscribe(context.Context, *SubscribeRequest) (*Answer, error)
 	CreateGuild(context.Context, *CreateGuildRequest) (*Answer, error)
 	JoinGuild(context.Context, *JoinGuildRequest) (*Answer, error)
 	SetRank(context.Context, *SetRankRequest) (*Answer, error)
@@ -309,6 +331,8 @@ func RegisterStateServiceHandler(server *connect.Server, svc StateServiceHandler
 		connect.Method{Spec: stateServiceDeleteCharacterSpec(), Handler: adapter.deleteCharacter},
 		connect.Method{Spec: stateServiceListCharactersSpec(), Handler: adapter.listCharacters},
 		connect.Method{Spec: stateServiceDeleteWorldSpec(), Handler: adapter.deleteWorld},
+		connect.Method{Spec: stateServiceSendMessageSpec(), Handler: adapter.sendMessage},
+		connect.Method{Spec: stateServiceSubscribeSpec(), Handler: adapter.subscribe},
 		connect.Method{Spec: stateServiceCreateGuildSpec(), Handler: adapter.createGuild},
 		connect.Method{Spec: stateServiceJoinGuildSpec(), Handler: adapter.joinGuild},
 		connect.Method{Spec: stateServiceSetRankSpec(), Handler: adapter.setRank},
@@ -368,6 +392,14 @@ func (UnimplementedStateServiceHandler) ListCharacters(context.Context, *ListCha
 
 func (UnimplementedStateServiceHandler) DeleteWorld(context.Context, *DeleteWorldRequest) (*Answer, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.StateService.DeleteWorld is not implemented")
+}
+
+func (UnimplementedStateServiceHandler) SendMessage(context.Context, *SendMessageRequest) (*Answer, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.StateService.SendMessage is not implemented")
+}
+
+func (UnimplementedStateServiceHandler) Subscribe(context.Context, *SubscribeRequest) (*Answer, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.StateService.Subscribe is not implemented")
 }
 
 func (UnimplementedStateServiceHandler) CreateGuild(context.Context, *CreateGuildRequest) (*Answer, error) {
@@ -501,6 +533,22 @@ func (c *stateServiceClient) ListCharacters(ctx context.Context, req *ListCharac
 func (c *stateServiceClient) DeleteWorld(ctx context.Context, req *DeleteWorldRequest) (*Answer, error) {
 	var res Answer
 	if err := c.client.CallUnary(ctx, stateServiceDeleteWorldSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *stateServiceClient) SendMessage(ctx context.Context, req *SendMessageRequest) (*Answer, error) {
+	var res Answer
+	if err := c.client.CallUnary(ctx, stateServiceSendMessageSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *stateServiceClient) Subscribe(ctx context.Context, req *SubscribeRequest) (*Answer, error) {
+	var res Answer
+	if err := c.client.CallUnary(ctx, stateServiceSubscribeSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -722,6 +770,30 @@ func (h stateServiceHandler) deleteWorld(ctx context.Context, _ connect.Spec, st
 		return err
 	}
 	res, err := h.svc.DeleteWorld(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h stateServiceHandler) sendMessage(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req SendMessageRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.SendMessage(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h stateServiceHandler) subscribe(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req SubscribeRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.Subscribe(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -198,6 +198,8 @@ type Request struct {
 	//	*Request_DeleteCharacter
 	//	*Request_ListCharacters
 	//	*Request_DeleteWorld
+	//	*Request_SendMessage
+	//	*Request_Subscribe
 	//	*Request_CreateGuild
 	//	*Request_JoinGuild
 	//	*Request_SetRank
@@ -347,6 +349,24 @@ func (x *Request) GetDeleteWorld() *DeleteWorldRequest {
 	return nil
 }
 
+func (x *Request) GetSendMessage() *SendMessageRequest {
+	if x != nil {
+		if x, ok := x.Request.(*Request_SendMessage); ok {
+			return x.SendMessage
+		}
+	}
+	return nil
+}
+
+func (x *Request) GetSubscribe() *SubscribeRequest {
+	if x != nil {
+		if x, ok := x.Request.(*Request_Subscribe); ok {
+			return x.Subscribe
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetCreateGuild() *CreateGuildRequest {
 	if x != nil {
 		if x, ok := x.Request.(*Request_CreateGuild); ok {
@@ -481,6 +501,14 @@ type Request_DeleteWorld struct {
 	DeleteWorld *DeleteWorldRequest `protobuf:"bytes,24,opt,name=delete_world,json=deleteWorld,proto3,oneof"`
 }
 
+type Request_SendMessage struct {
+	SendMessage *SendMessageRequest `protobuf:"bytes,28,opt,name=send_message,json=sendMessage,proto3,oneof"`
+}
+
+type Request_Subscribe struct {
+	Subscribe *SubscribeRequest `protobuf:"bytes,29,opt,name=subscribe,proto3,oneof"`
+}
+
 type Request_CreateGuild struct {
 	CreateGuild *CreateGuildRequest `protobuf:"bytes,11,opt,name=create_guild,json=createGuild,proto3,oneof"`
 }
@@ -541,6 +569,10 @@ func (*Request_ListCharacters) isRequest_Request() {}
 
 func (*Request_DeleteWorld) isRequest_Request() {}
 
+func (*Request_SendMessage) isRequest_Request() {}
+
+func (*Request_Subscribe) isRequest_Request() {}
+
 func (*Request_CreateGuild) isRequest_Request() {}
 
 func (*Request_JoinGuild) isRequest_Request() {}
@@ -574,6 +606,8 @@ type Answer struct {
 	Epoch int64 `protobuf:"varint,5,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	// What a load or a claim read.
 	Snapshot *Snapshot `protobuf:"bytes,6,opt,name=snapshot,proto3" json:"snapshot,omitempty"`
+	// The places, from 0, of a transfer's moves whose messages reached no host.
+	Undelivered []int32 `protobuf:"varint,14,rep,packed,name=undelivered,proto3" json:"undelivered,omitempty"`
 	// A page of a listing.
 	List []*Snapshot `protobuf:"bytes,7,rep,name=list,proto3" json:"list,omitempty"`
 	// What a transfer's moves did to each key that it saved.
@@ -650,6 +684,13 @@ func (x *Answer) GetEpoch() int64 {
 func (x *Answer) GetSnapshot() *Snapshot {
 	if x != nil {
 		return x.Snapshot
+	}
+	return nil
+}
+
+func (x *Answer) GetUndelivered() []int32 {
+	if x != nil {
+		return x.Undelivered
 	}
 	return nil
 }
@@ -986,7 +1027,9 @@ type ReleaseRequest struct {
 	// Makes it a handoff: only this host may claim the key until the deadline.
 	ReserveFor int64 `protobuf:"varint,3,opt,name=reserve_for,json=reserveFor,proto3" json:"reserve_for,omitempty"`
 	// At most the lease, which is also the default.
-	ReserveTime   *durationpb.Duration `protobuf:"bytes,4,opt,name=reserve_time,json=reserveTime,proto3" json:"reserve_time,omitempty"`
+	ReserveTime *durationpb.Duration `protobuf:"bytes,4,opt,name=reserve_time,json=reserveTime,proto3" json:"reserve_time,omitempty"`
+	// In a handoff: the character's messages that the game has seen, and that no answered pulse has listed. Others follow it.
+	SeenMessages  []int64 `protobuf:"varint,5,rep,packed,name=seen_messages,json=seenMessages,proto3" json:"seen_messages,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1045,6 +1088,13 @@ func (x *ReleaseRequest) GetReserveFor() int64 {
 func (x *ReleaseRequest) GetReserveTime() *durationpb.Duration {
 	if x != nil {
 		return x.ReserveTime
+	}
+	return nil
+}
+
+func (x *ReleaseRequest) GetSeenMessages() []int64 {
+	if x != nil {
+		return x.SeenMessages
 	}
 	return nil
 }
@@ -2203,7 +2253,7 @@ var File_nexus_v1_state_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_state_proto_rawDesc = "" +
 	"\n" +
-	"\x14nexus/v1/state.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13nexus/v1/data.proto\x1a\x13nexus/v1/host.proto\x1a\x13nexus/v1/move.proto\x1a\x16nexus/v1/refusal.proto\x1a\x17nexus/v1/snapshot.proto\"\xc8\x01\n" +
+	"\x14nexus/v1/state.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13nexus/v1/data.proto\x1a\x13nexus/v1/host.proto\x1a\x16nexus/v1/message.proto\x1a\x13nexus/v1/move.proto\x1a\x16nexus/v1/refusal.proto\x1a\x17nexus/v1/snapshot.proto\"\xc8\x01\n" +
 	"\vSyncRequest\x12\x12\n" +
 	"\x04host\x18\x01 \x01(\x03R\x04host\x12\x16\n" +
 	"\x06cursor\x18\x02 \x01(\fR\x06cursor\x12+\n" +
@@ -2215,8 +2265,7 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x06cursor\x18\x01 \x01(\fR\x06cursor\x12*\n" +
 	"\aunsaved\x18\x02 \x03(\v2\x10.nexus.v1.AnswerR\aunsaved\x12*\n" +
 	"\aanswers\x18\x03 \x03(\v2\x10.nexus.v1.AnswerR\aanswers\x12#\n" +
-	"\x03ids\x18\x04 \x01(\v2\x11.nexus.v1.IdBlockR\x03ids\"\xa6\n" +
-	"\n" +
+	"\x03ids\x18\x04 \x01(\v2\x11.nexus.v1.IdBlockR\x03ids\"\xa5\v\n" +
 	"\aRequest\x12\x16\n" +
 	"\x06ticket\x18\x01 \x01(\x04R\x06ticket\x12+\n" +
 	"\x04save\x18\x02 \x01(\v2\x15.nexus.v1.SaveRequestH\x00R\x04save\x12+\n" +
@@ -2230,6 +2279,8 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x0flist_characters\x18\n" +
 	" \x01(\v2\x1f.nexus.v1.ListCharactersRequestH\x00R\x0elistCharacters\x12A\n" +
 	"\fdelete_world\x18\x18 \x01(\v2\x1c.nexus.v1.DeleteWorldRequestH\x00R\vdeleteWorld\x12A\n" +
+	"\fsend_message\x18\x1c \x01(\v2\x1c.nexus.v1.SendMessageRequestH\x00R\vsendMessage\x12:\n" +
+	"\tsubscribe\x18\x1d \x01(\v2\x1a.nexus.v1.SubscribeRequestH\x00R\tsubscribe\x12A\n" +
 	"\fcreate_guild\x18\v \x01(\v2\x1c.nexus.v1.CreateGuildRequestH\x00R\vcreateGuild\x12;\n" +
 	"\n" +
 	"join_guild\x18\f \x01(\v2\x1a.nexus.v1.JoinGuildRequestH\x00R\tjoinGuild\x125\n" +
@@ -2245,7 +2296,7 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\n" +
 	"list_plots\x18\x13 \x01(\v2\x1a.nexus.v1.ListPlotsRequestH\x00R\tlistPlots\x12A\n" +
 	"\flist_parcels\x18\x14 \x01(\v2\x1c.nexus.v1.ListParcelsRequestH\x00R\vlistParcelsB\t\n" +
-	"\arequestJ\x04\b\x15\x10\x16R\x06cancel\"\xae\x02\n" +
+	"\arequestJ\x04\b\x15\x10\x16R\x06cancel\"\xd0\x02\n" +
 	"\x06Answer\x12\x16\n" +
 	"\x06ticket\x18\x01 \x01(\x04R\x06ticket\x12+\n" +
 	"\arefusal\x18\x02 \x01(\v2\x11.nexus.v1.RefusalR\arefusal\x12\x14\n" +
@@ -2253,7 +2304,8 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	" \x01(\bR\x05later\x12\x10\n" +
 	"\x03key\x18\x04 \x01(\x03R\x03key\x12\x14\n" +
 	"\x05epoch\x18\x05 \x01(\x03R\x05epoch\x12.\n" +
-	"\bsnapshot\x18\x06 \x01(\v2\x12.nexus.v1.SnapshotR\bsnapshot\x12&\n" +
+	"\bsnapshot\x18\x06 \x01(\v2\x12.nexus.v1.SnapshotR\bsnapshot\x12 \n" +
+	"\vundelivered\x18\x0e \x03(\x05R\vundelivered\x12&\n" +
 	"\x04list\x18\a \x03(\v2\x12.nexus.v1.SnapshotR\x04list\x12*\n" +
 	"\aeffects\x18\b \x03(\v2\x10.nexus.v1.EffectR\aeffectsJ\x04\b\x03\x10\x04J\x04\b\t\x10\n" +
 	"R\x04fullR\vunavailable\"\xe6\x01\n" +
@@ -2284,13 +2336,14 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x04host\x18\x02 \x01(\x03R\x04host\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\x03R\x03key\x12\x14\n" +
 	"\x05world\x18\x04 \x01(\tR\x05world\x12\x19\n" +
-	"\bfor_edit\x18\x05 \x01(\bR\aforEdit\"\xb8\x01\n" +
+	"\bfor_edit\x18\x05 \x01(\bR\aforEdit\"\xdd\x01\n" +
 	"\x0eReleaseRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12)\n" +
 	"\x04save\x18\x02 \x01(\v2\x15.nexus.v1.SaveRequestR\x04save\x12\x1f\n" +
 	"\vreserve_for\x18\x03 \x01(\x03R\n" +
 	"reserveFor\x12<\n" +
-	"\freserve_time\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\vreserveTime\"\x82\x01\n" +
+	"\freserve_time\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\vreserveTime\x12#\n" +
+	"\rseen_messages\x18\x05 \x03(\x03R\fseenMessages\"\x82\x01\n" +
 	"\x0fTransferRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12+\n" +
 	"\x05saves\x18\x02 \x03(\v2\x15.nexus.v1.SaveRequestR\x05saves\x12$\n" +
@@ -2379,8 +2432,7 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x06sender\x18\x02 \x01(\x03R\x06sender\x12\x14\n" +
 	"\x05label\x18\x03 \x01(\tR\x05label\x12\x14\n" +
 	"\x05after\x18\x04 \x01(\x03R\x05after\x12\x14\n" +
-	"\x05limit\x18\x05 \x01(\x05R\x05limit2\xb8\n" +
-	"\n" +
+	"\x05limit\x18\x05 \x01(\x05R\x05limit2\xb2\v\n" +
 	"\fStateService\x125\n" +
 	"\x04Sync\x12\x15.nexus.v1.SyncRequest\x1a\x16.nexus.v1.SyncResponse\x12/\n" +
 	"\x04Save\x12\x15.nexus.v1.SaveRequest\x1a\x10.nexus.v1.Answer\x12/\n" +
@@ -2393,6 +2445,8 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x0fDeleteCharacter\x12 .nexus.v1.DeleteCharacterRequest\x1a\x10.nexus.v1.Answer\x12C\n" +
 	"\x0eListCharacters\x12\x1f.nexus.v1.ListCharactersRequest\x1a\x10.nexus.v1.Answer\x12=\n" +
 	"\vDeleteWorld\x12\x1c.nexus.v1.DeleteWorldRequest\x1a\x10.nexus.v1.Answer\x12=\n" +
+	"\vSendMessage\x12\x1c.nexus.v1.SendMessageRequest\x1a\x10.nexus.v1.Answer\x129\n" +
+	"\tSubscribe\x12\x1a.nexus.v1.SubscribeRequest\x1a\x10.nexus.v1.Answer\x12=\n" +
 	"\vCreateGuild\x12\x1c.nexus.v1.CreateGuildRequest\x1a\x10.nexus.v1.Answer\x129\n" +
 	"\tJoinGuild\x12\x1a.nexus.v1.JoinGuildRequest\x1a\x10.nexus.v1.Answer\x125\n" +
 	"\aSetRank\x12\x18.nexus.v1.SetRankRequest\x1a\x10.nexus.v1.Answer\x12;\n" +
@@ -2451,14 +2505,16 @@ var file_nexus_v1_state_proto_goTypes = []any{
 	nil,                            // 26: nexus.v1.Effect.CurrenciesEntry
 	nil,                            // 27: nexus.v1.PurchaseRequest.CurrenciesEntry
 	(*IdBlock)(nil),                // 28: nexus.v1.IdBlock
-	(*Refusal)(nil),                // 29: nexus.v1.Refusal
-	(*Snapshot)(nil),               // 30: nexus.v1.Snapshot
-	(*Item)(nil),                   // 31: nexus.v1.Item
-	(*Data)(nil),                   // 32: nexus.v1.Data
-	(*Removed)(nil),                // 33: nexus.v1.Removed
-	(*durationpb.Duration)(nil),    // 34: google.protobuf.Duration
-	(*Move)(nil),                   // 35: nexus.v1.Move
-	(*Money)(nil),                  // 36: nexus.v1.Money
+	(*SendMessageRequest)(nil),     // 29: nexus.v1.SendMessageRequest
+	(*SubscribeRequest)(nil),       // 30: nexus.v1.SubscribeRequest
+	(*Refusal)(nil),                // 31: nexus.v1.Refusal
+	(*Snapshot)(nil),               // 32: nexus.v1.Snapshot
+	(*Item)(nil),                   // 33: nexus.v1.Item
+	(*Data)(nil),                   // 34: nexus.v1.Data
+	(*Removed)(nil),                // 35: nexus.v1.Removed
+	(*durationpb.Duration)(nil),    // 36: google.protobuf.Duration
+	(*Move)(nil),                   // 37: nexus.v1.Move
+	(*Money)(nil),                  // 38: nexus.v1.Money
 }
 var file_nexus_v1_state_proto_depIdxs = []int32{
 	5,  // 0: nexus.v1.SyncRequest.saves:type_name -> nexus.v1.SaveRequest
@@ -2476,81 +2532,87 @@ var file_nexus_v1_state_proto_depIdxs = []int32{
 	13, // 12: nexus.v1.Request.delete_character:type_name -> nexus.v1.DeleteCharacterRequest
 	14, // 13: nexus.v1.Request.list_characters:type_name -> nexus.v1.ListCharactersRequest
 	15, // 14: nexus.v1.Request.delete_world:type_name -> nexus.v1.DeleteWorldRequest
-	16, // 15: nexus.v1.Request.create_guild:type_name -> nexus.v1.CreateGuildRequest
-	17, // 16: nexus.v1.Request.join_guild:type_name -> nexus.v1.JoinGuildRequest
-	18, // 17: nexus.v1.Request.set_rank:type_name -> nexus.v1.SetRankRequest
-	19, // 18: nexus.v1.Request.leave_guild:type_name -> nexus.v1.LeaveGuildRequest
-	20, // 19: nexus.v1.Request.disband_guild:type_name -> nexus.v1.DisbandGuildRequest
-	21, // 20: nexus.v1.Request.create_plot:type_name -> nexus.v1.CreatePlotRequest
-	22, // 21: nexus.v1.Request.give_plot:type_name -> nexus.v1.GivePlotRequest
-	23, // 22: nexus.v1.Request.delete_plot:type_name -> nexus.v1.DeletePlotRequest
-	24, // 23: nexus.v1.Request.list_plots:type_name -> nexus.v1.ListPlotsRequest
-	25, // 24: nexus.v1.Request.list_parcels:type_name -> nexus.v1.ListParcelsRequest
-	29, // 25: nexus.v1.Answer.refusal:type_name -> nexus.v1.Refusal
-	30, // 26: nexus.v1.Answer.snapshot:type_name -> nexus.v1.Snapshot
-	30, // 27: nexus.v1.Answer.list:type_name -> nexus.v1.Snapshot
-	4,  // 28: nexus.v1.Answer.effects:type_name -> nexus.v1.Effect
-	26, // 29: nexus.v1.Effect.currencies:type_name -> nexus.v1.Effect.CurrenciesEntry
-	31, // 30: nexus.v1.Effect.items:type_name -> nexus.v1.Item
-	32, // 31: nexus.v1.SaveRequest.data:type_name -> nexus.v1.Data
-	33, // 32: nexus.v1.SaveRequest.removed:type_name -> nexus.v1.Removed
-	5,  // 33: nexus.v1.ReleaseRequest.save:type_name -> nexus.v1.SaveRequest
-	34, // 34: nexus.v1.ReleaseRequest.reserve_time:type_name -> google.protobuf.Duration
-	5,  // 35: nexus.v1.TransferRequest.saves:type_name -> nexus.v1.SaveRequest
-	35, // 36: nexus.v1.TransferRequest.moves:type_name -> nexus.v1.Move
-	36, // 37: nexus.v1.PurchaseRequest.price:type_name -> nexus.v1.Money
-	31, // 38: nexus.v1.PurchaseRequest.items:type_name -> nexus.v1.Item
-	27, // 39: nexus.v1.PurchaseRequest.currencies:type_name -> nexus.v1.PurchaseRequest.CurrenciesEntry
-	32, // 40: nexus.v1.CreateCharacterRequest.data:type_name -> nexus.v1.Data
-	0,  // 41: nexus.v1.StateService.Sync:input_type -> nexus.v1.SyncRequest
-	5,  // 42: nexus.v1.StateService.Save:input_type -> nexus.v1.SaveRequest
-	6,  // 43: nexus.v1.StateService.Load:input_type -> nexus.v1.LoadRequest
-	7,  // 44: nexus.v1.StateService.Claim:input_type -> nexus.v1.ClaimRequest
-	8,  // 45: nexus.v1.StateService.Release:input_type -> nexus.v1.ReleaseRequest
-	9,  // 46: nexus.v1.StateService.Transfer:input_type -> nexus.v1.TransferRequest
-	11, // 47: nexus.v1.StateService.CreateCharacter:input_type -> nexus.v1.CreateCharacterRequest
-	12, // 48: nexus.v1.StateService.RenameCharacter:input_type -> nexus.v1.RenameCharacterRequest
-	13, // 49: nexus.v1.StateService.DeleteCharacter:input_type -> nexus.v1.DeleteCharacterRequest
-	14, // 50: nexus.v1.StateService.ListCharacters:input_type -> nexus.v1.ListCharactersRequest
-	15, // 51: nexus.v1.StateService.DeleteWorld:input_type -> nexus.v1.DeleteWorldRequest
-	16, // 52: nexus.v1.StateService.CreateGuild:input_type -> nexus.v1.CreateGuildRequest
-	17, // 53: nexus.v1.StateService.JoinGuild:input_type -> nexus.v1.JoinGuildRequest
-	18, // 54: nexus.v1.StateService.SetRank:input_type -> nexus.v1.SetRankRequest
-	19, // 55: nexus.v1.StateService.LeaveGuild:input_type -> nexus.v1.LeaveGuildRequest
-	20, // 56: nexus.v1.StateService.DisbandGuild:input_type -> nexus.v1.DisbandGuildRequest
-	21, // 57: nexus.v1.StateService.CreatePlot:input_type -> nexus.v1.CreatePlotRequest
-	22, // 58: nexus.v1.StateService.GivePlot:input_type -> nexus.v1.GivePlotRequest
-	23, // 59: nexus.v1.StateService.DeletePlot:input_type -> nexus.v1.DeletePlotRequest
-	24, // 60: nexus.v1.StateService.ListPlots:input_type -> nexus.v1.ListPlotsRequest
-	25, // 61: nexus.v1.StateService.ListParcels:input_type -> nexus.v1.ListParcelsRequest
-	10, // 62: nexus.v1.StateService.Purchase:input_type -> nexus.v1.PurchaseRequest
-	1,  // 63: nexus.v1.StateService.Sync:output_type -> nexus.v1.SyncResponse
-	3,  // 64: nexus.v1.StateService.Save:output_type -> nexus.v1.Answer
-	3,  // 65: nexus.v1.StateService.Load:output_type -> nexus.v1.Answer
-	3,  // 66: nexus.v1.StateService.Claim:output_type -> nexus.v1.Answer
-	3,  // 67: nexus.v1.StateService.Release:output_type -> nexus.v1.Answer
-	3,  // 68: nexus.v1.StateService.Transfer:output_type -> nexus.v1.Answer
-	3,  // 69: nexus.v1.StateService.CreateCharacter:output_type -> nexus.v1.Answer
-	3,  // 70: nexus.v1.StateService.RenameCharacter:output_type -> nexus.v1.Answer
-	3,  // 71: nexus.v1.StateService.DeleteCharacter:output_type -> nexus.v1.Answer
-	3,  // 72: nexus.v1.StateService.ListCharacters:output_type -> nexus.v1.Answer
-	3,  // 73: nexus.v1.StateService.DeleteWorld:output_type -> nexus.v1.Answer
-	3,  // 74: nexus.v1.StateService.CreateGuild:output_type -> nexus.v1.Answer
-	3,  // 75: nexus.v1.StateService.JoinGuild:output_type -> nexus.v1.Answer
-	3,  // 76: nexus.v1.StateService.SetRank:output_type -> nexus.v1.Answer
-	3,  // 77: nexus.v1.StateService.LeaveGuild:output_type -> nexus.v1.Answer
-	3,  // 78: nexus.v1.StateService.DisbandGuild:output_type -> nexus.v1.Answer
-	3,  // 79: nexus.v1.StateService.CreatePlot:output_type -> nexus.v1.Answer
-	3,  // 80: nexus.v1.StateService.GivePlot:output_type -> nexus.v1.Answer
-	3,  // 81: nexus.v1.StateService.DeletePlot:output_type -> nexus.v1.Answer
-	3,  // 82: nexus.v1.StateService.ListPlots:output_type -> nexus.v1.Answer
-	3,  // 83: nexus.v1.StateService.ListParcels:output_type -> nexus.v1.Answer
-	3,  // 84: nexus.v1.StateService.Purchase:output_type -> nexus.v1.Answer
-	63, // [63:85] is the sub-list for method output_type
-	41, // [41:63] is the sub-list for method input_type
-	41, // [41:41] is the sub-list for extension type_name
-	41, // [41:41] is the sub-list for extension extendee
-	0,  // [0:41] is the sub-list for field type_name
+	29, // 15: nexus.v1.Request.send_message:type_name -> nexus.v1.SendMessageRequest
+	30, // 16: nexus.v1.Request.subscribe:type_name -> nexus.v1.SubscribeRequest
+	16, // 17: nexus.v1.Request.create_guild:type_name -> nexus.v1.CreateGuildRequest
+	17, // 18: nexus.v1.Request.join_guild:type_name -> nexus.v1.JoinGuildRequest
+	18, // 19: nexus.v1.Request.set_rank:type_name -> nexus.v1.SetRankRequest
+	19, // 20: nexus.v1.Request.leave_guild:type_name -> nexus.v1.LeaveGuildRequest
+	20, // 21: nexus.v1.Request.disband_guild:type_name -> nexus.v1.DisbandGuildRequest
+	21, // 22: nexus.v1.Request.create_plot:type_name -> nexus.v1.CreatePlotRequest
+	22, // 23: nexus.v1.Request.give_plot:type_name -> nexus.v1.GivePlotRequest
+	23, // 24: nexus.v1.Request.delete_plot:type_name -> nexus.v1.DeletePlotRequest
+	24, // 25: nexus.v1.Request.list_plots:type_name -> nexus.v1.ListPlotsRequest
+	25, // 26: nexus.v1.Request.list_parcels:type_name -> nexus.v1.ListParcelsRequest
+	31, // 27: nexus.v1.Answer.refusal:type_name -> nexus.v1.Refusal
+	32, // 28: nexus.v1.Answer.snapshot:type_name -> nexus.v1.Snapshot
+	32, // 29: nexus.v1.Answer.list:type_name -> nexus.v1.Snapshot
+	4,  // 30: nexus.v1.Answer.effects:type_name -> nexus.v1.Effect
+	26, // 31: nexus.v1.Effect.currencies:type_name -> nexus.v1.Effect.CurrenciesEntry
+	33, // 32: nexus.v1.Effect.items:type_name -> nexus.v1.Item
+	34, // 33: nexus.v1.SaveRequest.data:type_name -> nexus.v1.Data
+	35, // 34: nexus.v1.SaveRequest.removed:type_name -> nexus.v1.Removed
+	5,  // 35: nexus.v1.ReleaseRequest.save:type_name -> nexus.v1.SaveRequest
+	36, // 36: nexus.v1.ReleaseRequest.reserve_time:type_name -> google.protobuf.Duration
+	5,  // 37: nexus.v1.TransferRequest.saves:type_name -> nexus.v1.SaveRequest
+	37, // 38: nexus.v1.TransferRequest.moves:type_name -> nexus.v1.Move
+	38, // 39: nexus.v1.PurchaseRequest.price:type_name -> nexus.v1.Money
+	33, // 40: nexus.v1.PurchaseRequest.items:type_name -> nexus.v1.Item
+	27, // 41: nexus.v1.PurchaseRequest.currencies:type_name -> nexus.v1.PurchaseRequest.CurrenciesEntry
+	34, // 42: nexus.v1.CreateCharacterRequest.data:type_name -> nexus.v1.Data
+	0,  // 43: nexus.v1.StateService.Sync:input_type -> nexus.v1.SyncRequest
+	5,  // 44: nexus.v1.StateService.Save:input_type -> nexus.v1.SaveRequest
+	6,  // 45: nexus.v1.StateService.Load:input_type -> nexus.v1.LoadRequest
+	7,  // 46: nexus.v1.StateService.Claim:input_type -> nexus.v1.ClaimRequest
+	8,  // 47: nexus.v1.StateService.Release:input_type -> nexus.v1.ReleaseRequest
+	9,  // 48: nexus.v1.StateService.Transfer:input_type -> nexus.v1.TransferRequest
+	11, // 49: nexus.v1.StateService.CreateCharacter:input_type -> nexus.v1.CreateCharacterRequest
+	12, // 50: nexus.v1.StateService.RenameCharacter:input_type -> nexus.v1.RenameCharacterRequest
+	13, // 51: nexus.v1.StateService.DeleteCharacter:input_type -> nexus.v1.DeleteCharacterRequest
+	14, // 52: nexus.v1.StateService.ListCharacters:input_type -> nexus.v1.ListCharactersRequest
+	15, // 53: nexus.v1.StateService.DeleteWorld:input_type -> nexus.v1.DeleteWorldRequest
+	29, // 54: nexus.v1.StateService.SendMessage:input_type -> nexus.v1.SendMessageRequest
+	30, // 55: nexus.v1.StateService.Subscribe:input_type -> nexus.v1.SubscribeRequest
+	16, // 56: nexus.v1.StateService.CreateGuild:input_type -> nexus.v1.CreateGuildRequest
+	17, // 57: nexus.v1.StateService.JoinGuild:input_type -> nexus.v1.JoinGuildRequest
+	18, // 58: nexus.v1.StateService.SetRank:input_type -> nexus.v1.SetRankRequest
+	19, // 59: nexus.v1.StateService.LeaveGuild:input_type -> nexus.v1.LeaveGuildRequest
+	20, // 60: nexus.v1.StateService.DisbandGuild:input_type -> nexus.v1.DisbandGuildRequest
+	21, // 61: nexus.v1.StateService.CreatePlot:input_type -> nexus.v1.CreatePlotRequest
+	22, // 62: nexus.v1.StateService.GivePlot:input_type -> nexus.v1.GivePlotRequest
+	23, // 63: nexus.v1.StateService.DeletePlot:input_type -> nexus.v1.DeletePlotRequest
+	24, // 64: nexus.v1.StateService.ListPlots:input_type -> nexus.v1.ListPlotsRequest
+	25, // 65: nexus.v1.StateService.ListParcels:input_type -> nexus.v1.ListParcelsRequest
+	10, // 66: nexus.v1.StateService.Purchase:input_type -> nexus.v1.PurchaseRequest
+	1,  // 67: nexus.v1.StateService.Sync:output_type -> nexus.v1.SyncResponse
+	3,  // 68: nexus.v1.StateService.Save:output_type -> nexus.v1.Answer
+	3,  // 69: nexus.v1.StateService.Load:output_type -> nexus.v1.Answer
+	3,  // 70: nexus.v1.StateService.Claim:output_type -> nexus.v1.Answer
+	3,  // 71: nexus.v1.StateService.Release:output_type -> nexus.v1.Answer
+	3,  // 72: nexus.v1.StateService.Transfer:output_type -> nexus.v1.Answer
+	3,  // 73: nexus.v1.StateService.CreateCharacter:output_type -> nexus.v1.Answer
+	3,  // 74: nexus.v1.StateService.RenameCharacter:output_type -> nexus.v1.Answer
+	3,  // 75: nexus.v1.StateService.DeleteCharacter:output_type -> nexus.v1.Answer
+	3,  // 76: nexus.v1.StateService.ListCharacters:output_type -> nexus.v1.Answer
+	3,  // 77: nexus.v1.StateService.DeleteWorld:output_type -> nexus.v1.Answer
+	3,  // 78: nexus.v1.StateService.SendMessage:output_type -> nexus.v1.Answer
+	3,  // 79: nexus.v1.StateService.Subscribe:output_type -> nexus.v1.Answer
+	3,  // 80: nexus.v1.StateService.CreateGuild:output_type -> nexus.v1.Answer
+	3,  // 81: nexus.v1.StateService.JoinGuild:output_type -> nexus.v1.Answer
+	3,  // 82: nexus.v1.StateService.SetRank:output_type -> nexus.v1.Answer
+	3,  // 83: nexus.v1.StateService.LeaveGuild:output_type -> nexus.v1.Answer
+	3,  // 84: nexus.v1.StateService.DisbandGuild:output_type -> nexus.v1.Answer
+	3,  // 85: nexus.v1.StateService.CreatePlot:output_type -> nexus.v1.Answer
+	3,  // 86: nexus.v1.StateService.GivePlot:output_type -> nexus.v1.Answer
+	3,  // 87: nexus.v1.StateService.DeletePlot:output_type -> nexus.v1.Answer
+	3,  // 88: nexus.v1.StateService.ListPlots:output_type -> nexus.v1.Answer
+	3,  // 89: nexus.v1.StateService.ListParcels:output_type -> nexus.v1.Answer
+	3,  // 90: nexus.v1.StateService.Purchase:output_type -> nexus.v1.Answer
+	67, // [67:91] is the sub-list for method output_type
+	43, // [43:67] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_state_proto_init() }
@@ -2560,6 +2622,7 @@ func file_nexus_v1_state_proto_init() {
 	}
 	file_nexus_v1_data_proto_init()
 	file_nexus_v1_host_proto_init()
+	file_nexus_v1_message_proto_init()
 	file_nexus_v1_move_proto_init()
 	file_nexus_v1_refusal_proto_init()
 	file_nexus_v1_snapshot_proto_init()
@@ -2574,6 +2637,8 @@ func file_nexus_v1_state_proto_init() {
 		(*Request_DeleteCharacter)(nil),
 		(*Request_ListCharacters)(nil),
 		(*Request_DeleteWorld)(nil),
+		(*Request_SendMessage)(nil),
+		(*Request_Subscribe)(nil),
 		(*Request_CreateGuild)(nil),
 		(*Request_JoinGuild)(nil),
 		(*Request_SetRank)(nil),

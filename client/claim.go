@@ -118,7 +118,7 @@ func (c *Claim) Abandon() Ticket { return c.leave(&api.ReleaseRequest{}, true) }
 // HandOff is LogOut, after which only the given host may claim the key for a time:
 // at most the lease, which is also what 0 means.
 func (c *Claim) HandOff(host int64, within time.Duration) Ticket {
-	request := &api.ReleaseRequest{ReserveFor: host}
+	request := &api.ReleaseRequest{ReserveFor: host, SeenMessages: c.host.post.seenBy(c.key)}
 	if within != 0 {
 		request.ReserveTime = durationpb.New(within)
 	}

@@ -36,6 +36,8 @@ type (
 		Ticket Ticket
 		// Effects say what changed on each claim, such as which items arrived.
 		Effects []*api.Effect
+		// Undelivered are the places, from 0, of the moves whose messages reached no host.
+		Undelivered []int32
 	}
 	// Loaded is a key as it is stored. Changing it changes nothing in nexus.
 	Loaded struct {

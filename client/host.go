@@ -25,6 +25,7 @@ type Host struct {
 	claims     map[int64]*Claim
 	population int32
 	schedule   schedule
+	post       post
 
 	queue        []*operation // waiting for a round
 	flight       *flight      // the round that has no reply yet
@@ -136,6 +137,7 @@ func (h *Host) registered(reply *api.RegisterHostResponse) {
 		h.emit(Registered{reply.Host})
 	}
 	h.id, h.cursor, h.ids, h.state = reply.Host, reply.Cursor, []*api.IdBlock{reply.Ids}, registered
+	h.subscribeAgain()
 	h.link.pulse(&api.PulseRequest{Host: h.id, Wait: h.outage == nil})
 }
 
@@ -164,6 +166,7 @@ func (h *Host) pulsed(id int64, reply *api.PulseResponse) {
 		next.Seen = append(next.Seen, notice.Id)
 		h.notify(notice)
 	}
+	next.SeenMessages = h.receiveMessages(reply.Messages)
 	h.link.pulse(next)
 }
 

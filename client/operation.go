@@ -41,6 +41,7 @@ type operation struct {
 	turnedAway  bool   // it is cancelled because the database is away, which the game has been told
 	inDoubt     bool   // it may have run, which only this registration can find out
 	abandons    bool   // its claim is not to be saved
+	silent      bool   // the host made it, so the game gets no event
 	cancellable bool   // Cancel can still withdraw it
 	cancelled   bool   // the game gets no event for it, or no other
 	granted     *Claim // a claim that the game has not been handed yet
@@ -48,6 +49,9 @@ type operation struct {
 
 // isWanted reports whether an event is to be yielded, after which it is too late to cancel its request.
 func isWanted(event Event) bool {
+	if e, ok := event.(Received); ok && e.Claim != nil {
+		return !e.Claim.disowned
+	}
 	if news, ok := event.(interface{ about() *Claim }); ok {
 		return !news.about().disowned
 	}
@@ -140,10 +144,13 @@ func (h *Host) finish(op *operation, event Event) {
 		op.claims[0].leaving--
 		op.claims[0].abandoned = op.claims[0].abandoned && !op.abandons
 	}
+	if op.request.GetSendMessage() != nil {
+		h.post.unanswered--
+	}
 	h.pending--
 	h.pendingBytes -= op.size
 	op.request, op.keys, op.claims, op.reserved = nil, nil, nil, nil
-	if !op.cancelled {
+	if !op.cancelled && !op.silent {
 		h.emit(event)
 	}
 }

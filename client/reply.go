@@ -130,12 +130,15 @@ func (h *Host) answered(op *operation, answer *api.Answer) {
 		h.finish(op, Released{ticket, claims[0]})
 		h.release(claims[0], !op.abandons)
 	case request.GetTransfer() != nil:
-		h.finish(op, Transferred{ticket, answer.Effects})
+		h.finish(op, Transferred{ticket, answer.Effects, answer.Undelivered})
 		for i, effect := range answer.Effects { // one for each claim, in order
 			if claims[i].Held() {
 				claims[i].apply(effect)
 			}
 		}
+	case request.GetSubscribe() != nil:
+		h.post.changed(request.GetSubscribe())
+		h.finish(op, Done{ticket})
 	case request.GetLoad() != nil:
 		h.finish(op, Loaded{ticket, answer.Snapshot})
 	case request.IsRead():

@@ -11,6 +11,8 @@ const (
 	roundSize = 480 << 10
 	// roundRequests bounds the work of a round whose requests are nearly all answered "later".
 	roundRequests = 1024
+	// roundMessages, and half of roundSize, is what a round has for messages. Other work passes those that are left.
+	roundMessages = 2048
 )
 
 // A flight is the work that commits together. That takes one round, or several if the saves are large.
@@ -52,8 +54,14 @@ func (h *Host) takeOperations() (taken []*operation) {
 	h.queue = nil
 	waiting := keySet{}
 	requests, size := 0, 0
+	messages, messageSize := 0, 0
 	for i, op := range queue {
-		if op.request != nil && requests > 0 && (requests == roundRequests || size+op.size > roundSize) {
+		isMessage := op.request.GetSendMessage() != nil
+		if isMessage && (waiting[api.MessageOrder] || messages == roundMessages || messageSize+op.size > roundSize/2) {
+			h.queue, waiting[api.MessageOrder] = append(h.queue, op), true
+			continue
+		}
+		if op.request != nil && requests+messages > 0 && (requests == roundRequests || size+op.size > roundSize) {
 			h.queue = append(h.queue, queue[i:]...)
 			break
 		}
@@ -68,7 +76,9 @@ func (h *Host) takeOperations() (taken []*operation) {
 			h.queue = append(h.queue, op)
 			waiting.add(op.keys)
 		default:
-			if taken = append(taken, op); op.request != nil {
+			if taken = append(taken, op); isMessage {
+				messages, messageSize, size = messages+1, messageSize+op.size, size+op.size
+			} else if op.request != nil {
 				requests, size = requests+1, size+op.size
 			} else if c := op.claims[0]; c.waitingSave == op {
 				c.waitingSave = nil

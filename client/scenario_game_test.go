@@ -50,6 +50,13 @@ func (p *player) ask(s step) bool {
 			moves = append(moves, p.move(move.value))
 		}
 		ticket = p.host.Transfer(moves...)
+	case "sendMessage":
+		m := s.Message.value
+		ticket = p.host.SendMessage(Message{To: m.To, Topic: m.Topic, From: m.From, Data: m.Data})
+	case "subscribe":
+		ticket = p.host.Subscribe(s.Topic)
+	case "unsubscribe":
+		ticket = p.host.Unsubscribe(s.Topic)
 	case "cancel":
 		require.Equal(p, s.Withdrawn, p.tickets[s.Ticket].Cancel())
 		return true

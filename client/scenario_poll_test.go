@@ -15,6 +15,7 @@ import (
 // An eventSummary is what scenarios say of an event.
 type eventSummary struct {
 	Event, Code, Reason string
+	Topic, Text         string
 	Ticket              uint64
 	Key                 quoted
 	Item, Parcel, Host  int64
@@ -50,6 +51,10 @@ func (p *player) summarize(event Event) (s eventSummary) {
 		s.Event, c, s.Reason = "kicked", e.Claim, e.Reason
 	case ParcelWaiting:
 		s.Event, c, s.Parcel = "parcelWaiting", e.Claim, e.Parcel
+	case Received:
+		s.Event, c, s.Topic, s.Text = "received", e.Claim, e.Topic, string(e.Data)
+	case Done:
+		s.Event = "done"
 	case Registered:
 		s.Event, s.Host = "registered", e.Host
 	case Unreachable:

@@ -44,6 +44,7 @@ type step struct {
 	Item, Container, Host   int64
 	Amount, Count           int64
 	Currency                string
+	Topic                   string
 	Definition, Slot, Code  string
 	Durability              int32
 	Moves                   []message[api.Move]
@@ -52,10 +53,12 @@ type step struct {
 	Held, Withdrawn, Breaks bool
 	Ms                      int
 
-	Reply   message[api.SyncResponse]
-	Refusal message[api.Refusal]
-	Notices []message[api.Notice]
-	IDs     message[api.IdBlock]
+	Reply    message[api.SyncResponse]
+	Refusal  message[api.Refusal]
+	Notices  []message[api.Notice]
+	Message  message[api.Message]
+	Messages []message[api.Delivery]
+	IDs      message[api.IdBlock]
 
 	Times, MaxBytes int
 	Events          []expectedEvent
@@ -202,6 +205,9 @@ func (p *player) answer(s step) bool {
 		id, reply := p.endPulse(), &api.PulseResponse{}
 		for _, notice := range s.Notices {
 			reply.Notices = append(reply.Notices, notice.value)
+		}
+		for _, delivery := range s.Messages {
+			reply.Messages = append(reply.Messages, delivery.value)
 		}
 		p.link.deliver(func() { h.pulsed(id, reply) })
 	case "refusePulse":

@@ -49,6 +49,9 @@ func (h *Host) Transfer(moves ...Move) Ticket {
 			op.claims, request.Saves = append(op.claims, c), append(request.Saves, c.reference())
 		}
 	}
+	if op.request.CarriesMessages() {
+		keys = append(keys, api.MessageOrder)
+	}
 	op.keys, op.reserved = keys, reserved
 	h.enqueue(op)
 	return Ticket{op}

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,8 +14,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/nexus/nexus/client"
+	"github.com/nexus/nexus/internal/testkit/clienttest"
 	"github.com/nexus/nexus/internal/testkit/pgtest"
 	"github.com/nexus/nexus/internal/testkit/repotest"
+	"github.com/nexus/nexus/internal/testkit/servertest"
 )
 
 // behindPgBouncer pools a database as the docs say, but for these settings, and returns the pooler's connection string.
@@ -35,6 +39,17 @@ func behindPgBouncer(t *testing.T, program, database string, settings ...string)
 	}
 	start(t, exec.Command(program, args...)).await("process up")
 	return "postgres://postgres@/realm?port=6432&host=" + folder
+}
+
+// passMessages sends to a character and to a topic, from a host on one node to a host on another.
+func passMessages(t *testing.T, key, from, to string) {
+	sender, receiver := clienttest.Connect(t, &servertest.Node{Addr: from, Key: key}), clienttest.Connect(t, &servertest.Node{Addr: to, Key: key})
+	clienttest.Await[client.Done](receiver, receiver.Subscribe("trade"))
+	for _, message := range []client.Message{{To: receiver.NewPlayer(0).Key(), Data: []byte("hello")}, {Topic: "trade", Data: []byte("selling")}} {
+		clienttest.Await[client.Done](sender, sender.SendMessage(message))
+		require.Equal(t, message, clienttest.Next[client.Received](receiver).Message)
+	}
+	require.NoError(t, errors.Join(sender.Close(t.Context()), receiver.Close(t.Context())))
 }
 
 func TestNexusWorksBehindPgBouncerOrSaysWhyNot(t *testing.T) {
@@ -59,6 +74,7 @@ func TestNexusWorksBehindPgBouncerOrSaysWhyNot(t *testing.T) {
 			players.advance(20)
 			players.disperse()
 		}
+		passMessages(t, key, nodes[0].addr, nodes[1].addr)
 		e.succeed(t, "verify")
 		e.succeed(t, "character", "list")
 		e.fail(t, "direct connection string", "backup", "realm.backup")

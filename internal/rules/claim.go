@@ -62,6 +62,7 @@ func (w *Workspace) Claim(claim *api.ClaimRequest) (epoch int64, refusal *api.Re
 			return 0, refusal.About(key.AccountID)
 		}
 		key.OnlineAt = new(w.Now)
+		w.arrived = append(w.arrived, id)
 	}
 	if !claim.ForEdit || !key.ForEdit { // or a daily edit would save a point of every character every day
 		w.noteSession(key)
@@ -156,6 +157,7 @@ func (w *Workspace) release(release *api.ReleaseRequest) *api.Refusal {
 		}
 	}
 	key := w.endClaim(save.Key, w.Now)
+	w.depart(key, release.ReserveFor, release.SeenMessages)
 	if !key.ForEdit {
 		w.noteSession(key)
 	}
@@ -191,7 +193,7 @@ func (w *Workspace) Kick(id int64, reason string) bool {
 // Evict ends any claim on an existing key at once. What its owner has not saved is lost.
 func (w *Workspace) Evict(id int64, reason string) {
 	if w.notify(id, realm.Notice{Kind: api.NoticeKind_LOST.String(), Reason: reason}) {
-		w.endClaim(id, w.lastHeld(w.Key(id)))
+		w.depart(w.endClaim(id, w.lastHeld(w.Key(id))), 0, nil)
 	}
 }
 
@@ -200,15 +202,20 @@ func (w *Workspace) held(key *realm.Key) bool {
 	if key.HostID == 0 {
 		return false
 	}
-	host := w.Host(key.HostID)
-	if host != nil && !host.Ended && (host.LapsesAt.After(w.Now) || !w.options.Steady || w.clockJumped()) {
+	if w.isLive(key.HostID) {
 		return true
 	}
-	if host != nil && host.UsesRounds {
+	if host := w.Host(key.HostID); host != nil && host.UsesRounds {
 		w.Lapsed = append(w.Lapsed, &realm.LapsedClaim{HostID: host.ID, KeyID: key.ID, Epoch: key.Epoch})
 	}
 	w.Evict(key.ID, "its host stopped pulsing")
 	return false
+}
+
+// isLive reports whether a host has neither ended nor lapsed.
+func (w *Workspace) isLive(id int64) bool {
+	host := w.Host(id)
+	return host != nil && !host.Ended && (host.LapsesAt.After(w.Now) || !w.options.Steady || w.clockJumped())
 }
 
 // clockJumped reports whether the clock has leapt forward within the last lease, so that live hosts may look lapsed.

@@ -35,6 +35,8 @@ type tables struct {
 	Entitlements map[int64][]string
 	Ledger       []*realm.LedgerEntry
 	Notices      []*realm.Notice
+	Messages     []*realm.Message
+	Topics       map[int64][]string
 	Sessions     []rules.Session
 }
 
@@ -67,7 +69,7 @@ func copyOf[V any](rows map[int64]V) map[int64]V { return maps.Collect(maps.All(
 func (m memory) clone() *memory {
 	m.tables = tables{
 		copyOf(m.Keys), copyOf(m.Items), copyOf(m.Parcels), copyOf(m.Characters), copyOf(m.Guilds), copyOf(m.Members), copyOf(m.Plots),
-		copyOf(m.Parts), copyOf(m.Entitlements), slices.Clip(m.Ledger), slices.Clip(m.Notices), slices.Clip(m.Sessions),
+		copyOf(m.Parts), copyOf(m.Entitlements), slices.Clip(m.Ledger), slices.Clip(m.Notices), slices.Clip(m.Messages), copyOf(m.Topics), slices.Clip(m.Sessions),
 	}
 	return &m
 }
@@ -127,6 +129,7 @@ func (m *memory) Read(f *rules.Facts) error {
 	supply(&f.Counters, from(map[string]int64{realm.NextID: firstUnissued, realm.TrustedUntil: m.trustedUntil}))
 	supply(&f.Templates, from(m.templates))
 	m.readItems(f)
+	m.readAudiences(f)
 
 	supply(&f.Parcels, from(m.Parcels))
 	supply(&f.Mailboxes, func(id int64) int {
@@ -213,6 +216,7 @@ func (m *memory) commit(w *rules.Workspace) {
 	write(m.Plots, &w.Plots, func(p *realm.Plot) int64 { return p.ID })
 	write(m.Members, &w.Members, func(g *realm.GuildMember) int64 { return g.CharacterID })
 	write(m.Characters, &w.Characters, func(c *realm.Character) int64 { return c.ID })
+	m.commitMessages(w)
 	for _, change := range w.PartChanges {
 		if m.Keys[change.Key] != nil {
 			parts, _ := api.Overlay(m.Parts[change.Key], nil, change.Data, change.Removed)

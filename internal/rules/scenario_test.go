@@ -262,6 +262,9 @@ func (s *scenario) printLog(before tables) {
 	for _, e := range entries {
 		s.printf("  ledger: %s, %d %s, %d -> %d%s%s", e.Kind, e.Amount, e.Asset, e.SourceID, e.TargetID, ifSet("item", e.ItemID), ifSet("into", e.IntoID))
 	}
+	for _, m := range s.Messages[len(before.Messages):] {
+		s.printf("  message to host %d%s%s%s", m.HostID, ifSet("character", m.CharacterID), ifSet("guild", m.GuildID), ifSet("topic", m.Topic))
+	}
 	for _, n := range s.Notices[len(before.Notices):] {
 		s.printf("  notice to host %d: %s %d%s", n.HostID, n.Kind, n.KeyID, ifSet("parcel", n.ParcelID))
 	}

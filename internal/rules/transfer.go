@@ -40,6 +40,7 @@ type transfer struct {
 	saved     []*realm.Key // each claimed participant, as its save left it
 	opened    []int64      // parcels that may still be filled
 	touched   []touch
+	move      int // the place of the one that is being decided
 }
 
 // A touch is an item that a move changed, and who held it before, if anyone.
@@ -60,6 +61,7 @@ func (w *Workspace) Transfer(operation uuid.UUID, request *api.TransferRequest) 
 	ledgerLimit := len(w.Ledger) + api.MaxLedgerRows
 	for i, move := range request.Moves {
 		payload := move.Payload()
+		w.transfer.move = i
 		if refusal := ruleOf(payload).decide(w, payload); refusal != nil {
 			return nil, move.Locate(refusal).At("moves", i)
 		}

@@ -33,6 +33,11 @@ type Facts struct {
 	Counters     View[string, int64]
 	Templates    View[string, *api.Data]
 
+	Whereabouts View[int64, *realm.Key] // read without a lock
+	GuildHosts  View[int64, []int64]    // those that play a member or are being handed one, and perhaps 0
+	Subscribers View[string, []int64]   // a topic's hosts
+	Topics      View[int64, []string]   // by host
+
 	Items    View[int64, *realm.Item]
 	Slots    View[Slot, int64]        // the item in each
 	Contents View[Container, []int64] // the items directly inside, each of which the Source also puts in Items
@@ -88,6 +93,8 @@ type Workspace struct {
 	Log
 	// InRound says that what is being decided is part of a round. A round's cursor orders its saves, so they need no versions.
 	InRound bool
+	// Meter bounds the messages of what is being decided. Nil leaves them unbounded.
+	Meter Meter
 
 	options Options
 	source  Source
@@ -114,6 +121,11 @@ type Log struct {
 	Notices     []*realm.Notice
 	Lapsed      []*realm.LapsedClaim
 	Sessions    []Session // those that are over: a release has ended them, or a new claim follows them
+
+	Messages     []*realm.Message
+	Departures   []Departure
+	TopicChanges []TopicChange
+	arrived      []int64 // characters that have been claimed
 }
 
 // A Session is one claim on a character.
@@ -137,6 +149,7 @@ func New(source Source, options Options, requests int) *Workspace {
 	w.Locked = map[int64]bool{}
 	w.views = []view{
 		&w.Keys, &w.Entitlements, &w.Entries, &w.Hosts, &w.LapsedClaims, &w.Counters, &w.Templates,
+		&w.Whereabouts, &w.GuildHosts, &w.Subscribers, &w.Topics,
 		&w.Items, &w.Slots, &w.Contents, &w.Holdings,
 		&w.Parcels, &w.Mailboxes, &w.ParcelsOf, &w.mailboxGrowth,
 		&w.Accounts, &w.Online, &w.UsedSlots, &w.Characters, &w.CharacterNames,

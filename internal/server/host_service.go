@@ -30,15 +30,25 @@ func (s hostService) Pulse(ctx context.Context, request *api.PulseRequest) (*api
 		return nil, shuttingDown()
 	}
 	notices, err := s.hosts.Pulse(ctx, request)
-	if err == nil && len(notices) == 0 && request.Wait {
+	if err == nil {
+		err = s.hosts.DropSeen(ctx, request.Host, request.SeenMessages)
+	}
+	var messages []*api.Delivery
+	// A host that took none last time waits for the next look, or one that is leaving messages for later would spin.
+	if err == nil && (len(request.SeenMessages) > 0 || len(notices) > 0 || !request.Wait) {
+		messages, err = s.hosts.Messages(ctx, request.Host)
+	}
+	if err == nil && len(notices)+len(messages) == 0 && request.Wait {
 		waiting, cancel := context.WithTimeout(ctx, s.config.Hosts.Lease/api.PulsesPerLease)
 		defer cancel()
 		defer context.AfterFunc(s.serving, cancel)()
 		if s.news.await(waiting, request.Host) {
-			notices, err = s.hosts.Notices(ctx, request.Host)
+			if notices, err = s.hosts.Notices(ctx, request.Host); err == nil {
+				messages, err = s.hosts.Messages(ctx, request.Host)
+			}
 		}
 	}
-	return &api.PulseResponse{Notices: notices, Lease: durationpb.New(s.config.Hosts.Lease)}, err
+	return &api.PulseResponse{Notices: notices, Messages: messages, Lease: durationpb.New(s.config.Hosts.Lease)}, err
 }
 
 func (s hostService) EndHost(ctx context.Context, request *api.EndHostRequest) (*api.EndHostResponse, error) {

@@ -9,6 +9,7 @@ import "gorm.io/gorm/schema"
 func Models() []schema.Tabler {
 	return []schema.Tabler{
 		Counter{}, ClockReading{}, Host{}, Notice{}, Key{}, Receipt{}, Item{}, Component{}, World{},
+		Message{}, Subscription{},
 		Character{}, SkillGroup{}, Pet{}, AbilityBar{}, Unlock{},
 		Guild{}, GuildMember{}, Plot{}, Parcel{}, LedgerEntry{}, Grant{}, Point{}, Import{},
 		Scene{}, SceneMember{}, Cursor{}, StagedSave{}, LapsedClaim{},

@@ -11,6 +11,7 @@ import (
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/internal/receipts"
+	realmrepo "github.com/nexus/nexus/repo/realm"
 )
 
 // reason is what the ledger says of the burns, and what a host is told of a claim that it has lost.
@@ -104,6 +105,7 @@ func eraseCharacters(tx repo.Tx, w *rules.Workspace, characters models.Array[int
 	return inTurn(
 		func() error { return redactMoves(tx, keys) },
 		func() error { return forgetCharacters(tx, characters) },
+		func() error { return realmrepo.EraseMessages(tx, keys) },
 		func() error { return tx.Delete(&realm.SceneMember{}, "character_id = ANY (?)", characters).Error },
 		func() error {
 			return tx.Model(&realm.Notice{}).Where("key_id = ANY (?)", keys).Update("reason", reason).Error

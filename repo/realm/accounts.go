@@ -28,15 +28,19 @@ func checkOneDatabase(request *api.Request) *api.Refusal {
 	if request.GetTransfer() == nil {
 		return nil
 	}
-	if keys := request.Keys(); api.IsAccount(keys[0]) && !api.IsAccount(keys[len(keys)-1]) {
-		return api.RefuseKey(api.Code_ACROSS_DATABASES, keys[0], "accounts have a database of their own, so no transfer joins one to a realm's key: use Purchase").In("moves")
+	if keys := request.Keys(); len(keys) > 0 && api.IsAccount(keys[0]) && (!api.IsAccount(keys[len(keys)-1]) || request.CarriesMessages()) {
+		return api.RefuseKey(api.Code_ACROSS_DATABASES, keys[0], "accounts have a database of their own, so no transfer joins one to a realm's key or a message: use Purchase").In("moves")
 	}
 	return nil
 }
 
 // onWallets reports whether the work is on accounts alone.
 func (w Work) onWallets() bool {
-	return (w.GetTransfer() != nil || w.GetLoad() != nil) && api.IsAccount(w.Keys()[0])
+	if w.GetTransfer() == nil && w.GetLoad() == nil {
+		return false
+	}
+	keys := w.Keys() // A transfer of messages alone has none.
+	return len(keys) > 0 && api.IsAccount(keys[0])
 }
 
 // route runs each part of a batch on the store that holds its keys. The parts share no row, so their

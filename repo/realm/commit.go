@@ -220,6 +220,7 @@ func (c *commit) decideAnew(work Work) Outcome {
 	if c.abandonFor != nil {
 		return refused(busy(c.abandonFor[work.operation.UUID]))
 	}
+	c.Meter = &meter{limits: &c.store.messageLimits}
 	return c.try(func() (*api.Answer, *api.Refusal) { return c.Decide(work.operation.UUID, work.Request) })
 }
 

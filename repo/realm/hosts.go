@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/nexus/nexus/models"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -85,11 +86,18 @@ func (h *Hosts) Notices(ctx context.Context, host int64) ([]*api.Notice, error) 
 	return noticesFor(ctx, h.db.Urgent(), host)
 }
 
-// WithNews returns those of some hosts that have a notice waiting, or have ended.
-func (h *Hosts) WithNews(ctx context.Context, hosts []int64) ([]int64, error) {
-	return repo.Scan[[]int64](ctx, h.db.Urgent(), `SELECT id FROM unnest(CAST(? AS bigint[])) AS waiting (id)
-		WHERE EXISTS (SELECT FROM realm.notices WHERE host_id = waiting.id)
-		OR NOT EXISTS (SELECT FROM realm.hosts WHERE id = waiting.id AND NOT ended)`, models.Array[int64](hosts))
+// WithNews returns those of some hosts that have a notice or a message waiting, or have ended.
+func (h *Hosts) WithNews(ctx context.Context, hosts []int64) (found []int64, _ error) {
+	err := h.db.Urgent().Pipeline(ctx, repo.Reading, func(repo.Sender) (*pgx.Batch, error) {
+		batch := &pgx.Batch{}
+		var host int64
+		each(batch, `SELECT id FROM unnest($1::bigint[]) AS waiting (id)
+			WHERE EXISTS (SELECT FROM realm.notices WHERE host_id = waiting.id)
+			OR NOT EXISTS (SELECT FROM realm.hosts WHERE id = waiting.id AND NOT ended)
+			OR (SELECT true FROM `+deliverable+` LIMIT 1)`, []any{hosts}, []any{&host}, func() { found = append(found, host) })
+		return batch, nil
+	})
+	return found, err
 }
 
 func noticesFor(ctx context.Context, from repo.Reader, host int64) ([]*api.Notice, error) {
@@ -127,6 +135,7 @@ func (h *Hosts) Forget(ctx context.Context, limit int) (forgotten int, err error
 				RETURNING id, lapses_at),
 			notices AS (DELETE FROM realm.notices WHERE host_id = ANY (ARRAY(SELECT id FROM gone))),
 			lapsed AS (DELETE FROM realm.lapsed_claims WHERE host_id = ANY (ARRAY(SELECT id FROM gone))),
+			topics AS (DELETE FROM realm.subscriptions WHERE host_id = ANY (ARRAY(SELECT id FROM gone))),
 			claims AS (
 				UPDATE realm.keys SET host_id = 0, online_account = NULL, online_at = greatest(online_at,
 					(SELECT lapses_at FROM gone WHERE gone.id = host_id AND kind = 'character' AND NOT for_edit)) WHERE id = ANY (ARRAY(

@@ -148,6 +148,9 @@ func (s *Store) requestStep(host int64, request *api.Request) *Step {
 		return step
 	}
 	step.keys, step.Afterwards = request.Keys(), request.IsRead()
+	if request.CarriesMessages() || request.GetSubscribe() != nil {
+		step.keys = append(step.keys, api.MessageOrder)
+	}
 	if s.accounts != nil && !step.Afterwards && step.onWallets() {
 		step.Afterwards, step.operation = true, receipts.OfTicket(host, request.Ticket)
 	}

@@ -90,6 +90,8 @@ func (c *commit) runRound(work Work, cursor *realm.Cursor) (Outcome, error) {
 	c.InRound = true
 	defer func() { c.InRound = false }()
 	run := roundRun{commit: c, room: work.Room, refusedSaves: map[int64]*api.Refusal{}, waiting: map[int64]int64{}, read: map[int64]bool{}}
+	run.meter = &meter{limits: &c.store.messageLimits, sender: r.Host}
+	c.Meter = run.meter
 	reply := &api.SyncResponse{}
 	for _, step := range r.Saves {
 		if answer := run.save(step); answer != nil {
@@ -181,6 +183,7 @@ func (c *commit) replayRound(work Work, cursor *realm.Cursor) (Outcome, error) {
 type roundRun struct {
 	*commit
 	room         *Room
+	meter        *meter
 	refusedSaves map[int64]*api.Refusal
 	waiting      map[int64]int64 // the keys of steps that were answered "later", each with the key at fault, or 0
 	read         map[int64]bool  // the keys that will be read once the round has committed
@@ -223,7 +226,7 @@ func (run *roundRun) request(step *Step) *api.Answer {
 		}
 	}
 	switch {
-	case step.failure != nil:
+	case step.failure != nil, run.meter.spent >= messagesPerRound && step.CarriesMessages():
 		return run.putOff(step, 0)
 	case step.Afterwards:
 		for _, key := range step.keys {

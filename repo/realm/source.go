@@ -71,6 +71,7 @@ func (s *source) Read(facts *rules.Facts) error {
 		table.readEntries(batch, facts)
 	}
 	s.readAccounts(batch, facts)
+	readAudiences(batch, facts)
 	readCharacters(batch, facts)
 	readGuildsAndPlots(batch, facts)
 	readParcels(batch, facts)

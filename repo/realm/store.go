@@ -45,6 +45,8 @@ type Store struct {
 	options    rules.Options
 	accounts   *Store // nil unless they have a database of their own
 	signingKey []byte // of cursors
+
+	messageLimits messageLimits
 }
 
 // NewStore returns a store, which has taken its first block of ids.

@@ -39,6 +39,7 @@ func (s *source) writes(w *rules.Workspace) *pgx.Batch {
 	}
 	ledger.Insert(batch, w.Ledger)
 	notices.Insert(batch, w.Notices)
+	writeMessages(batch, w)
 	lapsedClaims.Insert(batch, w.Lapsed)
 	if len(keyChanges.Deleted) > 0 {
 		ids := make([]int64, len(keyChanges.Deleted))

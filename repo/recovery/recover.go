@@ -62,6 +62,7 @@ func Run(ctx context.Context, db *repo.DB) (report Report, err error) {
 			(SELECT lapses_at FROM realm.hosts h WHERE h.id = host_id AND kind = 'character' AND NOT for_edit)) WHERE host_id <> 0`)
 		exec(`UPDATE realm.keys SET reserved_for = 0, reserved_until = NULL WHERE reserved_for <> 0`)
 		exec(`DELETE FROM realm.notices`)
+		exec(`DELETE FROM realm.messages`)
 
 		for _, sequence := range all {
 			report.Sequences += exec(advanceSequence, sequence.Name, sequence.Stored)
