@@ -38,6 +38,9 @@ const (
 	MaxScenePulses  = 100_000
 	MaxIDBlock      = 1_000_000
 
+	MaxOrderSize        = 1 << 10 // a shop's id for an order
+	MaxLedgerCursorSize = 64 << 10
+
 	DefaultPageSize = 50 // rows, of every listing
 	MaxPageSize     = 1000
 )

@@ -81,7 +81,7 @@ func (r *PurchaseRequest) Validate() *Refusal {
 	_, badOperation := ParseOperation(r.Operation)
 	return cmp.Or(badOperation, id("account", r.Account), id("character", r.Character), r.Price.validate().In("price"),
 		list("items", r.Items, MaxMoves, (*Item).validateForSale),
-		reason(r.Reason), optionalLabel("label", r.Label), CheckText("message", r.Message, MaxTextSize))
+		CheckText("order", r.Order, MaxOrderSize), reason(r.Reason), optionalLabel("label", r.Label), CheckText("message", r.Message, MaxTextSize))
 }
 
 func (item *Item) validateForSale() *Refusal {

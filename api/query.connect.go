@@ -38,6 +38,8 @@ const (
 	QueryServiceListLiveHostsProcedure = "/nexus.v1.QueryService/ListLiveHosts"
 	// QueryServiceListWorldKeysProcedure is the procedure name of the QueryService's ListWorldKeys RPC.
 	QueryServiceListWorldKeysProcedure = "/nexus.v1.QueryService/ListWorldKeys"
+	// QueryServiceReadLedgerProcedure is the procedure name of the QueryService's ReadLedger RPC.
+	QueryServiceReadLedgerProcedure = "/nexus.v1.QueryService/ReadLedger"
 )
 
 var (
@@ -90,6 +92,13 @@ var (
 			Procedure:  QueryServiceListWorldKeysProcedure,
 		}
 	})
+	queryServiceReadLedgerSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_query_proto.Services().ByName("QueryService").Methods().ByName("ReadLedger"),
+			Procedure:  QueryServiceReadLedgerProcedure,
+		}
+	})
 )
 
 // QueryServiceClient is a client for the nexus.v1.QueryService service.
@@ -105,6 +114,8 @@ type QueryServiceClient interface {
 	// ListLiveHosts is for a login screen, so the scope `signon` may call it too.
 	ListLiveHosts(context.Context, *ListLiveHostsRequest) (*LiveHosts, error)
 	ListWorldKeys(context.Context, *ListWorldKeysRequest) (*WorldKeys, error)
+	// ReadLedger gives the entries that follow a cursor. It leaves none out, though transactions commit out of order.
+	ReadLedger(context.Context, *ReadLedgerRequest) (*LedgerEntries, error)
 }
 
 // NewQueryServiceClient constructs a client for the nexus.v1.QueryService service. Multiple service
@@ -126,6 +137,8 @@ type QueryServiceHandler interface {
 	// ListLiveHosts is for a login screen, so the scope `signon` may call it too.
 	ListLiveHosts(context.Context, *ListLiveHostsRequest) (*LiveHosts, error)
 	ListWorldKeys(context.Context, *ListWorldKeysRequest) (*WorldKeys, error)
+	// ReadLedger gives the entries that follow a cursor. It leaves none out, though transactions commit out of order.
+	ReadLedger(context.Context, *ReadLedgerRequest) (*LedgerEntries, error)
 }
 
 // RegisterQueryServiceHandler registers svc as the nexus.v1.QueryService implementation on server.
@@ -139,6 +152,7 @@ func RegisterQueryServiceHandler(server *connect.Server, svc QueryServiceHandler
 		connect.Method{Spec: queryServiceListRosterSpec(), Handler: adapter.listRoster},
 		connect.Method{Spec: queryServiceListLiveHostsSpec(), Handler: adapter.listLiveHosts},
 		connect.Method{Spec: queryServiceListWorldKeysSpec(), Handler: adapter.listWorldKeys},
+		connect.Method{Spec: queryServiceReadLedgerSpec(), Handler: adapter.readLedger},
 	)
 }
 
@@ -171,6 +185,10 @@ func (UnimplementedQueryServiceHandler) ListLiveHosts(context.Context, *ListLive
 
 func (UnimplementedQueryServiceHandler) ListWorldKeys(context.Context, *ListWorldKeysRequest) (*WorldKeys, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.ListWorldKeys is not implemented")
+}
+
+func (UnimplementedQueryServiceHandler) ReadLedger(context.Context, *ReadLedgerRequest) (*LedgerEntries, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.ReadLedger is not implemented")
 }
 
 type queryServiceClient struct {
@@ -228,6 +246,14 @@ func (c *queryServiceClient) ListLiveHosts(ctx context.Context, req *ListLiveHos
 func (c *queryServiceClient) ListWorldKeys(ctx context.Context, req *ListWorldKeysRequest) (*WorldKeys, error) {
 	var res WorldKeys
 	if err := c.client.CallUnary(ctx, queryServiceListWorldKeysSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *queryServiceClient) ReadLedger(ctx context.Context, req *ReadLedgerRequest) (*LedgerEntries, error) {
+	var res LedgerEntries
+	if err := c.client.CallUnary(ctx, queryServiceReadLedgerSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -313,6 +339,18 @@ func (h queryServiceHandler) listWorldKeys(ctx context.Context, _ connect.Spec, 
 		return err
 	}
 	res, err := h.svc.ListWorldKeys(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h queryServiceHandler) readLedger(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req ReadLedgerRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ReadLedger(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -79,6 +79,9 @@ const (
 	Code_BAD_CREDENTIALS   Code = 83
 	Code_THROTTLED         Code = 84
 	Code_SIGN_ON_CLOSED    Code = 85
+	// Orders.
+	Code_ORDER_APPLIED Code = 86
+	Code_ORDER_REUSED  Code = 87
 	// Scenes.
 	Code_NO_PENDING_SCENE   Code = 100
 	Code_SCENE_LIMIT        Code = 101
@@ -137,6 +140,8 @@ var (
 		83:  "BAD_CREDENTIALS",
 		84:  "THROTTLED",
 		85:  "SIGN_ON_CLOSED",
+		86:  "ORDER_APPLIED",
+		87:  "ORDER_REUSED",
 		100: "NO_PENDING_SCENE",
 		101: "SCENE_LIMIT",
 		102: "PARTY_HAS_INSTANCE",
@@ -191,6 +196,8 @@ var (
 		"BAD_CREDENTIALS":    83,
 		"THROTTLED":          84,
 		"SIGN_ON_CLOSED":     85,
+		"ORDER_APPLIED":      86,
+		"ORDER_REUSED":       87,
 		"NO_PENDING_SCENE":   100,
 		"SCENE_LIMIT":        101,
 		"PARTY_HAS_INSTANCE": 102,
@@ -307,7 +314,7 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\x04code\x18\x01 \x01(\x0e2\x0e.nexus.v1.CodeR\x04code\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\x03R\x03key\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage*\x89\a\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage*\xae\a\n" +
 	"\x04Code\x12\x14\n" +
 	"\x10CODE_UNSPECIFIED\x10\x00\x12\v\n" +
 	"\aINVALID\x10\x01\x12\r\n" +
@@ -365,7 +372,9 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\x0eACCOUNT_ONLINE\x10R\x12\x13\n" +
 	"\x0fBAD_CREDENTIALS\x10S\x12\r\n" +
 	"\tTHROTTLED\x10T\x12\x12\n" +
-	"\x0eSIGN_ON_CLOSED\x10U\x12\x14\n" +
+	"\x0eSIGN_ON_CLOSED\x10U\x12\x11\n" +
+	"\rORDER_APPLIED\x10V\x12\x10\n" +
+	"\fORDER_REUSED\x10W\x12\x14\n" +
 	"\x10NO_PENDING_SCENE\x10d\x12\x0f\n" +
 	"\vSCENE_LIMIT\x10e\x12\x16\n" +
 	"\x12PARTY_HAS_INSTANCE\x10f\x12\x10\n" +

@@ -1103,8 +1103,10 @@ type TransferRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Operation string                 `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
 	// One for each claimed key that a move touches, even if nothing has changed. In a round each has only `key` and `epoch`.
-	Saves         []*SaveRequest `protobuf:"bytes,2,rep,name=saves,proto3" json:"saves,omitempty"`
-	Moves         []*Move        `protobuf:"bytes,3,rep,name=moves,proto3" json:"moves,omitempty"`
+	Saves []*SaveRequest `protobuf:"bytes,2,rep,name=saves,proto3" json:"saves,omitempty"`
+	Moves []*Move        `protobuf:"bytes,3,rep,name=moves,proto3" json:"moves,omitempty"`
+	// A shop's own id for the order. Once a transfer with it has committed, any other is refused, for good.
+	Order         string `protobuf:"bytes,4,opt,name=order,proto3" json:"order,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1160,6 +1162,13 @@ func (x *TransferRequest) GetMoves() []*Move {
 	return nil
 }
 
+func (x *TransferRequest) GetOrder() string {
+	if x != nil {
+		return x.Order
+	}
+	return ""
+}
+
 type PurchaseRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Required.
@@ -1174,8 +1183,10 @@ type PurchaseRequest struct {
 	// For the ledger, such as the shop's name for the product.
 	Reason string `protobuf:"bytes,7,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The parcel's.
-	Label         string `protobuf:"bytes,8,opt,name=label,proto3" json:"label,omitempty"`
-	Message       string `protobuf:"bytes,9,opt,name=message,proto3" json:"message,omitempty"`
+	Label   string `protobuf:"bytes,8,opt,name=label,proto3" json:"label,omitempty"`
+	Message string `protobuf:"bytes,9,opt,name=message,proto3" json:"message,omitempty"`
+	// As in a transfer.
+	Order         string `protobuf:"bytes,10,opt,name=order,proto3" json:"order,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1269,6 +1280,13 @@ func (x *PurchaseRequest) GetLabel() string {
 func (x *PurchaseRequest) GetMessage() string {
 	if x != nil {
 		return x.Message
+	}
+	return ""
+}
+
+func (x *PurchaseRequest) GetOrder() string {
+	if x != nil {
+		return x.Order
 	}
 	return ""
 }
@@ -2343,11 +2361,12 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\vreserve_for\x18\x03 \x01(\x03R\n" +
 	"reserveFor\x12<\n" +
 	"\freserve_time\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\vreserveTime\x12#\n" +
-	"\rseen_messages\x18\x05 \x03(\x03R\fseenMessages\"\x82\x01\n" +
+	"\rseen_messages\x18\x05 \x03(\x03R\fseenMessages\"\x98\x01\n" +
 	"\x0fTransferRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12+\n" +
 	"\x05saves\x18\x02 \x03(\v2\x15.nexus.v1.SaveRequestR\x05saves\x12$\n" +
-	"\x05moves\x18\x03 \x03(\v2\x0e.nexus.v1.MoveR\x05moves\"\x86\x03\n" +
+	"\x05moves\x18\x03 \x03(\v2\x0e.nexus.v1.MoveR\x05moves\x12\x14\n" +
+	"\x05order\x18\x04 \x01(\tR\x05order\"\x9c\x03\n" +
 	"\x0fPurchaseRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\x03R\aaccount\x12\x1c\n" +
@@ -2359,7 +2378,9 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"currencies\x12\x16\n" +
 	"\x06reason\x18\a \x01(\tR\x06reason\x12\x14\n" +
 	"\x05label\x18\b \x01(\tR\x05label\x12\x18\n" +
-	"\amessage\x18\t \x01(\tR\amessage\x1a=\n" +
+	"\amessage\x18\t \x01(\tR\amessage\x12\x14\n" +
+	"\x05order\x18\n" +
+	" \x01(\tR\x05order\x1a=\n" +
 	"\x0fCurrenciesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\xa4\x01\n" +

@@ -31,7 +31,7 @@ func (t *TransferRequest) validate() *Refusal {
 			return RefuseKey(Code_INVALID, save.Key, "is saved twice").In("key").At("saves", i)
 		}
 	}
-	return list("moves", t.Moves, MaxMoves, (*Move).validate)
+	return cmp.Or(CheckText("order", t.Order, MaxOrderSize), list("moves", t.Moves, MaxMoves, (*Move).validate))
 }
 
 // Payload returns what the move does, or nil if it is empty.

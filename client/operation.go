@@ -34,6 +34,7 @@ type operation struct {
 	keys     []int64      // whose order it keeps
 	claims   []*Claim     // whose saves go in its round
 	reserved *reservation // what a transfer has set aside
+	lacking  *api.Refusal // why an order cannot be applied, unless it is a repeat
 	size     int          // its share of pendingBytes
 	asked    time.Duration
 	after    int // a logout waits until the host has polled this many events
@@ -125,6 +126,9 @@ func (h *Host) enqueue(op *operation) {
 func (h *Host) refuse(op *operation, refusal *api.Refusal) {
 	if op.inDoubt && refusal.Code == api.Code_HOST_ENDED {
 		refusal = api.Refuse(api.Code_EXPIRED, "", "the host ended while the accounts database was away, so whether this ran is unknown")
+	}
+	if op.lacking != nil && refusal.Code == api.Code_CLAIMED {
+		refusal = op.lacking
 	}
 	event := Refused{Ticket: Ticket{op}, Refusal: refusal}
 	if len(op.claims) > 0 && op.request.GetTransfer() == nil {

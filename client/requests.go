@@ -102,7 +102,7 @@ func (h *Host) ListPlots(query *api.ListPlotsRequest) Ticket {
 // or not accounts have a database of their own. The answer is [Created], with the parcel to [Collect].
 // It is in no order with other requests, so wait for the answer to a transfer that is to fund it.
 //
-// Leave the operation empty, unless the game has stored one to finish a purchase after its own crash.
+// Leave the operation empty. To finish a purchase after its own crash, a game gives it an order, as in [Host.TransferOnce].
 func (h *Host) Purchase(purchase *api.PurchaseRequest) Ticket {
 	request := orEmpty(purchase.CloneVT())
 	if request.Operation == "" {

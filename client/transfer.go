@@ -11,8 +11,12 @@ import (
 //
 // What it takes from a claim is set aside at once, and the slots that it fills are reserved. What
 // it brings appears when the answer is polled. Any number of transfers may name one claim.
-func (h *Host) Transfer(moves ...Move) Ticket {
-	request := &api.TransferRequest{Moves: make([]*api.Move, len(moves))}
+func (h *Host) Transfer(moves ...Move) Ticket { return h.TransferOnce("", moves...) }
+
+// TransferOnce is Transfer under a shop's own id for an order, which is applied once for good. A repeat changes
+// nothing, and is refused as ORDER_APPLIED, or as ORDER_REUSED if its moves are not the first one's.
+func (h *Host) TransferOnce(order string, moves ...Move) Ticket {
+	request := &api.TransferRequest{Order: order, Moves: make([]*api.Move, len(moves))}
 	for i, move := range moves {
 		request.Moves[i] = orEmpty(move.wire)
 	}
@@ -28,8 +32,11 @@ func (h *Host) Transfer(moves ...Move) Ticket {
 	keys := make([]int64, 0, 8)
 	for i, move := range moves {
 		refusal := move.check(h)
-		if refusal == nil {
-			refusal = reserved.add(move.wire)
+		if refusal == nil && op.lacking == nil {
+			if refusal = reserved.add(move.wire); refusal != nil && order != "" {
+				// The first time may have taken what is lacking, and only nexus can tell.
+				op.lacking, refusal = refusal.At("moves", i), nil
+			}
 		}
 		if refusal != nil {
 			reserved.release()
@@ -44,6 +51,12 @@ func (h *Host) Transfer(moves ...Move) Ticket {
 	}
 	slices.Sort(keys)
 	keys = slices.Compact(keys)
+	if op.lacking != nil { // It names no claim, so nexus refuses it: as a repeat, or else as CLAIMED.
+		reserved.release()
+		op.keys = keys
+		h.enqueue(op)
+		return Ticket{op}
+	}
 	for _, key := range keys {
 		if c := h.Claimed(key); c != nil {
 			op.claims, request.Saves = append(op.claims, c), append(request.Saves, c.reference())

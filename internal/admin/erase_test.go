@@ -26,6 +26,7 @@ func TestEveryTableIsMarkedOrHoldsNoTextOfAPerson(t *testing.T) {
 		"account.purchases",                   // marked only where realms share accounts
 		"realm.cursors", "realm.staged_saves", // marked only by rounds
 		"realm.messages", "realm.subscriptions", // messages wait only for a pulse, and have a test of their own
+		"realm.orders", // holds only digests
 		"account.erasures", "account.lineages", "account.secrets", "account.wallets",
 		"content.definitions", "content.kinds", "content.templates",
 		"ops.api_keys", "ops.nodes", "ops.sessions", "ops.settings",

@@ -51,7 +51,8 @@ type memory struct {
 	accounts     map[int64]*rules.Account
 	templates    map[string]*api.Data
 	locked       map[int64]bool // keys that another transaction holds
-	extraMembers map[int64]int  // counted in a guild's size, so that a test need not make them
+	orders       map[uuid.UUID]*realm.Order
+	extraMembers map[int64]int // counted in a guild's size, so that a test need not make them
 }
 
 func newMemory() *memory {
@@ -71,6 +72,7 @@ func (m memory) clone() *memory {
 		copyOf(m.Keys), copyOf(m.Items), copyOf(m.Parcels), copyOf(m.Characters), copyOf(m.Guilds), copyOf(m.Members), copyOf(m.Plots),
 		copyOf(m.Parts), copyOf(m.Entitlements), slices.Clip(m.Ledger), slices.Clip(m.Notices), slices.Clip(m.Messages), copyOf(m.Topics), slices.Clip(m.Sessions),
 	}
+	m.orders = maps.Collect(maps.All(m.orders))
 	return &m
 }
 
@@ -128,6 +130,7 @@ func (m *memory) Read(f *rules.Facts) error {
 	supply(&f.Hosts, from(m.hosts))
 	supply(&f.Counters, from(map[string]int64{realm.NextID: firstUnissued, realm.TrustedUntil: m.trustedUntil}))
 	supply(&f.Templates, from(m.templates))
+	supply(&f.Orders, from(m.orders))
 	m.readItems(f)
 	m.readAudiences(f)
 
@@ -209,6 +212,9 @@ func (m *memory) commit(w *rules.Workspace) {
 		if key.Kind == realm.KindAccount {
 			m.Entitlements[key.ID] = w.EntitlementsOf(key.ID)
 		}
+	}
+	for _, order := range rules.ChangesOf(&w.Orders).Added {
+		m.orders[order.ID] = order
 	}
 	write(m.Items, &w.Items, func(i *realm.Item) int64 { return i.ID })
 	write(m.Parcels, &w.Parcels, func(p *realm.Parcel) int64 { return p.ID })

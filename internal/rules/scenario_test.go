@@ -196,7 +196,7 @@ func (s *scenario) parse(line string) *api.Request {
 	if kind, _, _ := strings.Cut(text, " "); request.ProtoReflect().Descriptor().Fields().ByTextName(kind) == nil {
 		parts := strings.Split(text, " + ")
 		for i, part := range parts {
-			if !strings.HasPrefix(strings.TrimSpace(part), "saves ") {
+			if part := strings.TrimSpace(part); !strings.HasPrefix(part, "saves ") && !strings.HasPrefix(part, "order: ") {
 				parts[i] = "moves {" + part + "}"
 			}
 		}

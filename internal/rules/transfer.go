@@ -25,6 +25,9 @@ var transferRules = []rule{
 }
 
 func (w *Workspace) wantTransfer(request *api.TransferRequest) {
+	if request.Order != "" {
+		w.Orders.want(OrderID(request.Order))
+	}
 	for _, save := range request.Saves {
 		w.wantSave(save)
 	}
@@ -48,6 +51,9 @@ type touch struct{ item, holder int64 }
 
 // Transfer applies the saves and then the moves, and returns what the moves did to each saved key.
 func (w *Workspace) Transfer(operation uuid.UUID, request *api.TransferRequest) ([]*api.Effect, *api.Refusal) {
+	if refusal := w.takeOrder(request); refusal != nil {
+		return nil, refusal
+	}
 	saved := make([]*realm.Key, len(request.Saves))
 	for i, save := range request.Saves {
 		key, refusal := w.applyNewer(save)

@@ -8,6 +8,8 @@ package rules
 import (
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/names"
 	"github.com/nexus/nexus/models/realm"
@@ -32,6 +34,7 @@ type Facts struct {
 	LapsedClaims View[int64, []realm.LapsedClaim] // by host
 	Counters     View[string, int64]
 	Templates    View[string, *api.Data]
+	Orders       View[uuid.UUID, *realm.Order]
 
 	Whereabouts View[int64, *realm.Key] // read without a lock
 	GuildHosts  View[int64, []int64]    // those that play a member or are being handed one, and perhaps 0
@@ -148,7 +151,7 @@ func New(source Source, options Options, requests int) *Workspace {
 	w := &Workspace{options: options, source: source, size: requests, arrivals: map[int64][]int64{}}
 	w.Locked = map[int64]bool{}
 	w.views = []view{
-		&w.Keys, &w.Entitlements, &w.Entries, &w.Hosts, &w.LapsedClaims, &w.Counters, &w.Templates,
+		&w.Keys, &w.Entitlements, &w.Entries, &w.Hosts, &w.LapsedClaims, &w.Counters, &w.Templates, &w.Orders,
 		&w.Whereabouts, &w.GuildHosts, &w.Subscribers, &w.Topics,
 		&w.Items, &w.Slots, &w.Contents, &w.Holdings,
 		&w.Parcels, &w.Mailboxes, &w.ParcelsOf, &w.mailboxGrowth,

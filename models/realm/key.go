@@ -83,6 +83,7 @@ const (
 	NextID           = "next_id"
 	ReceiptHorizon   = "receipt_horizon"   // in Unix milliseconds; older receipts may be gone
 	LedgerHorizon    = "ledger_horizon"    // likewise, of the latest ledger entry that was pruned
+	LastPrunedEntry  = "last_pruned_entry" // the id of that entry
 	LastErasure      = "last_erasure"      // the number of the last erasure that is done for good here
 	TrustedUntil     = "trusted_until"     // in Unix milliseconds; a later reading of the clock is not yet trusted. 0 until a node has served
 	Home             = "home"              // which cluster and tables the data was last known to be in; 0 once it is known to have gone back in time

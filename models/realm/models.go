@@ -11,6 +11,7 @@ func Models() []schema.Tabler {
 		Counter{}, ClockReading{}, Host{}, Notice{}, Key{}, Receipt{}, Item{}, Component{}, World{},
 		Message{}, Subscription{},
 		Character{}, SkillGroup{}, Pet{}, AbilityBar{}, Unlock{},
+		Order{},
 		Guild{}, GuildMember{}, Plot{}, Parcel{}, LedgerEntry{}, Grant{}, Point{}, Import{},
 		Scene{}, SceneMember{}, Cursor{}, StagedSave{}, LapsedClaim{},
 	}

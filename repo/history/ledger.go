@@ -43,9 +43,11 @@ func pageByEitherColumn(ctx context.Context, from repo.Reader, a, b string, id i
 }
 
 // PruneLedger deletes up to limit entries that are older than retention, and returns how many. A retention of 0 keeps all.
-// It also records how far the ledger has been pruned, so that no restore relies on entries that are gone.
+// It also records how far the ledger has been pruned, so that no restore or feed relies on entries that are gone.
 func PruneLedger(ctx context.Context, db *repo.DB, retention time.Duration, limit int) (int, error) {
 	return prune(ctx, db, "realm.ledger", retention, limit, `, horizon AS (
 		UPDATE realm.counters SET value = latest FROM (SELECT (extract(epoch FROM max(at)) * 1000)::bigint FROM aged) AS a (latest)
-		WHERE name = '`+realm.LedgerHorizon+`' AND value < latest)`)
+		WHERE name = '`+realm.LedgerHorizon+`' AND value < latest),
+		last AS (
+		UPDATE realm.counters SET value = id FROM (SELECT max(id) FROM aged) AS a (id) WHERE name = '`+realm.LastPrunedEntry+`' AND value < id)`)
 }

@@ -3,6 +3,7 @@ package realm
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"gorm.io/gorm"
 
@@ -52,13 +53,27 @@ func (s *Shop) Purchase(ctx context.Context, request *api.PurchaseRequest) (*api
 	}
 
 	answer := &api.Answer{}
-	err = receipts.Once(ctx, s.db.Accounts(), request, answer, func(tx repo.Tx) error {
+	pay := func(tx repo.Tx) error {
+		if err := s.takeOrder(tx, o, here); err != nil {
+			return err
+		}
 		if wrongBuyer != nil { // only here, so that a resend gets its first answer
 			return wrongBuyer
 		}
 		answer.Key = o.parcel
 		return s.charge(tx, o, here)
-	})
+	}
+	for {
+		err = receipts.Once(ctx, s.db.Accounts(), request, answer, pay)
+		earlier, waits := errors.AsType[undeliveredError](err)
+		if !waits {
+			break
+		}
+		// Only its outcome says whether this one is a repeat.
+		if _, err := s.deliver(ctx, earlier.first, here); err != nil {
+			return nil, err
+		}
+	}
 	if err == nil && s.db.SharesAccounts() {
 		err = s.deliverNow(ctx, o, here)
 	}

@@ -57,6 +57,9 @@ func (s *Shop) deliver(ctx context.Context, row account.Purchase, here account.L
 		if first.RowsAffected == 0 {
 			return first.Error
 		}
+		if err := o.freeOrder(tx); err != nil {
+			return err
+		}
 		err := o.refund(tx, s.store.Accounts())
 		if full := api.RefusalOf(err); full != nil { // it is no answer, since the refund is still owed
 			return fmt.Errorf("refund purchase %s: %s", o.operation, full.Message)
@@ -77,7 +80,7 @@ func (s *Shop) grantOnce(tx repo.Tx, o order) (refusal []byte, err error) {
 	if err != nil || !first {
 		return refusal, err
 	}
-	err = o.grant(tx, s.store)
+	err = s.grantOrder(tx, o)
 	if refused := api.RefusalOf(err); refused != nil {
 		if refusal, err = refused.MarshalVT(); err == nil {
 			err = tx.Model(&realm.Grant{Operation: o.operation}).Update("refusal", refusal).Error

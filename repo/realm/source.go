@@ -66,6 +66,7 @@ func (s *source) Read(facts *rules.Facts) error {
 		s.afterLocks(batch)
 		s.afterLocks = nil
 	}
+	readOrders(batch, facts)
 	s.readItems(batch, facts)
 	for _, table := range mapTables {
 		table.readEntries(batch, facts)

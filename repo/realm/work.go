@@ -65,7 +65,7 @@ func withoutSavedData(operation api.Operation) api.Operation {
 	case *api.ReleaseRequest:
 		return &api.ReleaseRequest{Operation: o.Operation, Save: stamp(o.Save), ReserveFor: o.ReserveFor}
 	case *api.TransferRequest:
-		bare := &api.TransferRequest{Operation: o.Operation, Moves: o.Moves}
+		bare := &api.TransferRequest{Operation: o.Operation, Moves: o.Moves, Order: o.Order}
 		for _, save := range o.Saves {
 			bare.Saves = append(bare.Saves, stamp(save))
 		}

@@ -23,6 +23,7 @@ func (s *source) writes(w *rules.Workspace) *pgx.Batch {
 	keys.Insert(batch, keyChanges.Added)
 	s.updateKeys(batch, w, keyChanges)
 	worlds.Insert(batch, w.Worlds)
+	orders.Insert(batch, rules.ChangesOf(&w.Orders).Added)
 
 	// In this order no statement ends with two items in one slot.
 	itemChanges := rules.ChangesOf(&w.Items)
