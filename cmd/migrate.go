@@ -45,6 +45,7 @@ func (a *app) migrateCommand() *cobra.Command {
 	migrate.PersistentFlags().StringVar(&target, "target", "", "only this `schema`")
 	cobra.CheckErr(migrate.RegisterFlagCompletionFunc("target", oneOf(a.schemaNames())))
 	migrate.AddCommand(&cobra.Command{Use: "status", Short: "List applied and pending migrations", Args: cobra.NoArgs, RunE: onTarget(listMigrations)})
+	migrate.AddCommand(a.draftCommand(&target))
 	return migrate
 }
 

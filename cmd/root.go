@@ -61,7 +61,11 @@ func newRoot(modules []entity.Module) *cobra.Command {
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) (err error) {
 			a.config, err = config.Load(a.configFile)
 			a.log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: a.config.LogLevel}))
-			if err == nil && cmd.Name() != "serve" { // serve reports these later, with those that only the database shows
+			switch {
+			case err != nil || cmd.Name() == "serve": // serve reports these later, with those that only the database shows
+			case cmd.Name() == "draft":
+				err = entity.ValidateModels(modules...)
+			default:
 				err = entity.Validate(modules...)
 			}
 			return err

@@ -78,7 +78,7 @@ func (c *captured[T]) counts() (live, changed int) { return c.live, len(c.change
 
 func (c *captured[T]) write(ctx context.Context, tx *Tx) error {
 	table := c.from.of.bound
-	return tx.use(ctx, table, func() error { return table.Upsert(tx.unit, table.CopyIfTimestamped(rowsOf(c.changed))) })
+	return tx.useTable(ctx, table, func() error { return table.Upsert(tx.unit, table.CopyIfTimestamped(rowsOf(c.changed))) })
 }
 
 // stored also forgets the entities that were absent, so that memory follows the live world.

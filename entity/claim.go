@@ -9,12 +9,15 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/ticks"
+	"github.com/nexus/nexus/repo/realm"
 )
 
 const claimInterval = 100 * time.Millisecond
 
 // WorldOptions tune a world.
 type WorldOptions struct {
+	// Side is where its tables and its claim are. On a shared accounts database, one process of all the realms holds it.
+	Side Side
 	// SaveInterval is the time between autosaves: 30 s if unset.
 	SaveInterval time.Duration
 	// Autosaved, if set, is called after each autosave, inside Poll. A failed one is also logged.
@@ -26,7 +29,13 @@ type WorldOptions struct {
 func (s *Store) ClaimWorld(ctx context.Context, name string, options WorldOptions) (*World, error) {
 	w := &World{store: s, name: name, key: api.WorldKey(name), options: options, ready: make(chan struct{}, 1)}
 	w.answers = make(chan answer, maxPending+1)
+	w.keys, w.hosts = s.keys, realm.NewHosts(s.database(options.Side), s.config.Hosts.Lease)
 	err := api.CheckLabel("name", name).Err()
+	if options.Side == Accounts {
+		w.keys = s.keys.Accounts()
+	} else if options.Side != Realm {
+		err = api.Refuse(api.Code_INVALID, "Side", "is neither Realm nor Accounts")
+	}
 	if err == nil && options.SaveInterval < 0 {
 		err = api.Refuse(api.Code_INVALID, "SaveInterval", "cannot be negative")
 	}
@@ -43,7 +52,7 @@ func (s *Store) ClaimWorld(ctx context.Context, name string, options WorldOption
 // even after a claim whose outcome is unknown.
 func (w *World) claim(ctx context.Context) (err error) {
 	s := w.store
-	if w.host, err = s.hosts.Register(ctx, w.name, ""); err != nil {
+	if w.host, err = w.hosts.Register(ctx, w.name, ""); err != nil {
 		return err
 	}
 	var alive context.Context
@@ -66,12 +75,12 @@ func (w *World) claim(ctx context.Context) (err error) {
 
 func (w *World) awaitKey(ctx context.Context) (err error) {
 	var taken bool
-	if w.epoch, taken, err = w.store.keys.ClaimWorld(ctx, w.host, w.name); !taken {
+	if w.epoch, taken, err = w.keys.ClaimWorld(ctx, w.host, w.name); !taken {
 		return err
 	}
 	w.store.log.Info("waiting for another host to let go of a world", "world", w.name)
 	for range ticks.Every(ctx, claimInterval) {
-		if w.epoch, taken, err = w.store.keys.ClaimWorld(ctx, w.host, w.name); !taken {
+		if w.epoch, taken, err = w.keys.ClaimWorld(ctx, w.host, w.name); !taken {
 			return err
 		}
 	}
@@ -92,7 +101,7 @@ func (s *Store) addWorld(w *World) error {
 func (w *World) keepPulsing(ctx context.Context) {
 	var seen []int64
 	for range ticks.Every(ctx, w.store.config.Hosts.Lease/api.PulsesPerLease) {
-		notices, err := w.store.hosts.Pulse(ctx, &api.PulseRequest{Host: w.host, Seen: seen})
+		notices, err := w.hosts.Pulse(ctx, &api.PulseRequest{Host: w.host, Seen: seen})
 		if refusal := api.RefusalOf(err); refusal != nil {
 			w.lose(refusal)
 		}
@@ -117,7 +126,7 @@ func (w *World) end(ctx context.Context) error {
 	w.store.mu.Lock()
 	delete(w.store.worlds, w)
 	w.store.mu.Unlock()
-	return w.store.hosts.End(ctx, w.host)
+	return w.hosts.End(ctx, w.host)
 }
 
 // Close waits for what is pending, makes a final save and frees the world key. It calls back as Poll

@@ -38,14 +38,14 @@ func (j *job) attempt(ctx context.Context) (answer, retry error) {
 	var lost error
 	ran := false
 	w := j.world
-	err := w.store.database(Realm).Workers().TransactOnce(ctx, func(unit repo.Tx) error {
-		committed, err := w.store.keys.SaveWorld(unit, &api.SaveRequest{Key: w.key, Host: w.host, Epoch: w.epoch, Version: j.version})
+	err := w.store.database(w.options.Side).Workers().TransactOnce(ctx, func(unit repo.Tx) error {
+		committed, err := w.keys.SaveWorld(unit, &api.SaveRequest{Key: w.key, Host: w.host, Epoch: w.epoch, Version: j.version})
 		if err != nil || committed {
 			lost = api.RefusalOf(err).Err()
 			return err
 		}
 		j.tx.rolledBack()
-		j.tx, j.inDoubt, ran = &Tx{unit: unit, side: Realm}, false, true
+		j.tx, j.inDoubt, ran = &Tx{store: w.store, unit: unit, side: w.options.Side}, false, true
 		return j.run(ctx)
 	})
 	switch code := repo.CodeOf(err); {

@@ -29,7 +29,6 @@ type Store struct {
 	ready  []Module // the modules whose Ready has succeeded
 
 	keys         *realm.Store
-	hosts        *realm.Hosts
 	queue        *writebehind.Queue[*job, error]
 	stopWatching context.CancelFunc
 	watching     sync.WaitGroup
@@ -46,7 +45,7 @@ func Open(ctx context.Context, c config.Config, log *slog.Logger, modules ...Mod
 		return nil, err
 	}
 	s := &Store{
-		config: c, log: log, db: db, hosts: realm.NewHosts(db, c.Hosts.Lease),
+		config: c, log: log, db: db,
 		tables: map[reflect.Type]boundTable{}, worlds: map[*World]bool{},
 	}
 	if err = s.validate(ctx, modules); err == nil {
@@ -61,6 +60,9 @@ func Open(ctx context.Context, c config.Config, log *slog.Logger, modules ...Mod
 	var watch context.Context
 	watch, s.stopWatching = context.WithCancel(context.WithoutCancel(ctx))
 	s.watching.Go(func() { db.Watch(watch, func(error) {}) })
+	if db.SharesAccounts() {
+		s.watching.Go(func() { db.Accounts().Watch(watch, func(error) {}) })
+	}
 
 	for _, module := range modules {
 		if module.Ready != nil {

@@ -122,7 +122,7 @@ func read[T, R any](ctx context.Context, t Table[T], query func(*gorm.DB) (R, er
 	if t.tx == nil {
 		err = t.store.database(t.bound.side).Read(ctx, run)
 	} else {
-		err = t.tx.use(ctx, t.bound, func() error { return run(t.tx.unit.DB) })
+		err = t.tx.useTable(ctx, t.bound, func() error { return run(t.tx.unit.DB) })
 	}
 	return result, err
 }
@@ -131,7 +131,7 @@ func (t Table[T]) write(ctx context.Context, change func(*Tx) error) error {
 	if t.tx == nil {
 		return t.store.Transact(ctx, t.bound.side, func(tx *Tx) error { return t.In(tx).write(ctx, change) })
 	}
-	return t.tx.use(ctx, t.bound, func() error { return t.tx.fail(change(t.tx)) })
+	return t.tx.useTable(ctx, t.bound, func() error { return t.tx.fail(change(t.tx)) })
 }
 
 func rowOf[T any](value *T) entities.Row { return reflect.ValueOf(value).Elem() }

@@ -48,8 +48,8 @@ func Track[T any](w *World, table Table[T], live func() iter.Seq[*T], clone func
 		problem = "it needs a source and a clone"
 	case w.version > 0:
 		problem = "the world has begun to save"
-	case table.bound.side != Realm:
-		problem = "a world's transactions are on the realm side"
+	case table.bound.side != w.options.Side:
+		problem = fmt.Sprintf("this world is on the %s side: claim another with WorldOptions.Side", w.options.Side)
 	case table.bound.Versioned():
 		problem = "it has a version field, which a snapshot could not keep current in memory"
 	}

@@ -19,6 +19,15 @@ var plainName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,62}$`)
 // Validate names every fault of a set of modules that shows without a database.
 func Validate(modules ...Module) error { return newRegistry(modules).err() }
 
+// ValidateModels is Validate for modules that may still lack their first migration.
+func ValidateModels(modules ...Module) error {
+	r := newRegistry(modules)
+	r.faults = slices.DeleteFunc(r.faults, func(fault error) bool { return strings.HasSuffix(fault.Error(), noMigrations) })
+	return r.err()
+}
+
+const noMigrations = "it has models but no migrations: `migrate draft` writes the first"
+
 // A registry is a set of modules, with their valid models and all their faults.
 type registry struct {
 	models []registered
@@ -64,7 +73,7 @@ func (r *registry) checkSchema(m *Module) {
 		r.fault(m, "its side is neither Realm nor Accounts")
 	}
 	if len(m.Migrations) == 0 && len(m.Models) > 0 {
-		r.fault(m, "it has models but no migrations")
+		r.fault(m, noMigrations)
 	}
 	seen := map[string]bool{}
 	for i, migration := range m.Migrations {

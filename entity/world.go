@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/repo/realm"
 	"github.com/nexus/nexus/writebehind"
 )
 
@@ -23,6 +24,8 @@ var ErrClosed = errors.New("the world is closed")
 // captured until every earlier critical operation has been applied to memory, so none can undo one.
 type World struct {
 	store            *Store
+	keys             *realm.Store // of its side
+	hosts            *realm.Hosts // likewise
 	name             string
 	options          WorldOptions
 	key, host, epoch int64

@@ -110,19 +110,25 @@ func compareColumn(field *schema.Field, types []string, column Column) (problems
 	case !field.PrimaryKey && column.PrimaryKey:
 		problems = append(problems, "is in the table's primary key but not in the model's")
 	}
-	kind := field.FieldType.Kind()
-	writesNull := !field.NotNull && (kind == reflect.Pointer || field.DefaultValue == "null")
-	_, scansItself := reflect.PointerTo(field.FieldType).MethodByName("Scan")
 	switch {
-	case column.NotNull && writesNull:
+	case column.NotNull && writesNull(field):
 		problems = append(problems, "is NOT NULL, but the model may write NULL")
-	case !column.NotNull && !writesNull && kind != reflect.Slice && !scansItself && field.Serializer == nil:
+	case !column.NotNull && !readsNull(field):
 		problems = append(problems, "allows NULL, which the model cannot hold")
 	}
 	if field.AutoIncrement && !column.HasDefault {
 		problems = append(problems, "has no default, but the model expects the database to number it")
 	}
 	return problems
+}
+
+func writesNull(field *schema.Field) bool {
+	return !field.NotNull && (field.FieldType.Kind() == reflect.Pointer || field.DefaultValue == "null")
+}
+
+func readsNull(field *schema.Field) bool {
+	_, scansItself := reflect.PointerTo(field.FieldType).MethodByName("Scan")
+	return writesNull(field) || field.FieldType.Kind() == reflect.Slice || scansItself || field.Serializer != nil
 }
 
 // typesOf returns the column types that hold every value of a field, as the catalog spells them.
@@ -133,13 +139,18 @@ func typesOf(db *gorm.DB, field *schema.Field) ([]string, error) {
 		}
 		return []string{"double precision", "numeric"}, nil
 	}
+	var name string
+	declared := declaredType(db, field)
+	err := db.Raw(`SELECT coalesce(to_regtype(?)::text, ?)`, declared, declared).Scan(&name).Error
+	return []string{name}, err
+}
+
+func declaredType(db *gorm.DB, field *schema.Field) string {
 	plain := *field
 	plain.AutoIncrement = false // or the answer is bigserial, which is no type
 	declared := db.DataTypeOf(&plain)
 	if typed, ok := reflect.TypeAssert[migrator.GormDataTypeInterface](reflect.New(field.IndirectFieldType)); ok {
 		declared = cmp.Or(typed.GormDBDataType(db, field), declared)
 	}
-	var name string
-	err := db.Raw(`SELECT coalesce(to_regtype(?)::text, ?)`, declared, declared).Scan(&name).Error
-	return []string{name}, err
+	return declared
 }

@@ -54,6 +54,9 @@ func CodeOf(err error) Code {
 	return ""
 }
 
+// IsTransient reports whether a statement's error is one that running its whole unit of work again may cure.
+func IsTransient(err error) bool { return CodeOf(classify(err)).Transient() }
+
 // Violated returns the name of the constraint that an error violated, or "".
 func Violated(err error) string {
 	if server, ok := errors.AsType[*pgconn.PgError](err); ok {

@@ -96,7 +96,20 @@ func commitError(err error) error {
 // Nest runs work behind a savepoint, so that its error undoes only its own writes.
 // It is never retried: a transient failure must reach Transact, which starts over.
 func (tx Tx) Nest(work func(tx Tx) error) error {
-	return classify(tx.Transaction(func(nested *gorm.DB) error { return work(Tx{nested, tx.conn}) }))
+	if err := tx.Exec(`SAVEPOINT nested`).Error; err != nil {
+		return classify(err)
+	}
+	err := work(tx)
+	if err == nil {
+		if err = tx.Exec(`RELEASE nested`).Error; err == nil {
+			return nil
+		}
+	}
+	// GORM's own nesting hides a failure to roll back, after which the caller would commit what it takes to be undone.
+	if failure := tx.Exec(`ROLLBACK TO nested; RELEASE nested`).Error; failure != nil && !IsTransient(err) {
+		err = failure
+	}
+	return classify(err)
 }
 
 // Send runs a batch of statements in one round trip.

@@ -47,6 +47,7 @@ func (s *Server) sweeps() []sweep {
 		sweeps = append(sweeps, sweep{"deliver purchases", time.Second, 500, s.shop.OutboxSweep()})
 		sweeps = append(sweeps, sweep{"tell the accounts database that the realm is served", repo.HeartbeatEvery, 1,
 			func(ctx context.Context, _ int) (int, error) { return 0, s.db.Heartbeat(ctx) }})
+		sweeps = append(sweeps, sweep{"forget the hosts of worlds on the accounts side", time.Minute, 4, realm.NewHosts(s.db.Accounts(), s.config.Hosts.Lease).Forget})
 		sweeps = append(sweeps, s.databaseSweeps(s.db.Accounts(), s.store.Accounts())...)
 	}
 	return sweeps
