@@ -34,6 +34,8 @@ const (
 	MaxGuildMembers = 10_000
 	MaxParcels      = 1000   // that wait for one character, before other players can send no more
 	MaxGrants       = 10_000 // likewise for the game's own, so that no player can block another's purchases
+	MaxKeptLetters  = 1000   // empty ones, of one character
+	MaxFeeRate      = 10_000 // in hundredths of a percent
 	MaxPartySize    = 256
 	MaxScenePulses  = 100_000
 	MaxIDBlock      = 1_000_000

@@ -39,6 +39,10 @@ type Move struct {
 	//	*Move_CollectParcel
 	//	*Move_ReturnParcel
 	//	*Move_SwapParcels
+	//	*Move_PlaceBid
+	//	*Move_TakeAttachment
+	//	*Move_MarkLetter
+	//	*Move_DeleteLetter
 	//	*Move_PutComponent
 	Move          isMove_Move `protobuf_oneof:"move"`
 	unknownFields protoimpl.UnknownFields
@@ -190,6 +194,42 @@ func (x *Move) GetSwapParcels() *SwapParcels {
 	return nil
 }
 
+func (x *Move) GetPlaceBid() *PlaceBid {
+	if x != nil {
+		if x, ok := x.Move.(*Move_PlaceBid); ok {
+			return x.PlaceBid
+		}
+	}
+	return nil
+}
+
+func (x *Move) GetTakeAttachment() *TakeAttachment {
+	if x != nil {
+		if x, ok := x.Move.(*Move_TakeAttachment); ok {
+			return x.TakeAttachment
+		}
+	}
+	return nil
+}
+
+func (x *Move) GetMarkLetter() *MarkLetter {
+	if x != nil {
+		if x, ok := x.Move.(*Move_MarkLetter); ok {
+			return x.MarkLetter
+		}
+	}
+	return nil
+}
+
+func (x *Move) GetDeleteLetter() *DeleteLetter {
+	if x != nil {
+		if x, ok := x.Move.(*Move_DeleteLetter); ok {
+			return x.DeleteLetter
+		}
+	}
+	return nil
+}
+
 func (x *Move) GetPutComponent() *PutComponent {
 	if x != nil {
 		if x, ok := x.Move.(*Move_PutComponent); ok {
@@ -251,6 +291,22 @@ type Move_SwapParcels struct {
 	SwapParcels *SwapParcels `protobuf:"bytes,11,opt,name=swap_parcels,json=swapParcels,proto3,oneof"`
 }
 
+type Move_PlaceBid struct {
+	PlaceBid *PlaceBid `protobuf:"bytes,17,opt,name=place_bid,json=placeBid,proto3,oneof"`
+}
+
+type Move_TakeAttachment struct {
+	TakeAttachment *TakeAttachment `protobuf:"bytes,18,opt,name=take_attachment,json=takeAttachment,proto3,oneof"`
+}
+
+type Move_MarkLetter struct {
+	MarkLetter *MarkLetter `protobuf:"bytes,19,opt,name=mark_letter,json=markLetter,proto3,oneof"`
+}
+
+type Move_DeleteLetter struct {
+	DeleteLetter *DeleteLetter `protobuf:"bytes,20,opt,name=delete_letter,json=deleteLetter,proto3,oneof"`
+}
+
 type Move_PutComponent struct {
 	PutComponent *PutComponent `protobuf:"bytes,12,opt,name=put_component,json=putComponent,proto3,oneof"`
 }
@@ -278,6 +334,14 @@ func (*Move_CollectParcel) isMove_Move() {}
 func (*Move_ReturnParcel) isMove_Move() {}
 
 func (*Move_SwapParcels) isMove_Move() {}
+
+func (*Move_PlaceBid) isMove_Move() {}
+
+func (*Move_TakeAttachment) isMove_Move() {}
+
+func (*Move_MarkLetter) isMove_Move() {}
+
+func (*Move_DeleteLetter) isMove_Move() {}
 
 func (*Move_PutComponent) isMove_Move() {}
 
@@ -959,7 +1023,7 @@ type SendParcel struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// From an id block.
 	Parcel int64 `protobuf:"varint,1,opt,name=parcel,proto3" json:"parcel,omitempty"`
-	// A character, or 0 for a grant, which has no price and never expires.
+	// A character, or 0 for a grant, which has no price.
 	Sender int64 `protobuf:"varint,2,opt,name=sender,proto3" json:"sender,omitempty"`
 	// A character, or 0 for a listing.
 	Recipient int64  `protobuf:"varint,3,opt,name=recipient,proto3" json:"recipient,omitempty"`
@@ -967,10 +1031,18 @@ type SendParcel struct {
 	Message   string `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
 	// What collecting it costs. The sender gets that in a parcel.
 	Price *Money `protobuf:"bytes,6,opt,name=price,proto3" json:"price,omitempty"`
-	// 30 days if unset.
+	// From its arrival. If unset, it is 30 days, and never for a grant. A grant that expires is burnt.
 	ExpiresIn *durationpb.Duration `protobuf:"bytes,7,opt,name=expires_in,json=expiresIn,proto3" json:"expires_in,omitempty"`
 	// It is one side of a trade: see SwapParcels.
-	Offer         bool `protobuf:"varint,8,opt,name=offer,proto3" json:"offer,omitempty"`
+	Offer bool `protobuf:"varint,8,opt,name=offer,proto3" json:"offer,omitempty"`
+	// Makes a listing an auction. Its price, if any, is the buy-out.
+	LeastBid *Money `protobuf:"bytes,9,opt,name=least_bid,json=leastBid,proto3" json:"least_bid,omitempty"`
+	// By how much a bid must pass the one before. 1 if unset.
+	BidStep int64 `protobuf:"varint,10,opt,name=bid_step,json=bidStep,proto3" json:"bid_step,omitempty"`
+	// The share of a sale that is burnt, in hundredths of a percent. The fee is rounded down.
+	FeeRate int32 `protobuf:"varint,11,opt,name=fee_rate,json=feeRate,proto3" json:"fee_rate,omitempty"`
+	// For how long its recipient knows nothing of it.
+	Delay         *durationpb.Duration `protobuf:"bytes,12,opt,name=delay,proto3" json:"delay,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1061,6 +1133,34 @@ func (x *SendParcel) GetOffer() bool {
 	return false
 }
 
+func (x *SendParcel) GetLeastBid() *Money {
+	if x != nil {
+		return x.LeastBid
+	}
+	return nil
+}
+
+func (x *SendParcel) GetBidStep() int64 {
+	if x != nil {
+		return x.BidStep
+	}
+	return 0
+}
+
+func (x *SendParcel) GetFeeRate() int32 {
+	if x != nil {
+		return x.FeeRate
+	}
+	return 0
+}
+
+func (x *SendParcel) GetDelay() *durationpb.Duration {
+	if x != nil {
+		return x.Delay
+	}
+	return nil
+}
+
 // CollectParcel pays a parcel's price, takes all that it holds, and ends it.
 type CollectParcel struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -1069,7 +1169,9 @@ type CollectParcel struct {
 	// Slots by item id. Other items arrive loose.
 	Slots map[int64]string `protobuf:"bytes,3,rep,name=slots,proto3" json:"slots,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Must equal the parcel's price, so that nobody pays what they did not agree to.
-	Price         *Money `protobuf:"bytes,4,opt,name=price,proto3" json:"price,omitempty"`
+	Price *Money `protobuf:"bytes,4,opt,name=price,proto3" json:"price,omitempty"`
+	// Keeps the empty letter, until DeleteLetter.
+	Keep          bool `protobuf:"varint,5,opt,name=keep,proto3" json:"keep,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1132,6 +1234,278 @@ func (x *CollectParcel) GetPrice() *Money {
 	return nil
 }
 
+func (x *CollectParcel) GetKeep() bool {
+	if x != nil {
+		return x.Keep
+	}
+	return false
+}
+
+// PlaceBid puts money in escrow on an auction. The bid before it goes back in a parcel.
+type PlaceBid struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Parcel        int64                  `protobuf:"varint,1,opt,name=parcel,proto3" json:"parcel,omitempty"`
+	By            int64                  `protobuf:"varint,2,opt,name=by,proto3" json:"by,omitempty"`
+	Bid           *Money                 `protobuf:"bytes,3,opt,name=bid,proto3" json:"bid,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlaceBid) Reset() {
+	*x = PlaceBid{}
+	mi := &file_nexus_v1_move_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlaceBid) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlaceBid) ProtoMessage() {}
+
+func (x *PlaceBid) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_move_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlaceBid.ProtoReflect.Descriptor instead.
+func (*PlaceBid) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *PlaceBid) GetParcel() int64 {
+	if x != nil {
+		return x.Parcel
+	}
+	return 0
+}
+
+func (x *PlaceBid) GetBy() int64 {
+	if x != nil {
+		return x.By
+	}
+	return 0
+}
+
+func (x *PlaceBid) GetBid() *Money {
+	if x != nil {
+		return x.Bid
+	}
+	return nil
+}
+
+// TakeAttachment takes one thing out of a letter, which can then no longer be returned. An emptied letter is kept.
+type TakeAttachment struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Parcel int64                  `protobuf:"varint,1,opt,name=parcel,proto3" json:"parcel,omitempty"`
+	By     int64                  `protobuf:"varint,2,opt,name=by,proto3" json:"by,omitempty"`
+	// Must equal the parcel's price, which is paid with the first attachment and is none from then on.
+	Price *Money `protobuf:"bytes,3,opt,name=price,proto3" json:"price,omitempty"`
+	// An item that is in no container, with its contents.
+	Item int64  `protobuf:"varint,4,opt,name=item,proto3" json:"item,omitempty"`
+	Slot string `protobuf:"bytes,5,opt,name=slot,proto3" json:"slot,omitempty"`
+	// In place of an item: all of this currency.
+	Currency      string `protobuf:"bytes,6,opt,name=currency,proto3" json:"currency,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TakeAttachment) Reset() {
+	*x = TakeAttachment{}
+	mi := &file_nexus_v1_move_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TakeAttachment) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TakeAttachment) ProtoMessage() {}
+
+func (x *TakeAttachment) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_move_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TakeAttachment.ProtoReflect.Descriptor instead.
+func (*TakeAttachment) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *TakeAttachment) GetParcel() int64 {
+	if x != nil {
+		return x.Parcel
+	}
+	return 0
+}
+
+func (x *TakeAttachment) GetBy() int64 {
+	if x != nil {
+		return x.By
+	}
+	return 0
+}
+
+func (x *TakeAttachment) GetPrice() *Money {
+	if x != nil {
+		return x.Price
+	}
+	return nil
+}
+
+func (x *TakeAttachment) GetItem() int64 {
+	if x != nil {
+		return x.Item
+	}
+	return 0
+}
+
+func (x *TakeAttachment) GetSlot() string {
+	if x != nil {
+		return x.Slot
+	}
+	return ""
+}
+
+func (x *TakeAttachment) GetCurrency() string {
+	if x != nil {
+		return x.Currency
+	}
+	return ""
+}
+
+// MarkLetter marks a letter as read, or as unread.
+type MarkLetter struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Parcel int64                  `protobuf:"varint,1,opt,name=parcel,proto3" json:"parcel,omitempty"`
+	// Its recipient.
+	By            int64 `protobuf:"varint,2,opt,name=by,proto3" json:"by,omitempty"`
+	Read          bool  `protobuf:"varint,3,opt,name=read,proto3" json:"read,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MarkLetter) Reset() {
+	*x = MarkLetter{}
+	mi := &file_nexus_v1_move_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MarkLetter) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MarkLetter) ProtoMessage() {}
+
+func (x *MarkLetter) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_move_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MarkLetter.ProtoReflect.Descriptor instead.
+func (*MarkLetter) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *MarkLetter) GetParcel() int64 {
+	if x != nil {
+		return x.Parcel
+	}
+	return 0
+}
+
+func (x *MarkLetter) GetBy() int64 {
+	if x != nil {
+		return x.By
+	}
+	return 0
+}
+
+func (x *MarkLetter) GetRead() bool {
+	if x != nil {
+		return x.Read
+	}
+	return false
+}
+
+// DeleteLetter ends a letter that holds nothing.
+type DeleteLetter struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Parcel int64                  `protobuf:"varint,1,opt,name=parcel,proto3" json:"parcel,omitempty"`
+	// Its recipient.
+	By            int64 `protobuf:"varint,2,opt,name=by,proto3" json:"by,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteLetter) Reset() {
+	*x = DeleteLetter{}
+	mi := &file_nexus_v1_move_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteLetter) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteLetter) ProtoMessage() {}
+
+func (x *DeleteLetter) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_move_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteLetter.ProtoReflect.Descriptor instead.
+func (*DeleteLetter) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *DeleteLetter) GetParcel() int64 {
+	if x != nil {
+		return x.Parcel
+	}
+	return 0
+}
+
+func (x *DeleteLetter) GetBy() int64 {
+	if x != nil {
+		return x.By
+	}
+	return 0
+}
+
 // ReturnParcel readdresses a parcel to its sender.
 type ReturnParcel struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -1144,7 +1518,7 @@ type ReturnParcel struct {
 
 func (x *ReturnParcel) Reset() {
 	*x = ReturnParcel{}
-	mi := &file_nexus_v1_move_proto_msgTypes[11]
+	mi := &file_nexus_v1_move_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1156,7 +1530,7 @@ func (x *ReturnParcel) String() string {
 func (*ReturnParcel) ProtoMessage() {}
 
 func (x *ReturnParcel) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[11]
+	mi := &file_nexus_v1_move_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1169,7 +1543,7 @@ func (x *ReturnParcel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReturnParcel.ProtoReflect.Descriptor instead.
 func (*ReturnParcel) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{11}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ReturnParcel) GetParcel() int64 {
@@ -1197,7 +1571,7 @@ type SwapParcels struct {
 
 func (x *SwapParcels) Reset() {
 	*x = SwapParcels{}
-	mi := &file_nexus_v1_move_proto_msgTypes[12]
+	mi := &file_nexus_v1_move_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1209,7 +1583,7 @@ func (x *SwapParcels) String() string {
 func (*SwapParcels) ProtoMessage() {}
 
 func (x *SwapParcels) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[12]
+	mi := &file_nexus_v1_move_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1222,7 +1596,7 @@ func (x *SwapParcels) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SwapParcels.ProtoReflect.Descriptor instead.
 func (*SwapParcels) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{12}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *SwapParcels) GetParcel() int64 {
@@ -1252,7 +1626,7 @@ type PutComponent struct {
 
 func (x *PutComponent) Reset() {
 	*x = PutComponent{}
-	mi := &file_nexus_v1_move_proto_msgTypes[13]
+	mi := &file_nexus_v1_move_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1264,7 +1638,7 @@ func (x *PutComponent) String() string {
 func (*PutComponent) ProtoMessage() {}
 
 func (x *PutComponent) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[13]
+	mi := &file_nexus_v1_move_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1277,7 +1651,7 @@ func (x *PutComponent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutComponent.ProtoReflect.Descriptor instead.
 func (*PutComponent) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{13}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *PutComponent) GetKey() int64 {
@@ -1305,7 +1679,7 @@ var File_nexus_v1_move_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_move_proto_rawDesc = "" +
 	"\n" +
-	"\x13nexus/v1/move.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13nexus/v1/data.proto\x1a\x16nexus/v1/message.proto\x1a\x17nexus/v1/snapshot.proto\"\x92\x05\n" +
+	"\x13nexus/v1/move.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13nexus/v1/data.proto\x1a\x16nexus/v1/message.proto\x1a\x17nexus/v1/snapshot.proto\"\x82\a\n" +
 	"\x04Move\x12(\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.nexus.v1.MoveItemH\x00R\x04item\x12,\n" +
 	"\x05split\x18\x02 \x01(\v2\x14.nexus.v1.SplitStackH\x00R\x05split\x12,\n" +
@@ -1320,7 +1694,12 @@ const file_nexus_v1_move_proto_rawDesc = "" +
 	"\x0ecollect_parcel\x18\t \x01(\v2\x17.nexus.v1.CollectParcelH\x00R\rcollectParcel\x12=\n" +
 	"\rreturn_parcel\x18\n" +
 	" \x01(\v2\x16.nexus.v1.ReturnParcelH\x00R\freturnParcel\x12:\n" +
-	"\fswap_parcels\x18\v \x01(\v2\x15.nexus.v1.SwapParcelsH\x00R\vswapParcels\x12=\n" +
+	"\fswap_parcels\x18\v \x01(\v2\x15.nexus.v1.SwapParcelsH\x00R\vswapParcels\x121\n" +
+	"\tplace_bid\x18\x11 \x01(\v2\x12.nexus.v1.PlaceBidH\x00R\bplaceBid\x12C\n" +
+	"\x0ftake_attachment\x18\x12 \x01(\v2\x18.nexus.v1.TakeAttachmentH\x00R\x0etakeAttachment\x127\n" +
+	"\vmark_letter\x18\x13 \x01(\v2\x14.nexus.v1.MarkLetterH\x00R\n" +
+	"markLetter\x12=\n" +
+	"\rdelete_letter\x18\x14 \x01(\v2\x16.nexus.v1.DeleteLetterH\x00R\fdeleteLetter\x12=\n" +
 	"\rput_component\x18\f \x01(\v2\x16.nexus.v1.PutComponentH\x00R\fputComponentB\x06\n" +
 	"\x04move\"x\n" +
 	"\x05Place\x12\x10\n" +
@@ -1373,7 +1752,7 @@ const file_nexus_v1_move_proto_rawDesc = "" +
 	"\x05money\x18\x04 \x01(\v2\x0f.nexus.v1.MoneyH\x00R\x05money\x12\"\n" +
 	"\ventitlement\x18\x05 \x01(\tH\x00R\ventitlement\x12\x14\n" +
 	"\x05count\x18\x06 \x01(\x03R\x05countB\x06\n" +
-	"\x04what\"\x81\x02\n" +
+	"\x04what\"\x96\x03\n" +
 	"\n" +
 	"SendParcel\x12\x16\n" +
 	"\x06parcel\x18\x01 \x01(\x03R\x06parcel\x12\x16\n" +
@@ -1384,16 +1763,41 @@ const file_nexus_v1_move_proto_rawDesc = "" +
 	"\x05price\x18\x06 \x01(\v2\x0f.nexus.v1.MoneyR\x05price\x128\n" +
 	"\n" +
 	"expires_in\x18\a \x01(\v2\x19.google.protobuf.DurationR\texpiresIn\x12\x14\n" +
-	"\x05offer\x18\b \x01(\bR\x05offer\"\xd2\x01\n" +
+	"\x05offer\x18\b \x01(\bR\x05offer\x12,\n" +
+	"\tleast_bid\x18\t \x01(\v2\x0f.nexus.v1.MoneyR\bleastBid\x12\x19\n" +
+	"\bbid_step\x18\n" +
+	" \x01(\x03R\abidStep\x12\x19\n" +
+	"\bfee_rate\x18\v \x01(\x05R\afeeRate\x12/\n" +
+	"\x05delay\x18\f \x01(\v2\x19.google.protobuf.DurationR\x05delay\"\xe6\x01\n" +
 	"\rCollectParcel\x12\x16\n" +
 	"\x06parcel\x18\x01 \x01(\x03R\x06parcel\x12\x0e\n" +
 	"\x02by\x18\x02 \x01(\x03R\x02by\x128\n" +
 	"\x05slots\x18\x03 \x03(\v2\".nexus.v1.CollectParcel.SlotsEntryR\x05slots\x12%\n" +
-	"\x05price\x18\x04 \x01(\v2\x0f.nexus.v1.MoneyR\x05price\x1a8\n" +
+	"\x05price\x18\x04 \x01(\v2\x0f.nexus.v1.MoneyR\x05price\x12\x12\n" +
+	"\x04keep\x18\x05 \x01(\bR\x04keep\x1a8\n" +
 	"\n" +
 	"SlotsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"6\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"U\n" +
+	"\bPlaceBid\x12\x16\n" +
+	"\x06parcel\x18\x01 \x01(\x03R\x06parcel\x12\x0e\n" +
+	"\x02by\x18\x02 \x01(\x03R\x02by\x12!\n" +
+	"\x03bid\x18\x03 \x01(\v2\x0f.nexus.v1.MoneyR\x03bid\"\xa3\x01\n" +
+	"\x0eTakeAttachment\x12\x16\n" +
+	"\x06parcel\x18\x01 \x01(\x03R\x06parcel\x12\x0e\n" +
+	"\x02by\x18\x02 \x01(\x03R\x02by\x12%\n" +
+	"\x05price\x18\x03 \x01(\v2\x0f.nexus.v1.MoneyR\x05price\x12\x12\n" +
+	"\x04item\x18\x04 \x01(\x03R\x04item\x12\x12\n" +
+	"\x04slot\x18\x05 \x01(\tR\x04slot\x12\x1a\n" +
+	"\bcurrency\x18\x06 \x01(\tR\bcurrency\"H\n" +
+	"\n" +
+	"MarkLetter\x12\x16\n" +
+	"\x06parcel\x18\x01 \x01(\x03R\x06parcel\x12\x0e\n" +
+	"\x02by\x18\x02 \x01(\x03R\x02by\x12\x12\n" +
+	"\x04read\x18\x03 \x01(\bR\x04read\"6\n" +
+	"\fDeleteLetter\x12\x16\n" +
+	"\x06parcel\x18\x01 \x01(\x03R\x06parcel\x12\x0e\n" +
+	"\x02by\x18\x02 \x01(\x03R\x02by\"6\n" +
 	"\fReturnParcel\x12\x16\n" +
 	"\x06parcel\x18\x01 \x01(\x03R\x06parcel\x12\x0e\n" +
 	"\x02by\x18\x02 \x01(\x03R\x02by\"H\n" +
@@ -1417,7 +1821,7 @@ func file_nexus_v1_move_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_move_proto_rawDescData
 }
 
-var file_nexus_v1_move_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_nexus_v1_move_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_nexus_v1_move_proto_goTypes = []any{
 	(*Move)(nil),                // 0: nexus.v1.Move
 	(*Place)(nil),               // 1: nexus.v1.Place
@@ -1430,16 +1834,20 @@ var file_nexus_v1_move_proto_goTypes = []any{
 	(*Burn)(nil),                // 8: nexus.v1.Burn
 	(*SendParcel)(nil),          // 9: nexus.v1.SendParcel
 	(*CollectParcel)(nil),       // 10: nexus.v1.CollectParcel
-	(*ReturnParcel)(nil),        // 11: nexus.v1.ReturnParcel
-	(*SwapParcels)(nil),         // 12: nexus.v1.SwapParcels
-	(*PutComponent)(nil),        // 13: nexus.v1.PutComponent
-	nil,                         // 14: nexus.v1.CollectParcel.SlotsEntry
-	(*Message)(nil),             // 15: nexus.v1.Message
-	(*Placement)(nil),           // 16: nexus.v1.Placement
-	(*Item)(nil),                // 17: nexus.v1.Item
-	(*Money)(nil),               // 18: nexus.v1.Money
-	(*durationpb.Duration)(nil), // 19: google.protobuf.Duration
-	(*Component)(nil),           // 20: nexus.v1.Component
+	(*PlaceBid)(nil),            // 11: nexus.v1.PlaceBid
+	(*TakeAttachment)(nil),      // 12: nexus.v1.TakeAttachment
+	(*MarkLetter)(nil),          // 13: nexus.v1.MarkLetter
+	(*DeleteLetter)(nil),        // 14: nexus.v1.DeleteLetter
+	(*ReturnParcel)(nil),        // 15: nexus.v1.ReturnParcel
+	(*SwapParcels)(nil),         // 16: nexus.v1.SwapParcels
+	(*PutComponent)(nil),        // 17: nexus.v1.PutComponent
+	nil,                         // 18: nexus.v1.CollectParcel.SlotsEntry
+	(*Message)(nil),             // 19: nexus.v1.Message
+	(*Placement)(nil),           // 20: nexus.v1.Placement
+	(*Item)(nil),                // 21: nexus.v1.Item
+	(*Money)(nil),               // 22: nexus.v1.Money
+	(*durationpb.Duration)(nil), // 23: google.protobuf.Duration
+	(*Component)(nil),           // 24: nexus.v1.Component
 }
 var file_nexus_v1_move_proto_depIdxs = []int32{
 	2,  // 0: nexus.v1.Move.item:type_name -> nexus.v1.MoveItem
@@ -1449,28 +1857,36 @@ var file_nexus_v1_move_proto_depIdxs = []int32{
 	6,  // 4: nexus.v1.Move.pay:type_name -> nexus.v1.Pay
 	7,  // 5: nexus.v1.Move.mint:type_name -> nexus.v1.Mint
 	8,  // 6: nexus.v1.Move.burn:type_name -> nexus.v1.Burn
-	15, // 7: nexus.v1.Move.message:type_name -> nexus.v1.Message
+	19, // 7: nexus.v1.Move.message:type_name -> nexus.v1.Message
 	9,  // 8: nexus.v1.Move.send_parcel:type_name -> nexus.v1.SendParcel
 	10, // 9: nexus.v1.Move.collect_parcel:type_name -> nexus.v1.CollectParcel
-	11, // 10: nexus.v1.Move.return_parcel:type_name -> nexus.v1.ReturnParcel
-	12, // 11: nexus.v1.Move.swap_parcels:type_name -> nexus.v1.SwapParcels
-	13, // 12: nexus.v1.Move.put_component:type_name -> nexus.v1.PutComponent
-	16, // 13: nexus.v1.Place.placement:type_name -> nexus.v1.Placement
-	1,  // 14: nexus.v1.MoveItem.to:type_name -> nexus.v1.Place
-	1,  // 15: nexus.v1.SplitStack.to:type_name -> nexus.v1.Place
-	17, // 16: nexus.v1.Mint.item:type_name -> nexus.v1.Item
-	18, // 17: nexus.v1.Mint.money:type_name -> nexus.v1.Money
-	18, // 18: nexus.v1.Burn.money:type_name -> nexus.v1.Money
-	18, // 19: nexus.v1.SendParcel.price:type_name -> nexus.v1.Money
-	19, // 20: nexus.v1.SendParcel.expires_in:type_name -> google.protobuf.Duration
-	14, // 21: nexus.v1.CollectParcel.slots:type_name -> nexus.v1.CollectParcel.SlotsEntry
-	18, // 22: nexus.v1.CollectParcel.price:type_name -> nexus.v1.Money
-	20, // 23: nexus.v1.PutComponent.component:type_name -> nexus.v1.Component
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	15, // 10: nexus.v1.Move.return_parcel:type_name -> nexus.v1.ReturnParcel
+	16, // 11: nexus.v1.Move.swap_parcels:type_name -> nexus.v1.SwapParcels
+	11, // 12: nexus.v1.Move.place_bid:type_name -> nexus.v1.PlaceBid
+	12, // 13: nexus.v1.Move.take_attachment:type_name -> nexus.v1.TakeAttachment
+	13, // 14: nexus.v1.Move.mark_letter:type_name -> nexus.v1.MarkLetter
+	14, // 15: nexus.v1.Move.delete_letter:type_name -> nexus.v1.DeleteLetter
+	17, // 16: nexus.v1.Move.put_component:type_name -> nexus.v1.PutComponent
+	20, // 17: nexus.v1.Place.placement:type_name -> nexus.v1.Placement
+	1,  // 18: nexus.v1.MoveItem.to:type_name -> nexus.v1.Place
+	1,  // 19: nexus.v1.SplitStack.to:type_name -> nexus.v1.Place
+	21, // 20: nexus.v1.Mint.item:type_name -> nexus.v1.Item
+	22, // 21: nexus.v1.Mint.money:type_name -> nexus.v1.Money
+	22, // 22: nexus.v1.Burn.money:type_name -> nexus.v1.Money
+	22, // 23: nexus.v1.SendParcel.price:type_name -> nexus.v1.Money
+	23, // 24: nexus.v1.SendParcel.expires_in:type_name -> google.protobuf.Duration
+	22, // 25: nexus.v1.SendParcel.least_bid:type_name -> nexus.v1.Money
+	23, // 26: nexus.v1.SendParcel.delay:type_name -> google.protobuf.Duration
+	18, // 27: nexus.v1.CollectParcel.slots:type_name -> nexus.v1.CollectParcel.SlotsEntry
+	22, // 28: nexus.v1.CollectParcel.price:type_name -> nexus.v1.Money
+	22, // 29: nexus.v1.PlaceBid.bid:type_name -> nexus.v1.Money
+	22, // 30: nexus.v1.TakeAttachment.price:type_name -> nexus.v1.Money
+	24, // 31: nexus.v1.PutComponent.component:type_name -> nexus.v1.Component
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_move_proto_init() }
@@ -1494,6 +1910,10 @@ func file_nexus_v1_move_proto_init() {
 		(*Move_CollectParcel)(nil),
 		(*Move_ReturnParcel)(nil),
 		(*Move_SwapParcels)(nil),
+		(*Move_PlaceBid)(nil),
+		(*Move_TakeAttachment)(nil),
+		(*Move_MarkLetter)(nil),
+		(*Move_DeleteLetter)(nil),
 		(*Move_PutComponent)(nil),
 	}
 	file_nexus_v1_move_proto_msgTypes[7].OneofWrappers = []any{
@@ -1512,7 +1932,7 @@ func file_nexus_v1_move_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_move_proto_rawDesc), len(file_nexus_v1_move_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

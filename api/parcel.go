@@ -3,12 +3,15 @@ package api
 import "cmp"
 
 func (r *ListParcelsRequest) appendKeys(keys []int64) []int64 {
-	return append(keys, r.GetRecipient(), r.GetSender())
+	return append(keys, r.GetRecipient(), r.GetSender(), r.GetBidder())
 }
 
 func (r *ListParcelsRequest) validate() *Refusal {
 	if r.Recipient != 0 && r.Sender != 0 {
 		return Refuse(Code_INVALID, "sender", "cannot be set beside recipient")
+	}
+	if r.Bidder != 0 && (r.Recipient != 0 || r.Sender != 0) {
+		return Refuse(Code_INVALID, "bidder", "cannot be set beside recipient or sender")
 	}
 	return cmp.Or(optionalLabel("label", r.Label), pageSize(r.Limit))
 }
@@ -19,14 +22,16 @@ func (s *SendParcel) appendKeys(keys []int64) []int64 {
 
 func (s *SendParcel) validate() *Refusal {
 	switch {
-	case s.Sender == 0 && (s.Price != nil || s.Offer || s.Recipient == 0 || s.ExpiresIn != nil):
-		return Refuse(Code_INVALID, "sender", "is required for a listing, an offer, a price or an expiry")
+	case s.Sender == 0 && (s.Price != nil || s.Offer || s.Recipient == 0):
+		return Refuse(Code_INVALID, "sender", "is required for a listing, an offer or a price")
+	case s.Delay != nil && (s.Offer || s.Recipient == 0):
+		return Refuse(Code_INVALID, "delay", "is not for a listing or an offer")
 	case s.Offer && (s.Price != nil || s.Recipient == 0):
 		return Refuse(Code_INVALID, "offer", "needs a recipient and no price")
 	}
 	return cmp.Or(blockID("parcel", s.Parcel), natural("sender", s.Sender), natural("recipient", s.Recipient),
 		optionalLabel("label", s.Label), CheckText("message", s.Message, MaxTextSize),
-		s.Price.validate().In("price"), optionalDuration("expires_in", s.ExpiresIn))
+		s.Price.validate().In("price"), optionalDuration("expires_in", s.ExpiresIn), optionalDuration("delay", s.Delay), s.validateSale())
 }
 
 func (c *CollectParcel) appendKeys(keys []int64) []int64 {

@@ -38,6 +38,9 @@ const (
 	QueryServiceListLiveHostsProcedure = "/nexus.v1.QueryService/ListLiveHosts"
 	// QueryServiceListWorldKeysProcedure is the procedure name of the QueryService's ListWorldKeys RPC.
 	QueryServiceListWorldKeysProcedure = "/nexus.v1.QueryService/ListWorldKeys"
+	// QueryServiceSearchListingsProcedure is the procedure name of the QueryService's SearchListings
+	// RPC.
+	QueryServiceSearchListingsProcedure = "/nexus.v1.QueryService/SearchListings"
 	// QueryServiceReadLedgerProcedure is the procedure name of the QueryService's ReadLedger RPC.
 	QueryServiceReadLedgerProcedure = "/nexus.v1.QueryService/ReadLedger"
 )
@@ -92,6 +95,13 @@ var (
 			Procedure:  QueryServiceListWorldKeysProcedure,
 		}
 	})
+	queryServiceSearchListingsSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_query_proto.Services().ByName("QueryService").Methods().ByName("SearchListings"),
+			Procedure:  QueryServiceSearchListingsProcedure,
+		}
+	})
 	queryServiceReadLedgerSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -114,6 +124,8 @@ type QueryServiceClient interface {
 	// ListLiveHosts is for a login screen, so the scope `signon` may call it too.
 	ListLiveHosts(context.Context, *ListLiveHostsRequest) (*LiveHosts, error)
 	ListWorldKeys(context.Context, *ListWorldKeysRequest) (*WorldKeys, error)
+	// SearchListings gives a page of what is for sale.
+	SearchListings(context.Context, *SearchListingsRequest) (*Listings, error)
 	// ReadLedger gives the entries that follow a cursor. It leaves none out, though transactions commit out of order.
 	ReadLedger(context.Context, *ReadLedgerRequest) (*LedgerEntries, error)
 }
@@ -137,6 +149,8 @@ type QueryServiceHandler interface {
 	// ListLiveHosts is for a login screen, so the scope `signon` may call it too.
 	ListLiveHosts(context.Context, *ListLiveHostsRequest) (*LiveHosts, error)
 	ListWorldKeys(context.Context, *ListWorldKeysRequest) (*WorldKeys, error)
+	// SearchListings gives a page of what is for sale.
+	SearchListings(context.Context, *SearchListingsRequest) (*Listings, error)
 	// ReadLedger gives the entries that follow a cursor. It leaves none out, though transactions commit out of order.
 	ReadLedger(context.Context, *ReadLedgerRequest) (*LedgerEntries, error)
 }
@@ -152,6 +166,7 @@ func RegisterQueryServiceHandler(server *connect.Server, svc QueryServiceHandler
 		connect.Method{Spec: queryServiceListRosterSpec(), Handler: adapter.listRoster},
 		connect.Method{Spec: queryServiceListLiveHostsSpec(), Handler: adapter.listLiveHosts},
 		connect.Method{Spec: queryServiceListWorldKeysSpec(), Handler: adapter.listWorldKeys},
+		connect.Method{Spec: queryServiceSearchListingsSpec(), Handler: adapter.searchListings},
 		connect.Method{Spec: queryServiceReadLedgerSpec(), Handler: adapter.readLedger},
 	)
 }
@@ -185,6 +200,10 @@ func (UnimplementedQueryServiceHandler) ListLiveHosts(context.Context, *ListLive
 
 func (UnimplementedQueryServiceHandler) ListWorldKeys(context.Context, *ListWorldKeysRequest) (*WorldKeys, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.ListWorldKeys is not implemented")
+}
+
+func (UnimplementedQueryServiceHandler) SearchListings(context.Context, *SearchListingsRequest) (*Listings, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.SearchListings is not implemented")
 }
 
 func (UnimplementedQueryServiceHandler) ReadLedger(context.Context, *ReadLedgerRequest) (*LedgerEntries, error) {
@@ -246,6 +265,14 @@ func (c *queryServiceClient) ListLiveHosts(ctx context.Context, req *ListLiveHos
 func (c *queryServiceClient) ListWorldKeys(ctx context.Context, req *ListWorldKeysRequest) (*WorldKeys, error) {
 	var res WorldKeys
 	if err := c.client.CallUnary(ctx, queryServiceListWorldKeysSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *queryServiceClient) SearchListings(ctx context.Context, req *SearchListingsRequest) (*Listings, error) {
+	var res Listings
+	if err := c.client.CallUnary(ctx, queryServiceSearchListingsSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -339,6 +366,18 @@ func (h queryServiceHandler) listWorldKeys(ctx context.Context, _ connect.Spec, 
 		return err
 	}
 	res, err := h.svc.ListWorldKeys(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h queryServiceHandler) searchListings(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req SearchListingsRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.SearchListings(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -915,7 +915,7 @@ var File_nexus_v1_query_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_query_proto_rawDesc = "" +
 	"\n" +
-	"\x14nexus/v1/query.proto\x12\bnexus.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15nexus/v1/ledger.proto\"\x94\x02\n" +
+	"\x14nexus/v1/query.proto\x12\bnexus.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15nexus/v1/ledger.proto\x1a\x15nexus/v1/market.proto\"\x94\x02\n" +
 	"\aSummary\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -978,7 +978,7 @@ const file_nexus_v1_query_proto_rawDesc = "" +
 	"\x05names\x18\x01 \x03(\tR\x05names\x12\x12\n" +
 	"\x04keys\x18\x02 \x03(\x03R\x04keys\"<\n" +
 	"\tSummaries\x12/\n" +
-	"\tsummaries\x18\x01 \x03(\v2\x11.nexus.v1.SummaryR\tsummaries2\xa4\x04\n" +
+	"\tsummaries\x18\x01 \x03(\v2\x11.nexus.v1.SummaryR\tsummaries2\xeb\x04\n" +
 	"\fQueryService\x126\n" +
 	"\x06LookUp\x12\x17.nexus.v1.LookUpRequest\x1a\x13.nexus.v1.Summaries\x12F\n" +
 	"\x0eWalkCharacters\x12\x1f.nexus.v1.WalkCharactersRequest\x1a\x13.nexus.v1.Summaries\x12E\n" +
@@ -988,7 +988,8 @@ const file_nexus_v1_query_proto_rawDesc = "" +
 	"\n" +
 	"ListRoster\x12\x1b.nexus.v1.ListRosterRequest\x1a\x13.nexus.v1.Summaries\x12D\n" +
 	"\rListLiveHosts\x12\x1e.nexus.v1.ListLiveHostsRequest\x1a\x13.nexus.v1.LiveHosts\x12D\n" +
-	"\rListWorldKeys\x12\x1e.nexus.v1.ListWorldKeysRequest\x1a\x13.nexus.v1.WorldKeys\x12B\n" +
+	"\rListWorldKeys\x12\x1e.nexus.v1.ListWorldKeysRequest\x1a\x13.nexus.v1.WorldKeys\x12E\n" +
+	"\x0eSearchListings\x12\x1f.nexus.v1.SearchListingsRequest\x1a\x12.nexus.v1.Listings\x12B\n" +
 	"\n" +
 	"ReadLedger\x12\x1b.nexus.v1.ReadLedgerRequest\x1a\x17.nexus.v1.LedgerEntriesB$Z\"github.com/nexus/nexus/apib\x06proto3"
 
@@ -1022,8 +1023,10 @@ var file_nexus_v1_query_proto_goTypes = []any{
 	(*LookUpRequest)(nil),         // 13: nexus.v1.LookUpRequest
 	(*Summaries)(nil),             // 14: nexus.v1.Summaries
 	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
-	(*ReadLedgerRequest)(nil),     // 16: nexus.v1.ReadLedgerRequest
-	(*LedgerEntries)(nil),         // 17: nexus.v1.LedgerEntries
+	(*SearchListingsRequest)(nil), // 16: nexus.v1.SearchListingsRequest
+	(*ReadLedgerRequest)(nil),     // 17: nexus.v1.ReadLedgerRequest
+	(*Listings)(nil),              // 18: nexus.v1.Listings
+	(*LedgerEntries)(nil),         // 19: nexus.v1.LedgerEntries
 }
 var file_nexus_v1_query_proto_depIdxs = []int32{
 	15, // 0: nexus.v1.Summary.last_online:type_name -> google.protobuf.Timestamp
@@ -1038,17 +1041,19 @@ var file_nexus_v1_query_proto_depIdxs = []int32{
 	6,  // 9: nexus.v1.QueryService.ListRoster:input_type -> nexus.v1.ListRosterRequest
 	7,  // 10: nexus.v1.QueryService.ListLiveHosts:input_type -> nexus.v1.ListLiveHostsRequest
 	10, // 11: nexus.v1.QueryService.ListWorldKeys:input_type -> nexus.v1.ListWorldKeysRequest
-	16, // 12: nexus.v1.QueryService.ReadLedger:input_type -> nexus.v1.ReadLedgerRequest
-	14, // 13: nexus.v1.QueryService.LookUp:output_type -> nexus.v1.Summaries
-	14, // 14: nexus.v1.QueryService.WalkCharacters:output_type -> nexus.v1.Summaries
-	3,  // 15: nexus.v1.QueryService.ListOnline:output_type -> nexus.v1.OnlineCharacters
-	5,  // 16: nexus.v1.QueryService.FindGuild:output_type -> nexus.v1.FoundGuild
-	14, // 17: nexus.v1.QueryService.ListRoster:output_type -> nexus.v1.Summaries
-	9,  // 18: nexus.v1.QueryService.ListLiveHosts:output_type -> nexus.v1.LiveHosts
-	12, // 19: nexus.v1.QueryService.ListWorldKeys:output_type -> nexus.v1.WorldKeys
-	17, // 20: nexus.v1.QueryService.ReadLedger:output_type -> nexus.v1.LedgerEntries
-	13, // [13:21] is the sub-list for method output_type
-	5,  // [5:13] is the sub-list for method input_type
+	16, // 12: nexus.v1.QueryService.SearchListings:input_type -> nexus.v1.SearchListingsRequest
+	17, // 13: nexus.v1.QueryService.ReadLedger:input_type -> nexus.v1.ReadLedgerRequest
+	14, // 14: nexus.v1.QueryService.LookUp:output_type -> nexus.v1.Summaries
+	14, // 15: nexus.v1.QueryService.WalkCharacters:output_type -> nexus.v1.Summaries
+	3,  // 16: nexus.v1.QueryService.ListOnline:output_type -> nexus.v1.OnlineCharacters
+	5,  // 17: nexus.v1.QueryService.FindGuild:output_type -> nexus.v1.FoundGuild
+	14, // 18: nexus.v1.QueryService.ListRoster:output_type -> nexus.v1.Summaries
+	9,  // 19: nexus.v1.QueryService.ListLiveHosts:output_type -> nexus.v1.LiveHosts
+	12, // 20: nexus.v1.QueryService.ListWorldKeys:output_type -> nexus.v1.WorldKeys
+	18, // 21: nexus.v1.QueryService.SearchListings:output_type -> nexus.v1.Listings
+	19, // 22: nexus.v1.QueryService.ReadLedger:output_type -> nexus.v1.LedgerEntries
+	14, // [14:23] is the sub-list for method output_type
+	5,  // [5:14] is the sub-list for method input_type
 	5,  // [5:5] is the sub-list for extension type_name
 	5,  // [5:5] is the sub-list for extension extendee
 	0,  // [0:5] is the sub-list for field type_name
@@ -1060,6 +1065,7 @@ func file_nexus_v1_query_proto_init() {
 		return
 	}
 	file_nexus_v1_ledger_proto_init()
+	file_nexus_v1_market_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

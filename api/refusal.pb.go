@@ -61,6 +61,8 @@ const (
 	Code_ALREADY_ENTITLED Code = 53
 	Code_ACROSS_DATABASES Code = 54
 	Code_MAILBOX_FULL     Code = 55
+	Code_BID_TOO_LOW      Code = 56
+	Code_HAS_BID          Code = 57
 	// Characters and guilds.
 	Code_NO_FREE_SLOT Code = 60
 	Code_STILL_OWNS   Code = 61
@@ -125,6 +127,8 @@ var (
 		53:  "ALREADY_ENTITLED",
 		54:  "ACROSS_DATABASES",
 		55:  "MAILBOX_FULL",
+		56:  "BID_TOO_LOW",
+		57:  "HAS_BID",
 		60:  "NO_FREE_SLOT",
 		61:  "STILL_OWNS",
 		62:  "IN_A_GUILD",
@@ -181,6 +185,8 @@ var (
 		"ALREADY_ENTITLED":   53,
 		"ACROSS_DATABASES":   54,
 		"MAILBOX_FULL":       55,
+		"BID_TOO_LOW":        56,
+		"HAS_BID":            57,
 		"NO_FREE_SLOT":       60,
 		"STILL_OWNS":         61,
 		"IN_A_GUILD":         62,
@@ -314,7 +320,7 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\x04code\x18\x01 \x01(\x0e2\x0e.nexus.v1.CodeR\x04code\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\x03R\x03key\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage*\xae\a\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage*\xcc\a\n" +
 	"\x04Code\x12\x14\n" +
 	"\x10CODE_UNSPECIFIED\x10\x00\x12\v\n" +
 	"\aINVALID\x10\x01\x12\r\n" +
@@ -354,7 +360,9 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\rPARCEL_SEALED\x104\x12\x14\n" +
 	"\x10ALREADY_ENTITLED\x105\x12\x14\n" +
 	"\x10ACROSS_DATABASES\x106\x12\x10\n" +
-	"\fMAILBOX_FULL\x107\x12\x10\n" +
+	"\fMAILBOX_FULL\x107\x12\x0f\n" +
+	"\vBID_TOO_LOW\x108\x12\v\n" +
+	"\aHAS_BID\x109\x12\x10\n" +
 	"\fNO_FREE_SLOT\x10<\x12\x0e\n" +
 	"\n" +
 	"STILL_OWNS\x10=\x12\x0e\n" +

@@ -22,6 +22,61 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type SaleOutcome int32
+
+const (
+	SaleOutcome_SALE_OUTCOME_UNSPECIFIED SaleOutcome = 0
+	// The parcel holds the seller's money.
+	SaleOutcome_SOLD SaleOutcome = 1
+	// It holds the goods of an auction.
+	SaleOutcome_WON SaleOutcome = 2
+	// It holds a bid that a higher one or a buy-out has beaten.
+	SaleOutcome_OUTBID SaleOutcome = 3
+)
+
+// Enum value maps for SaleOutcome.
+var (
+	SaleOutcome_name = map[int32]string{
+		0: "SALE_OUTCOME_UNSPECIFIED",
+		1: "SOLD",
+		2: "WON",
+		3: "OUTBID",
+	}
+	SaleOutcome_value = map[string]int32{
+		"SALE_OUTCOME_UNSPECIFIED": 0,
+		"SOLD":                     1,
+		"WON":                      2,
+		"OUTBID":                   3,
+	}
+)
+
+func (x SaleOutcome) Enum() *SaleOutcome {
+	p := new(SaleOutcome)
+	*p = x
+	return p
+}
+
+func (x SaleOutcome) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (SaleOutcome) Descriptor() protoreflect.EnumDescriptor {
+	return file_nexus_v1_snapshot_proto_enumTypes[0].Descriptor()
+}
+
+func (SaleOutcome) Type() protoreflect.EnumType {
+	return &file_nexus_v1_snapshot_proto_enumTypes[0]
+}
+
+func (x SaleOutcome) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use SaleOutcome.Descriptor instead.
+func (SaleOutcome) EnumDescriptor() ([]byte, []int) {
+	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{0}
+}
+
 type ParcelStatus int32
 
 const (
@@ -32,6 +87,8 @@ const (
 	ParcelStatus_OFFERED ParcelStatus = 2
 	// It belongs to its recipient for good: a grant, a payment, or one that was returned or swapped.
 	ParcelStatus_SETTLED ParcelStatus = 3
+	// It is an empty letter that its recipient keeps.
+	ParcelStatus_KEPT ParcelStatus = 4
 )
 
 // Enum value maps for ParcelStatus.
@@ -41,12 +98,14 @@ var (
 		1: "SENT",
 		2: "OFFERED",
 		3: "SETTLED",
+		4: "KEPT",
 	}
 	ParcelStatus_value = map[string]int32{
 		"PARCEL_STATUS_UNSPECIFIED": 0,
 		"SENT":                      1,
 		"OFFERED":                   2,
 		"SETTLED":                   3,
+		"KEPT":                      4,
 	}
 )
 
@@ -61,11 +120,11 @@ func (x ParcelStatus) String() string {
 }
 
 func (ParcelStatus) Descriptor() protoreflect.EnumDescriptor {
-	return file_nexus_v1_snapshot_proto_enumTypes[0].Descriptor()
+	return file_nexus_v1_snapshot_proto_enumTypes[1].Descriptor()
 }
 
 func (ParcelStatus) Type() protoreflect.EnumType {
-	return &file_nexus_v1_snapshot_proto_enumTypes[0]
+	return &file_nexus_v1_snapshot_proto_enumTypes[1]
 }
 
 func (x ParcelStatus) Number() protoreflect.EnumNumber {
@@ -74,7 +133,7 @@ func (x ParcelStatus) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use ParcelStatus.Descriptor instead.
 func (ParcelStatus) EnumDescriptor() ([]byte, []int) {
-	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{0}
+	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{1}
 }
 
 // A Snapshot is one key as it is stored.
@@ -449,11 +508,20 @@ type Parcel struct {
 	// 0 for a listing, which any character may collect.
 	Recipient int64 `protobuf:"varint,3,opt,name=recipient,proto3" json:"recipient,omitempty"`
 	// The game's own category, such as "mail" or "auction".
-	Label         string                 `protobuf:"bytes,4,opt,name=label,proto3" json:"label,omitempty"`
-	Message       string                 `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
-	Price         *Money                 `protobuf:"bytes,6,opt,name=price,proto3" json:"price,omitempty"`
-	SentAt        *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=sent_at,json=sentAt,proto3" json:"sent_at,omitempty"`
-	ExpiresAt     *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	Label     string                 `protobuf:"bytes,4,opt,name=label,proto3" json:"label,omitempty"`
+	Message   string                 `protobuf:"bytes,5,opt,name=message,proto3" json:"message,omitempty"`
+	Price     *Money                 `protobuf:"bytes,6,opt,name=price,proto3" json:"price,omitempty"`
+	SentAt    *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=sent_at,json=sentAt,proto3" json:"sent_at,omitempty"`
+	ExpiresAt *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=expires_at,json=expiresAt,proto3" json:"expires_at,omitempty"`
+	// Set while it takes bids.
+	Auction *Auction `protobuf:"bytes,9,opt,name=auction,proto3" json:"auction,omitempty"`
+	// In hundredths of a percent.
+	FeeRate int32 `protobuf:"varint,10,opt,name=fee_rate,json=feeRate,proto3" json:"fee_rate,omitempty"`
+	// Set if a sale or a bid brought it.
+	Sale *Sale `protobuf:"bytes,11,opt,name=sale,proto3" json:"sale,omitempty"`
+	Read bool  `protobuf:"varint,12,opt,name=read,proto3" json:"read,omitempty"`
+	// Set while it is delayed.
+	ArrivesAt     *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=arrives_at,json=arrivesAt,proto3" json:"arrives_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -544,6 +612,207 @@ func (x *Parcel) GetExpiresAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Parcel) GetAuction() *Auction {
+	if x != nil {
+		return x.Auction
+	}
+	return nil
+}
+
+func (x *Parcel) GetFeeRate() int32 {
+	if x != nil {
+		return x.FeeRate
+	}
+	return 0
+}
+
+func (x *Parcel) GetSale() *Sale {
+	if x != nil {
+		return x.Sale
+	}
+	return nil
+}
+
+func (x *Parcel) GetRead() bool {
+	if x != nil {
+		return x.Read
+	}
+	return false
+}
+
+func (x *Parcel) GetArrivesAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ArrivesAt
+	}
+	return nil
+}
+
+type Auction struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Currency string                 `protobuf:"bytes,1,opt,name=currency,proto3" json:"currency,omitempty"`
+	LeastBid int64                  `protobuf:"varint,2,opt,name=least_bid,json=leastBid,proto3" json:"least_bid,omitempty"`
+	BidStep  int64                  `protobuf:"varint,3,opt,name=bid_step,json=bidStep,proto3" json:"bid_step,omitempty"`
+	// The highest bid, or 0. It is among the parcel's currencies.
+	Bid           int64 `protobuf:"varint,4,opt,name=bid,proto3" json:"bid,omitempty"`
+	Bidder        int64 `protobuf:"varint,5,opt,name=bidder,proto3" json:"bidder,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Auction) Reset() {
+	*x = Auction{}
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Auction) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Auction) ProtoMessage() {}
+
+func (x *Auction) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Auction.ProtoReflect.Descriptor instead.
+func (*Auction) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Auction) GetCurrency() string {
+	if x != nil {
+		return x.Currency
+	}
+	return ""
+}
+
+func (x *Auction) GetLeastBid() int64 {
+	if x != nil {
+		return x.LeastBid
+	}
+	return 0
+}
+
+func (x *Auction) GetBidStep() int64 {
+	if x != nil {
+		return x.BidStep
+	}
+	return 0
+}
+
+func (x *Auction) GetBid() int64 {
+	if x != nil {
+		return x.Bid
+	}
+	return 0
+}
+
+func (x *Auction) GetBidder() int64 {
+	if x != nil {
+		return x.Bidder
+	}
+	return 0
+}
+
+// A Sale says what a payment, a refund or a prize is for.
+type Sale struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Outcome SaleOutcome            `protobuf:"varint,1,opt,name=outcome,proto3,enum=nexus.v1.SaleOutcome" json:"outcome,omitempty"`
+	// The parcel that was for sale.
+	Parcel int64 `protobuf:"varint,2,opt,name=parcel,proto3" json:"parcel,omitempty"`
+	// Of its main item: the one with the lowest id that is in no container.
+	Definition string `protobuf:"bytes,3,opt,name=definition,proto3" json:"definition,omitempty"`
+	Count      int64  `protobuf:"varint,4,opt,name=count,proto3" json:"count,omitempty"`
+	// What was paid or bid.
+	Price *Money `protobuf:"bytes,5,opt,name=price,proto3" json:"price,omitempty"`
+	// How much of that was burnt. Only the seller is told.
+	Fee           int64 `protobuf:"varint,6,opt,name=fee,proto3" json:"fee,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Sale) Reset() {
+	*x = Sale{}
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Sale) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Sale) ProtoMessage() {}
+
+func (x *Sale) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Sale.ProtoReflect.Descriptor instead.
+func (*Sale) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Sale) GetOutcome() SaleOutcome {
+	if x != nil {
+		return x.Outcome
+	}
+	return SaleOutcome_SALE_OUTCOME_UNSPECIFIED
+}
+
+func (x *Sale) GetParcel() int64 {
+	if x != nil {
+		return x.Parcel
+	}
+	return 0
+}
+
+func (x *Sale) GetDefinition() string {
+	if x != nil {
+		return x.Definition
+	}
+	return ""
+}
+
+func (x *Sale) GetCount() int64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *Sale) GetPrice() *Money {
+	if x != nil {
+		return x.Price
+	}
+	return nil
+}
+
+func (x *Sale) GetFee() int64 {
+	if x != nil {
+		return x.Fee
+	}
+	return 0
+}
+
 type Money struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Currency      string                 `protobuf:"bytes,1,opt,name=currency,proto3" json:"currency,omitempty"`
@@ -554,7 +823,7 @@ type Money struct {
 
 func (x *Money) Reset() {
 	*x = Money{}
-	mi := &file_nexus_v1_snapshot_proto_msgTypes[5]
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -566,7 +835,7 @@ func (x *Money) String() string {
 func (*Money) ProtoMessage() {}
 
 func (x *Money) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_snapshot_proto_msgTypes[5]
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -579,7 +848,7 @@ func (x *Money) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Money.ProtoReflect.Descriptor instead.
 func (*Money) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{5}
+	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Money) GetCurrency() string {
@@ -606,7 +875,7 @@ type Holdings struct {
 
 func (x *Holdings) Reset() {
 	*x = Holdings{}
-	mi := &file_nexus_v1_snapshot_proto_msgTypes[6]
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -618,7 +887,7 @@ func (x *Holdings) String() string {
 func (*Holdings) ProtoMessage() {}
 
 func (x *Holdings) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_snapshot_proto_msgTypes[6]
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -631,7 +900,7 @@ func (x *Holdings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Holdings.ProtoReflect.Descriptor instead.
 func (*Holdings) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{6}
+	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Holdings) GetEntitlements() []string {
@@ -650,7 +919,7 @@ type World struct {
 
 func (x *World) Reset() {
 	*x = World{}
-	mi := &file_nexus_v1_snapshot_proto_msgTypes[7]
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -662,7 +931,7 @@ func (x *World) String() string {
 func (*World) ProtoMessage() {}
 
 func (x *World) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_snapshot_proto_msgTypes[7]
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -675,7 +944,7 @@ func (x *World) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use World.ProtoReflect.Descriptor instead.
 func (*World) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{7}
+	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *World) GetName() string {
@@ -718,7 +987,7 @@ const file_nexus_v1_snapshot_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"6\n" +
 	"\x04Plot\x12\x18\n" +
 	"\aaddress\x18\x01 \x01(\tR\aaddress\x12\x14\n" +
-	"\x05owner\x18\x02 \x01(\x03R\x05owner\"\xb5\x02\n" +
+	"\x05owner\x18\x02 \x01(\x03R\x05owner\"\xf0\x03\n" +
 	"\x06Parcel\x12.\n" +
 	"\x06status\x18\x01 \x01(\x0e2\x16.nexus.v1.ParcelStatusR\x06status\x12\x16\n" +
 	"\x06sender\x18\x02 \x01(\x03R\x06sender\x12\x1c\n" +
@@ -728,19 +997,48 @@ const file_nexus_v1_snapshot_proto_rawDesc = "" +
 	"\x05price\x18\x06 \x01(\v2\x0f.nexus.v1.MoneyR\x05price\x123\n" +
 	"\asent_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x06sentAt\x129\n" +
 	"\n" +
-	"expires_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\";\n" +
+	"expires_at\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\texpiresAt\x12+\n" +
+	"\aauction\x18\t \x01(\v2\x11.nexus.v1.AuctionR\aauction\x12\x19\n" +
+	"\bfee_rate\x18\n" +
+	" \x01(\x05R\afeeRate\x12\"\n" +
+	"\x04sale\x18\v \x01(\v2\x0e.nexus.v1.SaleR\x04sale\x12\x12\n" +
+	"\x04read\x18\f \x01(\bR\x04read\x129\n" +
+	"\n" +
+	"arrives_at\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\tarrivesAt\"\x87\x01\n" +
+	"\aAuction\x12\x1a\n" +
+	"\bcurrency\x18\x01 \x01(\tR\bcurrency\x12\x1b\n" +
+	"\tleast_bid\x18\x02 \x01(\x03R\bleastBid\x12\x19\n" +
+	"\bbid_step\x18\x03 \x01(\x03R\abidStep\x12\x10\n" +
+	"\x03bid\x18\x04 \x01(\x03R\x03bid\x12\x16\n" +
+	"\x06bidder\x18\x05 \x01(\x03R\x06bidder\"\xbe\x01\n" +
+	"\x04Sale\x12/\n" +
+	"\aoutcome\x18\x01 \x01(\x0e2\x15.nexus.v1.SaleOutcomeR\aoutcome\x12\x16\n" +
+	"\x06parcel\x18\x02 \x01(\x03R\x06parcel\x12\x1e\n" +
+	"\n" +
+	"definition\x18\x03 \x01(\tR\n" +
+	"definition\x12\x14\n" +
+	"\x05count\x18\x04 \x01(\x03R\x05count\x12%\n" +
+	"\x05price\x18\x05 \x01(\v2\x0f.nexus.v1.MoneyR\x05price\x12\x10\n" +
+	"\x03fee\x18\x06 \x01(\x03R\x03fee\";\n" +
 	"\x05Money\x12\x1a\n" +
 	"\bcurrency\x18\x01 \x01(\tR\bcurrency\x12\x16\n" +
 	"\x06amount\x18\x02 \x01(\x03R\x06amount\".\n" +
 	"\bHoldings\x12\"\n" +
 	"\fentitlements\x18\x01 \x03(\tR\fentitlements\"\x1b\n" +
 	"\x05World\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name*Q\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name*J\n" +
+	"\vSaleOutcome\x12\x1c\n" +
+	"\x18SALE_OUTCOME_UNSPECIFIED\x10\x00\x12\b\n" +
+	"\x04SOLD\x10\x01\x12\a\n" +
+	"\x03WON\x10\x02\x12\n" +
+	"\n" +
+	"\x06OUTBID\x10\x03*[\n" +
 	"\fParcelStatus\x12\x1d\n" +
 	"\x19PARCEL_STATUS_UNSPECIFIED\x10\x00\x12\b\n" +
 	"\x04SENT\x10\x01\x12\v\n" +
 	"\aOFFERED\x10\x02\x12\v\n" +
-	"\aSETTLED\x10\x03B$Z\"github.com/nexus/nexus/apib\x06proto3"
+	"\aSETTLED\x10\x03\x12\b\n" +
+	"\x04KEPT\x10\x04B$Z\"github.com/nexus/nexus/apib\x06proto3"
 
 var (
 	file_nexus_v1_snapshot_proto_rawDescOnce sync.Once
@@ -754,41 +1052,49 @@ func file_nexus_v1_snapshot_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_snapshot_proto_rawDescData
 }
 
-var file_nexus_v1_snapshot_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_nexus_v1_snapshot_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_nexus_v1_snapshot_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_nexus_v1_snapshot_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_nexus_v1_snapshot_proto_goTypes = []any{
-	(ParcelStatus)(0),             // 0: nexus.v1.ParcelStatus
-	(*Snapshot)(nil),              // 1: nexus.v1.Snapshot
-	(*Character)(nil),             // 2: nexus.v1.Character
-	(*Guild)(nil),                 // 3: nexus.v1.Guild
-	(*Plot)(nil),                  // 4: nexus.v1.Plot
-	(*Parcel)(nil),                // 5: nexus.v1.Parcel
-	(*Money)(nil),                 // 6: nexus.v1.Money
-	(*Holdings)(nil),              // 7: nexus.v1.Holdings
-	(*World)(nil),                 // 8: nexus.v1.World
-	nil,                           // 9: nexus.v1.Guild.MembersEntry
-	(*Data)(nil),                  // 10: nexus.v1.Data
-	(*timestamppb.Timestamp)(nil), // 11: google.protobuf.Timestamp
+	(SaleOutcome)(0),              // 0: nexus.v1.SaleOutcome
+	(ParcelStatus)(0),             // 1: nexus.v1.ParcelStatus
+	(*Snapshot)(nil),              // 2: nexus.v1.Snapshot
+	(*Character)(nil),             // 3: nexus.v1.Character
+	(*Guild)(nil),                 // 4: nexus.v1.Guild
+	(*Plot)(nil),                  // 5: nexus.v1.Plot
+	(*Parcel)(nil),                // 6: nexus.v1.Parcel
+	(*Auction)(nil),               // 7: nexus.v1.Auction
+	(*Sale)(nil),                  // 8: nexus.v1.Sale
+	(*Money)(nil),                 // 9: nexus.v1.Money
+	(*Holdings)(nil),              // 10: nexus.v1.Holdings
+	(*World)(nil),                 // 11: nexus.v1.World
+	nil,                           // 12: nexus.v1.Guild.MembersEntry
+	(*Data)(nil),                  // 13: nexus.v1.Data
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
 }
 var file_nexus_v1_snapshot_proto_depIdxs = []int32{
-	2,  // 0: nexus.v1.Snapshot.character:type_name -> nexus.v1.Character
-	3,  // 1: nexus.v1.Snapshot.guild:type_name -> nexus.v1.Guild
-	4,  // 2: nexus.v1.Snapshot.plot:type_name -> nexus.v1.Plot
-	5,  // 3: nexus.v1.Snapshot.parcel:type_name -> nexus.v1.Parcel
-	7,  // 4: nexus.v1.Snapshot.account:type_name -> nexus.v1.Holdings
-	8,  // 5: nexus.v1.Snapshot.world:type_name -> nexus.v1.World
-	10, // 6: nexus.v1.Snapshot.data:type_name -> nexus.v1.Data
-	11, // 7: nexus.v1.Character.created_at:type_name -> google.protobuf.Timestamp
-	9,  // 8: nexus.v1.Guild.members:type_name -> nexus.v1.Guild.MembersEntry
-	0,  // 9: nexus.v1.Parcel.status:type_name -> nexus.v1.ParcelStatus
-	6,  // 10: nexus.v1.Parcel.price:type_name -> nexus.v1.Money
-	11, // 11: nexus.v1.Parcel.sent_at:type_name -> google.protobuf.Timestamp
-	11, // 12: nexus.v1.Parcel.expires_at:type_name -> google.protobuf.Timestamp
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	3,  // 0: nexus.v1.Snapshot.character:type_name -> nexus.v1.Character
+	4,  // 1: nexus.v1.Snapshot.guild:type_name -> nexus.v1.Guild
+	5,  // 2: nexus.v1.Snapshot.plot:type_name -> nexus.v1.Plot
+	6,  // 3: nexus.v1.Snapshot.parcel:type_name -> nexus.v1.Parcel
+	10, // 4: nexus.v1.Snapshot.account:type_name -> nexus.v1.Holdings
+	11, // 5: nexus.v1.Snapshot.world:type_name -> nexus.v1.World
+	13, // 6: nexus.v1.Snapshot.data:type_name -> nexus.v1.Data
+	14, // 7: nexus.v1.Character.created_at:type_name -> google.protobuf.Timestamp
+	12, // 8: nexus.v1.Guild.members:type_name -> nexus.v1.Guild.MembersEntry
+	1,  // 9: nexus.v1.Parcel.status:type_name -> nexus.v1.ParcelStatus
+	9,  // 10: nexus.v1.Parcel.price:type_name -> nexus.v1.Money
+	14, // 11: nexus.v1.Parcel.sent_at:type_name -> google.protobuf.Timestamp
+	14, // 12: nexus.v1.Parcel.expires_at:type_name -> google.protobuf.Timestamp
+	7,  // 13: nexus.v1.Parcel.auction:type_name -> nexus.v1.Auction
+	8,  // 14: nexus.v1.Parcel.sale:type_name -> nexus.v1.Sale
+	14, // 15: nexus.v1.Parcel.arrives_at:type_name -> google.protobuf.Timestamp
+	0,  // 16: nexus.v1.Sale.outcome:type_name -> nexus.v1.SaleOutcome
+	9,  // 17: nexus.v1.Sale.price:type_name -> nexus.v1.Money
+	18, // [18:18] is the sub-list for method output_type
+	18, // [18:18] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_snapshot_proto_init() }
@@ -810,8 +1116,8 @@ func file_nexus_v1_snapshot_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_snapshot_proto_rawDesc), len(file_nexus_v1_snapshot_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   9,
+			NumEnums:      2,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

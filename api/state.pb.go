@@ -2187,7 +2187,7 @@ func (x *ListPlotsRequest) GetLimit() int32 {
 }
 
 // A ListParcelsRequest gives parcels with their contents, in the order of their keys.
-// With neither recipient nor sender it gives the listings.
+// With no recipient, sender or bidder it gives the listings.
 type ListParcelsRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Recipient int64                  `protobuf:"varint,1,opt,name=recipient,proto3" json:"recipient,omitempty"`
@@ -2197,7 +2197,9 @@ type ListParcelsRequest struct {
 	// The last key of the page before.
 	After int64 `protobuf:"varint,4,opt,name=after,proto3" json:"after,omitempty"`
 	// 50 if unset, and at most 1,000.
-	Limit         int32 `protobuf:"varint,5,opt,name=limit,proto3" json:"limit,omitempty"`
+	Limit int32 `protobuf:"varint,5,opt,name=limit,proto3" json:"limit,omitempty"`
+	// Auctions in which this character has the highest bid.
+	Bidder        int64 `protobuf:"varint,6,opt,name=bidder,proto3" json:"bidder,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2263,6 +2265,13 @@ func (x *ListParcelsRequest) GetAfter() int64 {
 func (x *ListParcelsRequest) GetLimit() int32 {
 	if x != nil {
 		return x.Limit
+	}
+	return 0
+}
+
+func (x *ListParcelsRequest) GetBidder() int64 {
+	if x != nil {
+		return x.Bidder
 	}
 	return 0
 }
@@ -2447,13 +2456,14 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x05owner\x18\x01 \x01(\x03R\x05owner\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x14\n" +
 	"\x05after\x18\x03 \x01(\x03R\x05after\x12\x14\n" +
-	"\x05limit\x18\x04 \x01(\x05R\x05limit\"\x8c\x01\n" +
+	"\x05limit\x18\x04 \x01(\x05R\x05limit\"\xa4\x01\n" +
 	"\x12ListParcelsRequest\x12\x1c\n" +
 	"\trecipient\x18\x01 \x01(\x03R\trecipient\x12\x16\n" +
 	"\x06sender\x18\x02 \x01(\x03R\x06sender\x12\x14\n" +
 	"\x05label\x18\x03 \x01(\tR\x05label\x12\x14\n" +
 	"\x05after\x18\x04 \x01(\x03R\x05after\x12\x14\n" +
-	"\x05limit\x18\x05 \x01(\x05R\x05limit2\xb2\v\n" +
+	"\x05limit\x18\x05 \x01(\x05R\x05limit\x12\x16\n" +
+	"\x06bidder\x18\x06 \x01(\x03R\x06bidder2\xb2\v\n" +
 	"\fStateService\x125\n" +
 	"\x04Sync\x12\x15.nexus.v1.SyncRequest\x1a\x16.nexus.v1.SyncResponse\x12/\n" +
 	"\x04Save\x12\x15.nexus.v1.SaveRequest\x1a\x10.nexus.v1.Answer\x12/\n" +

@@ -837,6 +837,7 @@ func (m *ListParcelsRequest) CloneVT() *ListParcelsRequest {
 	r.Label = m.Label
 	r.After = m.After
 	r.Limit = m.Limit
+	r.Bidder = m.Bidder
 	if len(m.unknownFields) > 0 {
 		r.unknownFields = make([]byte, len(m.unknownFields))
 		copy(r.unknownFields, m.unknownFields)
@@ -2330,6 +2331,9 @@ func (this *ListParcelsRequest) EqualVT(that *ListParcelsRequest) bool {
 		return false
 	}
 	if this.Limit != that.Limit {
+		return false
+	}
+	if this.Bidder != that.Bidder {
 		return false
 	}
 	return string(this.unknownFields) == string(that.unknownFields)
@@ -4457,6 +4461,11 @@ func (m *ListParcelsRequest) MarshalToSizedBufferVT(dAtA []byte) (int, error) {
 		i -= len(m.unknownFields)
 		copy(dAtA[i:], m.unknownFields)
 	}
+	if m.Bidder != 0 {
+		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Bidder))
+		i--
+		dAtA[i] = 0x30
+	}
 	if m.Limit != 0 {
 		i = protohelpers.EncodeVarint(dAtA, i, uint64(m.Limit))
 		i--
@@ -5443,6 +5452,9 @@ func (m *ListParcelsRequest) SizeVT() (n int) {
 	}
 	if m.Limit != 0 {
 		n += 1 + protohelpers.SizeOfVarint(uint64(m.Limit))
+	}
+	if m.Bidder != 0 {
+		n += 1 + protohelpers.SizeOfVarint(uint64(m.Bidder))
 	}
 	n += len(m.unknownFields)
 	return n
@@ -10918,6 +10930,25 @@ func (m *ListParcelsRequest) UnmarshalVT(dAtA []byte) error {
 				b := dAtA[iNdEx]
 				iNdEx++
 				m.Limit |= int32(b&0x7F) << shift
+				if b < 0x80 {
+					break
+				}
+			}
+		case 6:
+			if wireType != 0 {
+				return fmt.Errorf("proto: wrong wireType = %d for field Bidder", wireType)
+			}
+			m.Bidder = 0
+			for shift := uint(0); ; shift += 7 {
+				if shift >= 64 {
+					return protohelpers.ErrIntOverflow
+				}
+				if iNdEx >= l {
+					return io.ErrUnexpectedEOF
+				}
+				b := dAtA[iNdEx]
+				iNdEx++
+				m.Bidder |= int64(b&0x7F) << shift
 				if b < 0x80 {
 					break
 				}

@@ -20,10 +20,19 @@ type Parcel struct {
 	Message string
 	// Price is what collecting it costs. The sender gets that in a parcel.
 	Price *api.Money
-	// ExpiresIn is when it goes back to its sender: after 30 days if unset.
+	// ExpiresIn is when it goes back to its sender: after 30 days if unset. An auction ends then.
+	// A grant expires only if this is set, and is then burnt.
 	ExpiresIn time.Duration
 	// Offer makes it one side of a trade: see [SwapParcels].
 	Offer bool
+	// LeastBid makes a listing an auction, whose Price is the buy-out: see [Bid].
+	LeastBid *api.Money
+	// BidStep is by how much a bid must pass the one before: 1 if unset.
+	BidStep int64
+	// FeeRate is the share of a sale that is burnt, in hundredths of a percent.
+	FeeRate int32
+	// Delay is for how long its recipient knows nothing of it.
+	Delay time.Duration
 }
 
 // NewParcel returns a key for [Send]. It is 0, which Transfer refuses as BUSY, only while an
@@ -36,6 +45,10 @@ func Send(key Key, parcel Parcel) Move {
 	move := &api.SendParcel{
 		Parcel: int64(key), Sender: sender.key, Recipient: parcel.To,
 		Label: parcel.Label, Message: parcel.Message, Price: parcel.Price.CloneVT(), Offer: parcel.Offer,
+		LeastBid: parcel.LeastBid.CloneVT(), BidStep: parcel.BidStep, FeeRate: parcel.FeeRate,
+	}
+	if parcel.Delay != 0 {
+		move.Delay = durationpb.New(parcel.Delay)
 	}
 	if parcel.ExpiresIn != 0 {
 		move.ExpiresIn = durationpb.New(parcel.ExpiresIn)

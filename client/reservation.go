@@ -59,6 +59,12 @@ func (r *reservation) add(move *api.Move) *api.Refusal {
 			return r.take(m.Burn.From, item, m.Burn.Count)
 		}
 		return r.debit(m.Burn.From, m.Burn.GetMoney().GetCurrency(), m.Burn.GetMoney().GetAmount())
+	case *api.Move_PlaceBid:
+		return r.debit(m.PlaceBid.By, m.PlaceBid.Bid.GetCurrency(), m.PlaceBid.Bid.GetAmount())
+	case *api.Move_TakeAttachment:
+		take := m.TakeAttachment
+		r.moved = append(r.moved, take.Item)
+		return cmp.Or(r.debit(take.By, take.Price.GetCurrency(), take.Price.GetAmount()), r.fill(take.By, 0, take.Slot))
 	case *api.Move_CollectParcel:
 		collect := m.CollectParcel
 		for item, slot := range collect.Slots {

@@ -187,9 +187,11 @@ func (r *faultRealm) stored() checker.Snapshot {
 		func(key, session, step int64) {
 			world.Keys[key] = checker.State{Session: session, Step: step, Goods: checker.Goods{}}
 		})
-	scan(`SELECT holder_id, id, count FROM realm.items UNION ALL
+	world.Keys[game.Market] = checker.State{Goods: checker.Goods{}}
+	scan(`SELECT CASE label WHEN '`+game.Auction+`' THEN `+strconv.Itoa(game.Market)+` ELSE id END, good, amount FROM (
+		SELECT holder_id, id, count FROM realm.items UNION ALL
 		SELECT id, CASE currency WHEN '`+game.Gold+`' THEN `+strconv.Itoa(checker.Gold)+` ELSE `+strconv.Itoa(checker.Stamps)+` END, amount
-		FROM realm.keys, unnest(currencies, amounts) AS u (currency, amount)`,
+		FROM realm.keys, unnest(currencies, amounts) AS u (currency, amount)) AS held (id, good, amount) LEFT JOIN realm.parcels USING (id)`,
 		func(key, good, amount int64) {
 			require.NotNil(r.t, world.Keys[key].Goods, "item %d has no holder", good)
 			world.Keys[key].Goods.Add(checker.Goods{good: amount})

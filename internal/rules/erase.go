@@ -27,8 +27,11 @@ func (w *Workspace) Erase(ids []int64, reason string) {
 				w.record(realm.LedgerEntry{Kind: realm.LedgerEntitlement, SourceID: id, Asset: name, Amount: 1, Reason: reason})
 			}
 		}
-		if key.Kind == realm.KindPlot {
+		switch key.Kind {
+		case realm.KindPlot:
 			w.Plots.set(id, nil)
+		case realm.KindParcel:
+			w.setParcel(id, nil)
 		}
 		w.removeKey(id)
 	}
@@ -36,7 +39,8 @@ func (w *Workspace) Erase(ids []int64, reason string) {
 
 // DivideParcels settles the parcels of characters who are being erased. Those that are other players' go to them,
 // without their messages. It returns the characters' own, which are to be erased too.
-func (w *Workspace) DivideParcels(characters, parcels []int64) (own []int64) {
+// Their auctions go to their highest bidders, and their bids on auctions that are still open are burnt.
+func (w *Workspace) DivideParcels(characters, parcels []int64, reason string) (own []int64, _ *api.Refusal) {
 	for _, id := range parcels {
 		w.Parcels.want(id)
 	}
@@ -45,7 +49,27 @@ func (w *Workspace) DivideParcels(characters, parcels []int64) (own []int64) {
 		if gone != nil {
 			continue
 		}
-		heir := ownerAfter(parcel, slices.Contains(characters, parcel.SenderID))
+		senderLeft, addressed := slices.Contains(characters, parcel.SenderID), slices.Contains(characters, w.Parcels.get(id).RecipientID)
+		switch {
+		case parcel.Bid == 0:
+		case slices.Contains(characters, parcel.BidderID) && !w.timeIsUp(parcel):
+			if refusal := w.burnBid(*parcel, reason); refusal != nil {
+				return nil, refusal
+			}
+			parcel = w.Parcels.get(id)
+		default:
+			payment, refusal := w.closeAuction(parcel)
+			if refusal != nil {
+				return nil, refusal
+			}
+			if parcel = w.Parcels.get(id); senderLeft {
+				own = append(own, payment)
+			}
+		}
+		if !senderLeft && !addressed && !slices.Contains(characters, parcel.RecipientID) { // they only bid for it
+			continue
+		}
+		heir := ownerAfter(parcel, senderLeft)
 		if slices.Contains(characters, heir) {
 			own = append(own, id)
 			continue
@@ -54,5 +78,5 @@ func (w *Workspace) DivideParcels(characters, parcels []int64) (own []int64) {
 		parcel.Message = ""
 		w.deliver(parcel)
 	}
-	return own
+	return own, nil
 }

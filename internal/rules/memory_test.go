@@ -135,8 +135,8 @@ func (m *memory) Read(f *rules.Facts) error {
 	m.readAudiences(f)
 
 	supply(&f.Parcels, from(m.Parcels))
-	supply(&f.Mailboxes, func(id int64) int {
-		return len(where(m.Parcels, func(id int64, p *realm.Parcel) bool { return p.RecipientID == id })(id))
+	supply(&f.Mailboxes, func(box rules.Mailbox) int {
+		return len(where(m.Parcels, func(box rules.Mailbox, p *realm.Parcel) bool { return rules.MailboxOf(p) == box })(box))
 	})
 	supply(&f.ParcelsOf, where(m.Parcels, func(id int64, p *realm.Parcel) bool {
 		return p.RecipientID == id || p.SenderID == id && p.ExpiresAt != nil
@@ -293,6 +293,11 @@ func (m *memory) faults() (faults []string) {
 			unique(id, "character", c.Name)
 			unique(id, "character slot", c.AccountID, c.Slot)
 		}
+	}
+	for id, p := range m.Parcels {
+		key := m.Keys[id]
+		i := slices.Index(key.Currencies, p.PriceCurrency)
+		check(p.LeastBid == 0 || i < 0 && p.Bid == 0 || i >= 0 && key.Amounts[i] == p.Bid, "wrong escrow in", id)
 	}
 	for id, guild := range m.Guilds {
 		unique(id, "guild", guild.Name)

@@ -143,7 +143,7 @@ func (w *Workspace) moveEverything(from, to int64, slots map[int64]string) *api.
 
 // endIntoParcel ends a key, and sends all that it holds to a character.
 func (w *Workspace) endIntoParcel(id, recipient int64, label string) *api.Refusal {
-	if key := w.Key(id); key.ItemCount > 0 || len(key.Currencies) > 0 {
+	if !isEmpty(w.Key(id)) {
 		if refusal := w.moveEverything(id, w.newSettledParcel(0, recipient, label), nil); refusal != nil {
 			return refusal
 		}

@@ -10,13 +10,17 @@ import (
 	"github.com/nexus/nexus/models/realm"
 )
 
-const defaultParcelLife = 30 * 24 * time.Hour
+const (
+	defaultParcelLife = 30 * 24 * time.Hour
+	// expiredReason is what the ledger says of the game's mail that nobody collected.
+	expiredReason = "mail expired"
+)
 
 var parcelRules = []rule{
 	ruleFor((*Workspace).sendParcel, func(w *Workspace, m *api.SendParcel) {
 		w.Counters.want(realm.NextID)
 		if m.Recipient != 0 {
-			w.Mailboxes.want(m.Recipient)
+			w.Mailboxes.want(Mailbox{m.Recipient, Waiting})
 		}
 	}),
 	ruleFor((*Workspace).collectParcel, func(w *Workspace, m *api.CollectParcel) {
@@ -46,10 +50,20 @@ func (w *Workspace) sendParcel(send *api.SendParcel) *api.Refusal {
 	}
 	parcel := &realm.Parcel{
 		ID: send.Parcel, Status: realm.ParcelSettled, SenderID: send.Sender, RecipientID: send.Recipient, Label: send.Label,
-		Message: send.Message, PriceCurrency: send.Price.GetCurrency(), PriceAmount: send.Price.GetAmount(), SentAt: w.Now,
+		Message: send.Message, PriceCurrency: send.Price.GetCurrency(), PriceAmount: send.Price.GetAmount(), SentAt: w.Now, FeeRate: send.FeeRate,
+	}
+	arrival := w.Now.Add(send.Delay.AsDuration())
+	if send.Delay != nil {
+		parcel.ArrivesAt = &arrival
+	}
+	if send.Sender != 0 || send.ExpiresIn != nil {
+		parcel.ExpiresAt = new(arrival.Add(cmp.Or(send.ExpiresIn.AsDuration(), defaultParcelLife)))
 	}
 	if send.Sender != 0 {
-		parcel.Status, parcel.ExpiresAt = realm.ParcelSent, new(w.Now.Add(cmp.Or(send.ExpiresIn.AsDuration(), defaultParcelLife)))
+		parcel.Status = realm.ParcelSent
+	}
+	if least := send.LeastBid; least != nil {
+		parcel.PriceCurrency, parcel.LeastBid, parcel.BidStep = least.Currency, least.Amount, max(send.BidStep, 1)
 	}
 	if send.Offer {
 		parcel.Status = realm.ParcelOffered
@@ -72,7 +86,10 @@ func (w *Workspace) checkMailbox(send *api.SendParcel) *api.Refusal {
 	if send.Recipient == 0 {
 		return nil
 	}
-	waiting, limit := w.Mailboxes.get(send.Recipient)+w.growthOf(send.Recipient), api.MaxParcels
+	waiting, limit := w.countIn(Mailbox{send.Recipient, Waiting}), api.MaxParcels
+	if send.Delay != nil { // What the recipient cannot yet clear away blocks only more of its kind.
+		waiting += w.countIn(Mailbox{send.Recipient, Delayed})
+	}
 	if send.Sender == 0 {
 		limit = api.MaxGrants
 	}
@@ -101,7 +118,7 @@ func (w *Workspace) newSettledParcel(sender, recipient int64, label string) int6
 // so a claim that races it either sees the parcel or gets the notice.
 func (w *Workspace) deliver(parcel *realm.Parcel) {
 	w.setParcel(parcel.ID, parcel)
-	if parcel.RecipientID != 0 {
+	if parcel.RecipientID != 0 && MailboxOf(parcel).Tray == Waiting {
 		w.notify(parcel.RecipientID, realm.Notice{Kind: api.NoticeKind_PARCEL_WAITING.String(), ParcelID: parcel.ID})
 	}
 }
@@ -109,77 +126,126 @@ func (w *Workspace) deliver(parcel *realm.Parcel) {
 // setParcel writes or deletes a parcel's row, and counts it out of one mailbox and into another.
 func (w *Workspace) setParcel(id int64, parcel *realm.Parcel) {
 	if old := w.Parcels.get(id); old != nil {
-		w.mailboxGrowth.set(old.RecipientID, w.growthOf(old.RecipientID)-1)
+		w.mailboxGrowth.set(MailboxOf(old), w.growthOf(MailboxOf(old))-1)
 	}
 	if parcel != nil {
-		w.mailboxGrowth.set(parcel.RecipientID, w.growthOf(parcel.RecipientID)+1)
+		w.mailboxGrowth.set(MailboxOf(parcel), w.growthOf(MailboxOf(parcel))+1)
 	}
 	w.Parcels.set(id, parcel)
 }
 
-// growthOf returns how many more parcels wait for a character than are stored.
-func (w *Workspace) growthOf(character int64) int {
-	w.mailboxGrowth.assume(character, 0)
-	return w.mailboxGrowth.get(character)
+// growthOf returns how many more parcels lie in a mailbox than are stored.
+func (w *Workspace) growthOf(box Mailbox) int {
+	w.mailboxGrowth.assume(box, 0)
+	return w.mailboxGrowth.get(box)
 }
 
+// settled makes a parcel a character's for good. The game's own mail still expires.
 func settled(parcel realm.Parcel, recipient int64) *realm.Parcel {
-	parcel.Status, parcel.RecipientID = realm.ParcelSettled, recipient
-	parcel.PriceCurrency, parcel.PriceAmount, parcel.ExpiresAt = "", 0, nil
+	if recipient != parcel.RecipientID {
+		parcel.RecipientID, parcel.ArrivesAt, parcel.Read = recipient, nil, false
+	}
+	if !isSettled(&parcel) {
+		parcel.Status, parcel.ExpiresAt = realm.ParcelSettled, nil
+	}
+	parcel.PriceCurrency, parcel.PriceAmount, parcel.FeeRate = "", 0, 0
+	parcel.LeastBid, parcel.BidStep, parcel.Bid, parcel.BidderID = 0, 0, 0, 0
 	return &parcel
 }
 
+func isSettled(parcel *realm.Parcel) bool {
+	return parcel.Status == realm.ParcelSettled || parcel.Status == realm.ParcelKept
+}
+
+func (w *Workspace) timeIsUp(parcel *realm.Parcel) bool {
+	return parcel.ExpiresAt != nil && !parcel.ExpiresAt.After(w.Now)
+}
+
 // parcel locks a parcel and returns it as it stands now: one whose time is up is its sender's.
+// An auction with a bid and the game's own mail are left for ExpireParcel, whose caller knows whether to trust the clock.
 func (w *Workspace) parcel(id int64) (*realm.Parcel, *api.Refusal) {
 	if _, refusal := w.Find(id, realm.KindParcel); refusal != nil {
 		return nil, refusal
 	}
 	parcel := w.Parcels.get(id)
 	if parcel == nil { // only after the Source has failed
-		return nil, api.RefuseKey(api.Code_NOT_FOUND, id, "there is no parcel %d", id)
+		return nil, noParcel(id)
 	}
-	if parcel.ExpiresAt != nil && !parcel.ExpiresAt.After(w.Now) {
+	if w.timeIsUp(parcel) && parcel.Bid == 0 && !isSettled(parcel) {
 		return settled(*parcel, parcel.SenderID), nil
 	}
 	return parcel, nil
 }
 
-// ExpireParcel stores that a parcel whose time is up has gone back to its sender.
+// parcelFor returns a parcel that a character may act on now: a listing, or one that has reached it.
+func (w *Workspace) parcelFor(id, by int64) (*realm.Parcel, *api.Refusal) {
+	parcel, refusal := w.parcel(id)
+	switch refusal := cmp.Or(refusal.In("parcel"), w.optionalCharacter(by).In("by"), w.checkParty(by).In("by")); {
+	case refusal != nil:
+		return nil, refusal
+	case parcel.RecipientID != 0 && parcel.RecipientID != by:
+		return nil, notAddressed(id, by)
+	case w.timeIsUp(parcel) && parcel.Bid > 0:
+		return nil, api.RefuseKey(api.Code_WRONG_STATUS, id, "is an auction that has ended").In("parcel")
+	case w.timeIsUp(parcel) || w.isDelayed(parcel):
+		return nil, noParcel(id).In("parcel")
+	}
+	return parcel, nil
+}
+
+func noParcel(id int64) *api.Refusal {
+	return api.RefuseKey(api.Code_NOT_FOUND, id, "there is no parcel %d", id)
+}
+
+// ExpireParcel settles a parcel whose time is up. It goes to its highest bidder or back to its sender, and the game's own is burnt.
 func (w *Workspace) ExpireParcel(id int64) *api.Refusal {
 	parcel, refusal := w.parcel(id)
-	if refusal == nil && parcel != w.Parcels.get(id) {
+	switch {
+	case refusal != nil:
+	case parcel != w.Parcels.get(id):
 		w.deliver(parcel)
+	case w.timeIsUp(parcel) && parcel.Bid > 0:
+		_, refusal = w.closeAuction(parcel)
+	case w.timeIsUp(parcel):
+		w.Erase([]int64{id}, expiredReason)
 	}
 	return refusal
 }
 
 func (w *Workspace) collectParcel(collect *api.CollectParcel) *api.Refusal {
-	parcel, refusal := w.parcel(collect.Parcel)
-	if refusal := cmp.Or(refusal.In("parcel"), w.optionalCharacter(collect.By).In("by"), w.checkParty(collect.By).In("by")); refusal != nil {
+	parcel, refusal := w.parcelFor(collect.Parcel, collect.By)
+	if refusal != nil {
 		return refusal
 	}
-	switch {
-	case parcel.RecipientID != 0 && parcel.RecipientID != collect.By:
-		return notAddressed(parcel.ID, collect.By)
-	case parcel.Status == realm.ParcelOffered:
-		return api.RefuseKey(api.Code_WRONG_STATUS, parcel.ID, "is an offer, which must be swapped first").In("parcel")
-	case parcel.PriceCurrency != collect.Price.GetCurrency() || parcel.PriceAmount != collect.Price.GetAmount():
-		return api.RefuseKey(api.Code_INVALID, parcel.ID, "must be the parcel's price, %d %q", parcel.PriceAmount, parcel.PriceCurrency).In("price")
-	case parcel.PriceAmount > 0:
-		payment := w.newSettledParcel(collect.By, parcel.SenderID, parcel.Label)
-		if refusal := w.pay(collect.By, payment, parcel.PriceCurrency, parcel.PriceAmount, ""); refusal != nil {
-			return refusal.In("price")
-		}
+	if collect.Keep && parcel.RecipientID == 0 {
+		return notALetter(parcel.ID)
+	}
+	if refusal := w.payPrice(*parcel, collect.By, collect.Price); refusal != nil {
+		return refusal
+	}
+	if collect.Keep {
+		return cmp.Or(w.moveEverything(parcel.ID, collect.By, collect.Slots), w.keep(parcel))
 	}
 	return w.unpack(parcel.ID, collect.By, collect.Slots)
 }
 
 func (w *Workspace) unpack(parcel, into int64, slots map[int64]string) *api.Refusal {
 	refusal := w.moveEverything(parcel, into, slots)
-	w.setParcel(parcel, nil)
-	w.removeKey(parcel)
-	w.transfer.opened = slices.DeleteFunc(w.transfer.opened, func(id int64) bool { return id == parcel })
+	w.endParcel(parcel)
 	return refusal
+}
+
+func (w *Workspace) endParcel(id int64) {
+	w.setParcel(id, nil)
+	w.removeKey(id)
+	w.seal(id)
+}
+
+// isOpen reports whether this transfer has sent a parcel, and may still fill it.
+func (w *Workspace) isOpen(parcel int64) bool { return slices.Contains(w.transfer.opened, parcel) }
+
+func (w *Workspace) seal(parcel int64) {
+	w.transfer.opened = slices.DeleteFunc(w.transfer.opened, func(id int64) bool { return id == parcel })
 }
 
 func (w *Workspace) returnParcel(request *api.ReturnParcel) *api.Refusal {
@@ -189,8 +255,12 @@ func (w *Workspace) returnParcel(request *api.ReturnParcel) *api.Refusal {
 		return refusal.In("parcel")
 	case request.By != parcel.SenderID && request.By != parcel.RecipientID:
 		return notAddressed(parcel.ID, request.By)
-	case parcel.Status == realm.ParcelSettled:
+	case request.By != parcel.SenderID && w.isDelayed(parcel):
+		return noParcel(parcel.ID).In("parcel")
+	case isSettled(parcel):
 		return api.RefuseKey(api.Code_WRONG_STATUS, parcel.ID, "is settled, and can only be collected").In("parcel")
+	case parcel.Bid > 0:
+		return api.RefuseKey(api.Code_HAS_BID, parcel.ID, "has a bid, and cannot be taken back").In("parcel")
 	}
 	w.deliver(settled(*parcel, parcel.SenderID))
 	return nil
@@ -220,6 +290,7 @@ func (w *Workspace) offer(id int64) (*realm.Parcel, *api.Refusal) {
 
 // resolveParcels leaves no other player waiting on a character who is being deleted. What is the
 // character's goes into its inventory, or if that is full stays in its mailbox. An undelete finds both.
+// A bid binds both sides: the character's own stand, and its auctions go at once to their highest bidders.
 func (w *Workspace) resolveParcels(character int64) *api.Refusal {
 	parcels := withChanged(w.ParcelsOf.get(character), &w.Parcels, func(parcel *realm.Parcel) bool { return dependsOn(parcel, character) })
 	for _, id := range parcels {
@@ -232,9 +303,17 @@ func (w *Workspace) resolveParcels(character int64) *api.Refusal {
 		if gone != nil || !dependsOn(w.Parcels.get(id), character) {
 			continue
 		}
-		if owner := ownerAfter(parcel, parcel.SenderID == character); owner != character || !fits(w.Key(id), w.Key(character)) {
+		var refusal *api.Refusal
+		switch owner := ownerAfter(parcel, parcel.SenderID == character); {
+		case parcel.Bid > 0:
+			_, refusal = w.closeAuction(parcel)
+		case parcel.Status == realm.ParcelKept || w.timeIsUp(parcel):
+		case owner != character || !fits(w.Key(id), w.Key(character)) || parcel.RecipientID == character && w.isDelayed(parcel):
 			w.deliver(settled(*parcel, owner))
-		} else if refusal := w.unpack(id, character, nil); refusal != nil {
+		default:
+			refusal = w.unpack(id, character, nil)
+		}
+		if refusal != nil {
 			return refusal
 		}
 	}
@@ -261,7 +340,7 @@ func fits(parcel, key *realm.Key) bool {
 // A free gift still arrives without its sender, and anything else that is not settled goes back.
 func ownerAfter(parcel *realm.Parcel, senderLeft bool) int64 {
 	isGift := parcel.Status == realm.ParcelSent && parcel.PriceAmount == 0 && parcel.RecipientID != 0
-	if isGift && senderLeft || parcel.Status == realm.ParcelSettled {
+	if isGift && senderLeft || isSettled(parcel) {
 		return parcel.RecipientID
 	}
 	return parcel.SenderID

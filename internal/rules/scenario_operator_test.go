@@ -40,13 +40,16 @@ func (s *scenario) operate(d *datadriven.TestData, args []string) {
 		w.Evict(s.id(args[0]), "asked")
 	case "expire":
 		refusal = w.ExpireParcel(s.id(args[0]))
+	case "announce":
+		refusal = w.AnnounceParcel(s.id(args[0]))
 	case "erase": // a character, and the parcels that it has to do with
 		characters := []int64{s.id(args[0])}
 		var parcels []int64
 		for _, name := range args[1 : len(args)-1] {
 			parcels = append(parcels, s.id(name))
 		}
-		w.Erase(append(characters, w.DivideParcels(characters, parcels)...), "erased")
+		parcels, refusal = w.DivideParcels(characters, parcels, "erased")
+		w.Erase(append(characters, parcels...), "erased")
 	case "import":
 		var id int64
 		if id, refusal = w.Import(&api.CreateCharacterRequest{Account: 4, Name: args[0], Data: s.parseData(d.Input)}, "imported"); refusal == nil {

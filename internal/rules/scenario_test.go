@@ -295,6 +295,10 @@ func (s *scenario) show(id int64) {
 	}
 	if p := s.Parcels[id]; p != nil {
 		about += ifSet("status", p.Status) + ifSet("from", p.SenderID) + ifSet("to", p.RecipientID) + ifSet("price", p.PriceAmount) + ifSet("message", p.Message)
+		about += ifSet("bid", p.Bid) + ifSet("by", p.BidderID) + ifSet("read", p.Read) + ifSet("delayed", p.ArrivesAt != nil)
+		if p.SaleOutcome != "" {
+			about += fmt.Sprintf(", %s %d %s at %d%s", p.SaleOutcome, p.Count, p.Definition, p.SaleAmount, ifSet("fee", p.SaleFee))
+		}
 	}
 	data := s.data(id)
 	about += ifSet("level", data.State.GetProgress().GetLevel()) + ifSet("zone", data.State.GetPosition().GetZone())

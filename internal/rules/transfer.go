@@ -75,6 +75,9 @@ func (w *Workspace) Transfer(operation uuid.UUID, request *api.TransferRequest) 
 			return nil, api.Refuse(api.Code_TOO_MANY_MOVES, "moves", "carry more than %d items and amounts, with the contents of containers", api.MaxLedgerRows)
 		}
 	}
+	if refusal := w.sealListings(); refusal != nil {
+		return nil, refusal
+	}
 	effects := make([]*api.Effect, len(saved))
 	for i, before := range saved {
 		effects[i] = w.effect(before)
@@ -100,7 +103,7 @@ func (w *Workspace) putComponent(put *api.PutComponent) *api.Refusal {
 
 // checkParty refuses a key that this transfer may not give to or take from.
 func (w *Workspace) checkParty(id int64) *api.Refusal {
-	if slices.ContainsFunc(w.transfer.saved, func(key *realm.Key) bool { return key.ID == id }) || slices.Contains(w.transfer.opened, id) {
+	if slices.ContainsFunc(w.transfer.saved, func(key *realm.Key) bool { return key.ID == id }) || w.isOpen(id) {
 		return nil
 	}
 	if key := w.Key(id); key != nil && key.Kind == realm.KindParcel {

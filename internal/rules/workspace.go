@@ -47,7 +47,7 @@ type Facts struct {
 	Holdings View[int64, []int64]     // a key's items at every depth, likewise
 
 	Parcels   View[int64, *realm.Parcel]
-	Mailboxes View[int64, int]     // how many stored parcels wait for a character
+	Mailboxes View[Mailbox, int]   // how many stored parcels lie in each
 	ParcelsOf View[int64, []int64] // those that wait for a character, or may come back to it
 
 	Accounts       View[int64, *Account]
@@ -111,7 +111,7 @@ type Workspace struct {
 	try           int32                 // counts the calls of Try
 	tried         []interface{ undo() } // the cells that this try has changed
 	arrivals      map[int64][]int64     // items that were put into a container or key; some have left since
-	mailboxGrowth View[int64, int]      // never read from the Source: a view so that Try undoes it
+	mailboxGrowth View[Mailbox, int]    // never read from the Source: a view so that Try undoes it
 	answer        *api.Answer           // of the request that is being decided
 	transfer      transfer
 }

@@ -27,6 +27,7 @@ func (s *Server) sweeps() []sweep {
 		{"look for news", newsInterval, 1, s.news.look},
 		{"sweep messages", 500 * time.Millisecond, 20_000, s.store.SweepMessages},
 		{"expire parcels", time.Second, 256, s.store.ExpireParcels},
+		{"announce delayed parcels", time.Second, 256, s.store.AnnounceParcels},
 		{"kick barred accounts", 2 * time.Second, 500, func(ctx context.Context, limit int) (int, error) {
 			_, err := checkPlayers(ctx, limit) // one step a time, or going through them all would cost as much as the players' saves
 			return 0, cmp.Or(s.commands.KickNewlyBarred(ctx), err)

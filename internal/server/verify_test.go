@@ -23,6 +23,8 @@ func TestVerifyNamesEachKindOfDamage(t *testing.T) {
 		"wrong size":                          `UPDATE realm.items SET properties = 'flawless' WHERE definition = 'gem'`,
 		"negative balance":                    `ALTER TABLE realm.keys DROP CONSTRAINT keys_amounts_check; UPDATE realm.keys SET amounts[1] = -1 WHERE kind = 'character' AND NOT bystander(id)`,
 		"stranded parcel":                     `UPDATE realm.parcels SET recipient_id = 1 WHERE NOT bystander(id)`,
+		"wrong escrow":                        `UPDATE realm.parcels SET least_bid = 1, bid = 5, bidder_id = recipient_id WHERE NOT bystander(id)`,
+		"stranded bid":                        `UPDATE realm.parcels SET least_bid = 1, bid = 5, bidder_id = 1 WHERE NOT bystander(id)`,
 		"stranded plot":                       `UPDATE realm.keys SET kind = 'deleted character' WHERE kind = 'character' AND NOT bystander(id)`,
 		"stranded guild":                      `DELETE FROM realm.guild_members WHERE NOT bystander(character_id)`,
 	} {

@@ -61,6 +61,7 @@ const (
 	ParcelSent    ParcelStatus = "SENT"
 	ParcelOffered ParcelStatus = "OFFERED"
 	ParcelSettled ParcelStatus = "SETTLED"
+	ParcelKept    ParcelStatus = "KEPT"
 )
 
 // A Parcel holds the items and balances of its key between two owners.
@@ -74,7 +75,26 @@ type Parcel struct {
 	PriceCurrency string
 	PriceAmount   int64
 	SentAt        time.Time
-	ExpiresAt     *time.Time // nil once settled
+	ExpiresAt     *time.Time // nil once settled, unless it is from the game
+	ArrivesAt     *time.Time // nil once its recipient has been told
+	Read          bool
+
+	// An auction has a least bid, in PriceCurrency. Its key's balance of that is the highest bid.
+	LeastBid int64
+	BidStep  int64
+	Bid      int64
+	BidderID int64
+	FeeRate  int32 // in hundredths of a percent
+
+	// The main item of a listing, or of the sale that the parcel comes of.
+	Definition string
+	Count      int64
+
+	SaleOutcome  string // the name of an api.SaleOutcome, or empty
+	SaleParcelID int64
+	SaleCurrency string
+	SaleAmount   int64
+	SaleFee      int64
 }
 
 func (Parcel) TableName() string { return "realm.parcels" }

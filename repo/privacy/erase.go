@@ -100,7 +100,11 @@ func eraseCharacters(tx repo.Tx, w *rules.Workspace, characters models.Array[int
 	if err != nil {
 		return err
 	}
-	keys := append(own.all(), w.DivideParcels(characters, parcels)...)
+	parcels, refusal := w.DivideParcels(characters, parcels, reason)
+	if refusal != nil {
+		return refusal
+	}
+	keys := append(own.all(), parcels...)
 	w.Erase(keys, reason)
 	return inTurn(
 		func() error { return redactMoves(tx, keys) },

@@ -54,9 +54,9 @@ func keysOf(db *gorm.DB, characters models.Array[int64]) (OwnKeys, error) {
 	return k, err
 }
 
-// parcelsOf returns the uncollected parcels that these characters sent or are to get.
+// parcelsOf returns the uncollected parcels that these characters sent, are to get or have the highest bid for.
 func parcelsOf(db *gorm.DB, characters models.Array[int64]) (ids []int64, err error) {
-	err = db.Raw(`SELECT id FROM realm.parcels WHERE recipient_id = ANY ($1) OR sender_id = ANY ($1) ORDER BY id`, characters).Scan(&ids).Error
+	err = db.Raw(`SELECT id FROM realm.parcels WHERE recipient_id = ANY ($1) OR sender_id = ANY ($1) OR bidder_id = ANY ($1) ORDER BY id`, characters).Scan(&ids).Error
 	return ids, err
 }
 

@@ -99,6 +99,6 @@ func (l *loader) loadCharacters(batch *pgx.Batch, ids []int64) {
 		character.Guild, character.GuildRank = member.GuildID, member.Rank
 	}, `WHERE character_id = ANY($1)`, ids)
 	var id int64
-	each(batch, `SELECT DISTINCT recipient_id FROM realm.parcels WHERE recipient_id = ANY($1) AND status <> $2`,
-		[]any{ids, string(realm.ParcelOffered)}, []any{&id}, func() { l.snapshots[id].GetCharacter().ParcelsWaiting = true })
+	each(batch, `SELECT DISTINCT recipient_id FROM realm.parcels WHERE recipient_id = ANY($1) AND status IN ('SENT', 'SETTLED') AND `+inMailbox,
+		[]any{ids}, []any{&id}, func() { l.snapshots[id].GetCharacter().ParcelsWaiting = true })
 }

@@ -67,9 +67,16 @@ var checks = []struct{ name, query string }{
 		unnest(currencies, amounts) AS u (currency, amount) WHERE (amount >= 0 AND currency IS NOT NULL) IS NOT TRUE`},
 	{"stranded parcel", `
 		SELECT p.id, format('character %s, who is to get it, does not exist', heir) FROM realm.parcels AS p,
-		LATERAL (VALUES (nullif(recipient_id, 0)), (CASE WHEN status <> 'SETTLED' THEN sender_id END)) AS v (heir)
+		LATERAL (VALUES (nullif(recipient_id, 0)), (CASE WHEN status NOT IN ('SETTLED', 'KEPT') THEN sender_id END)) AS v (heir)
 		WHERE heir IS NOT NULL AND NOT EXISTS (
-			SELECT FROM realm.keys WHERE id = heir AND (kind = 'character' OR kind = 'deleted character' AND status = 'SETTLED'))`},
+			SELECT FROM realm.keys WHERE id = heir AND (kind = 'character' OR kind = 'deleted character' AND status IN ('SETTLED', 'KEPT')))`},
+	{"wrong escrow", `
+		SELECT id, format('its highest bid is %s, but it holds %s', bid, held) FROM realm.parcels JOIN realm.keys USING (id),
+		LATERAL (SELECT coalesce(amounts[array_position(currencies, price_currency)], 0)) AS escrow (held)
+		WHERE (least_bid > 0 OR bid > 0) AND bid <> held`},
+	{"stranded bid", `
+		SELECT id, format('its bidder, character %s, does not exist', bidder_id) FROM realm.parcels AS p
+		WHERE bid > 0 AND NOT EXISTS (SELECT FROM realm.keys WHERE id = p.bidder_id AND kind IN ('character', 'deleted character'))`},
 	{"stranded plot", `
 		SELECT id, format('its owner, key %s, does not exist', owner_id) FROM realm.plots AS p
 		WHERE NOT EXISTS (SELECT FROM realm.keys WHERE id = p.owner_id AND kind IN ('character', 'guild'))`},

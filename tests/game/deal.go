@@ -88,7 +88,7 @@ func (z *zone) collect(p *player) {
 		z.record(checker.Record{Kind: checker.Listed})
 		d := &deal{}
 		for _, parcel := range event.(client.Listed).List {
-			d.add(client.Collect(client.Key(parcel.Key), p.Claim, nil, nil), parcel.Key, p.Key(), goodsOf(parcel.Data))
+			d.add(client.Collect(client.Key(parcel.Key), p.Claim, nil, nil), checkedAs(parcel), p.Key(), goodsOf(parcel.Data))
 		}
 		if len(d.moves) > 0 && !p.leaving {
 			z.send(d, p, p)

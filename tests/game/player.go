@@ -39,6 +39,8 @@ func (z *zone) act(p *player) {
 	case roll < 68:
 		z.playAlone(p)
 		z.ask(p.Save(), request{player: p, step: p.step})
+	case roll < 71:
+		z.trySale(p)
 	case roll < 78:
 		z.playAlone(p) // left for an autosave or a transfer to carry
 	case roll < 85:
