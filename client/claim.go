@@ -40,6 +40,8 @@ type Claim struct {
 	leaving      int  // unanswered logouts
 	abandoned    bool // so nothing saves it but an earlier request
 	released     bool
+	ending       bool         // a Lost event waits, which is yet to be confirmed
+	frozen       *snapshot    // what it was when it was abandoned, for the requests that came before that
 	disowned     bool         // the game was never handed it, so it has no events
 	waitingSave  *operation   // the last of its operations, if that is a Save that no round has taken
 	doubted      *api.Refusal // the news that it has ended
@@ -82,6 +84,9 @@ func (c *Claim) Key() int64 { return c.key }
 // Held reports whether the claim stands, as far as the host knows.
 func (c *Claim) Held() bool { return c.held }
 
+// Leaving reports whether a logout, a handoff or an Abandon is unanswered. Take nothing from such a claim, since its last save may have gone.
+func (c *Claim) Leaving() bool { return c.leaving > 0 }
+
 // Save saves the claim in the next round. The answer is [Saved].
 // Calls that wait for the same round share one save and one ticket.
 func (c *Claim) Save() Ticket {
@@ -101,7 +106,15 @@ func (c *Claim) Save() Ticket {
 func (c *Claim) LogOut() Ticket { return c.leave(&api.ReleaseRequest{}, false) }
 
 // Abandon ends the claim and discards its unsaved changes. The answer is [Released].
-func (c *Claim) Abandon() Ticket { return c.leave(&api.ReleaseRequest{}, true) }
+func (c *Claim) Abandon() Ticket {
+	h, namesIt := c.host, func(op *operation) bool { return slices.Contains(op.claims, c) }
+	// The game may now take the claim apart. Earlier requests save it as it is, unless a round in flight is about to change what is saved.
+	if c.held && !c.abandoned && slices.ContainsFunc(h.queue, namesIt) && c.inFlight == nil &&
+		(h.flight == nil || !slices.ContainsFunc(h.flight.operations, namesIt)) && h.numberItems() {
+		c.frozen = c.snapshot()
+	}
+	return c.leave(&api.ReleaseRequest{}, true)
+}
 
 // HandOff is LogOut, after which only the given host may claim the key for a time:
 // at most the lease, which is also what 0 means.
@@ -226,15 +239,38 @@ func (h *Host) lose(c *Claim, reason *api.Refusal) {
 	}
 }
 
-// heardLost drops a claim that nexus says has ended. If its goods have changed in a way that nexus has not seen,
+// heardLost deals with nexus's answer that a claim has ended. If its goods have changed in a way that nexus has not seen,
 // others may have gained by that, so it is sent once more and nexus says whether the host can go on.
 func (c *Claim) heardLost(refusal *api.Refusal) {
 	c.doubted = cmp.Or(c.doubted, refusal)
-	if s := c.inFlight; s != nil && s.save.ChangesGoods() || !c.goodsChanged() {
+	switch s := c.inFlight; {
+	case s != nil && s.save.ChangesGoods():
 		c.host.lose(c, c.doubted)
-	} else {
+	case c.goodsChanged():
 		c.host.schedule.makeDue(c)
+	case c.host.closed:
+		c.host.lose(c, c.doubted)
+	case c.held && !c.ending: // The game may yet change its goods, in the events that come first.
+		c.ending = true
+		c.host.emit(Lost{c, c.doubted})
 	}
+}
+
+// confirmLost is called as a Lost event comes up, and reports whether the game is to see it.
+func (c *Claim) confirmLost(reason *api.Refusal) bool {
+	if !c.ending {
+		return true
+	}
+	if c.ending = false; !c.held { // It has ended in another way since, with an event of its own.
+		return false
+	}
+	if c.goodsChanged() {
+		c.host.schedule.makeDue(c)
+		return false
+	}
+	c.trouble = reason
+	c.host.drop(c)
+	return true
 }
 
 func orEmpty[T any](p *T) *T {

@@ -30,6 +30,8 @@ type Host struct {
 	flight       *flight      // the round that has no reply yet
 	events       []Event
 	polled       int           // how many events have left it
+	replyEnd     int           // how many must have, for the game to have seen all of the last reply
+	interrupted  bool          // the last Poll's loop broke before anything was sent
 	earlyNotices []*api.Notice // that may be about a claim in the flight
 	watched      []watched
 	nextWatch    time.Duration
@@ -88,12 +90,21 @@ func (h *Host) Pending() int {
 // A host that is not polled for a lease lapses, and others may take its claims.
 func (h *Host) Poll() iter.Seq[Event] {
 	return func(yield func(Event) bool) {
+		// A loop that always breaks would else never get to send.
+		if h.interrupted && h.polled >= h.replyEnd {
+			h.send()
+		}
+		h.interrupted = false
 		h.link.receive()
 		// What the loop's own requests cause waits, or a game that asks again on every refusal would never leave.
 		for n := len(h.events); n > 0 && len(h.events) > 0; n-- {
 			event := h.events[0]
 			h.events[0], h.events, h.polled = nil, h.events[1:], h.polled+1
+			if lost, ok := event.(Lost); ok && !lost.Claim.confirmLost(lost.Reason) {
+				continue
+			}
 			if isWanted(event) && !yield(event) {
+				h.interrupted = true
 				h.link.wake(0)
 				return
 			}
@@ -104,6 +115,7 @@ func (h *Host) Poll() iter.Seq[Event] {
 
 // send starts whatever can be started.
 func (h *Host) send() {
+	h.reportLateChanges()
 	if h.flight == nil && h.state == ended && !h.closed {
 		h.state = registering
 		h.refuseQueued(func(op *operation) bool { return op.inDoubt || len(op.claims) > 0 })

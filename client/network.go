@@ -159,6 +159,8 @@ func (n *network) sync(request *api.SyncRequest) {
 					n.deliver(n.host.databaseAway)
 				}
 				return nil, errors.New(refusal.Message)
+			} else if refusal == nil && connect.CodeOf(err) == connect.CodePermissionDenied {
+				return nil, errors.New(err.Error()) // Whoever said so, it is no answer to the round.
 			}
 			return reply, err
 		}, func(err error) bool {

@@ -81,8 +81,13 @@ type bearer struct {
 func (b bearer) Do(request *http.Request) (*http.Response, error) {
 	request.Header.Set("Authorization", "Bearer "+b.key)
 	response, err := b.transport.RoundTrip(request)
-	if err == nil && response.StatusCode == http.StatusRequestEntityTooLarge {
+	switch {
+	case err != nil:
+	case response.StatusCode == http.StatusRequestEntityTooLarge:
 		return nil, errors.Join(errProxyLimit, response.Body.Close())
+	// This says nothing of an earlier attempt, so it must not pass for nexus's refusal, which is in JSON.
+	case response.StatusCode == http.StatusForbidden && !strings.HasPrefix(response.Header.Get("Content-Type"), "application/json"):
+		return nil, errors.Join(errors.New("a proxy in front of nexus forbids the call"), response.Body.Close())
 	}
 	return response, err
 }

@@ -137,8 +137,10 @@ func (h *Host) finish(op *operation, event Event) {
 		op.reserved.release()
 	}
 	if op.request.GetRelease() != nil {
-		op.claims[0].leaving--
-		op.claims[0].abandoned = op.claims[0].abandoned && !op.abandons
+		c := op.claims[0]
+		if c.leaving--; op.abandons {
+			c.abandoned, c.frozen = false, nil
+		}
 	}
 	h.pending--
 	h.pendingBytes -= op.size

@@ -54,7 +54,7 @@ func (h *Host) synced(reply *api.SyncResponse) {
 	for _, s := range f.snapshots {
 		s.report()
 	}
-	h.takeEarlyNotices()
+	h.endFlight()
 }
 
 // roundRefused ends the host, since nothing else follows from a cursor that a node will not take.
@@ -65,7 +65,7 @@ func (h *Host) roundRefused(refusal *api.Refusal) {
 		h.refuse(op, refusal)
 	}
 	h.end(h.id)
-	h.takeEarlyNotices()
+	h.endFlight()
 }
 
 // roundTooLarge refuses the one value or request that a proxy will not pass, and goes on with the rest of the flight.
@@ -89,11 +89,12 @@ func (h *Host) roundTooLarge(refusal *api.Refusal) {
 	h.sendRound()
 }
 
-func (h *Host) takeEarlyNotices() {
+// endFlight takes in the news that overtook the reply.
+func (h *Host) endFlight() {
 	for _, notice := range h.earlyNotices {
 		h.notify(notice)
 	}
-	h.earlyNotices = nil
+	h.earlyNotices, h.replyEnd = nil, h.polled+len(h.events)
 }
 
 // refusalOfSaves says why the save of one of the operation's claims was refused in this flight, if one was.

@@ -24,7 +24,6 @@ type flight struct {
 // startRound sends the requests that can go and the saves that are due, if there are any.
 func (h *Host) startRound() {
 	goodsAreDue := h.schedule.advance(h.link.now())
-	h.reportLateChanges()
 	defer func() { h.link.wake(h.schedule.next()) }()
 
 	f := &flight{}
@@ -99,7 +98,11 @@ func (h *Host) takeSnapshots(f *flight, goodsAreDue bool) bool {
 			return
 		}
 		c.inRound, c.overdue, seen = true, false, append(seen, c)
-		if s := c.snapshot(); !s.save.IsEmpty() || c.doubted != nil {
+		s := c.frozen
+		if s == nil {
+			s = c.snapshot()
+		}
+		if !s.done && (!s.save.IsEmpty() || c.doubted != nil) {
 			s.autosave, c.inFlight, f.snapshots = autosave, s, append(f.snapshots, s)
 			goodsAreDue = goodsAreDue || s.save.ChangesGoods()
 		}

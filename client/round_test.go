@@ -3,6 +3,12 @@ package client_test
 import (
 	"bytes"
 	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"testing"
 	"time"
 
@@ -140,4 +146,66 @@ func TestLootThatCanNoLongerBeStoredIsReported(t *testing.T) {
 	late := clienttest.Next[client.Unsaved](g)
 	require.Same(t, alice, late.Claim)
 	require.Equal(t, goods{gold: 7}, goodsIn(late.Changes))
+}
+
+func TestWhatIsTakenApartAfterAbandonIsNotSaved(t *testing.T) {
+	g := startGame(t)
+	alice := g.NewPlayer(100)
+	alice.Currencies[gold] = 90
+	save, abandon := alice.Save(), alice.Abandon()
+	require.True(t, alice.Leaving())
+	clear(alice.Currencies)
+	saved(g, save)
+	released(g, abandon)
+	require.Equal(t, goods{gold: 90}, goodsIn(g.Stored(alice.Key())))
+}
+
+func TestGoodsTakenFromAClaimJustBeforeItsLostEventAreNotStoredTwice(t *testing.T) {
+	node := startNode(t)
+	g := clienttest.Connect(t, node)
+	alice, bob := g.NewPlayer(100), g.NewPlayer(0)
+	execute(t, node, fmt.Sprintf(`WITH taken AS (UPDATE realm.keys SET host_id = 0, online_account = NULL WHERE id = %d RETURNING OLD.host_id, id, epoch)
+		INSERT INTO realm.lapsed_claims TABLE taken`, alice.Key()))
+
+	load := g.Load(bob.Key())
+	g.Transfer(client.Mint(alice, gold, 1, "gift"))
+	loaded(g, load)
+	alice.Currencies[gold], bob.Currencies[gold] = 0, 100
+	g.Refusal(bob.Save(), api.Code_HOST_ENDED)
+	require.Equal(t, goods{}, goodsIn(g.Stored(bob.Key())))
+}
+
+func TestALoopThatAlwaysBreaksStillSaves(t *testing.T) {
+	node := startNode(t)
+	g, observer := clienttest.Connect(t, node), clienttest.Connect(t, node)
+	alice := g.NewPlayer(0)
+	alice.Currencies[gold] = 5
+	alice.Save()
+	for range 2 {
+		g.Refusal(g.Transfer(client.Burn(alice, gold, 6, "too much")), api.Code_NOT_ENOUGH)
+	}
+	awaitStored(t, observer, alice.Key(), goods{gold: 5})
+}
+
+func TestAProxyThatForbidsAResendEndsNothing(t *testing.T) {
+	node := startNode(t)
+	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: node.Addr})
+	forward.ErrorLog = log.New(io.Discard, "", 0)
+	statuses := make(chan int, 2)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != api.StateServiceSyncProcedure || len(statuses) == 0 {
+			forward.ServeHTTP(w, r)
+			return
+		}
+		forward.ServeHTTP(httptest.NewRecorder(), r)
+		w.WriteHeader(<-statuses)
+	}))
+	t.Cleanup(proxy.Close)
+	g := clienttest.Connect(t, node, via(proxy.URL))
+	alice, bob := g.NewPlayer(100), g.NewPlayer(0)
+
+	statuses <- http.StatusBadGateway
+	statuses <- http.StatusForbidden
+	g.Commit(client.Pay(alice, bob, gold, 40))
+	require.Equal(t, goods{gold: 60}, goodsIn(g.Stored(alice.Key())))
 }

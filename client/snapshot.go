@@ -176,7 +176,7 @@ func (h *Host) watch(w watched) {
 
 // reportLateChanges looks once a second.
 func (h *Host) reportLateChanges() {
-	if now := h.schedule.now; now >= h.nextWatch {
+	if now := h.link.now(); now >= h.nextWatch {
 		h.nextWatch = now + time.Second
 		h.watched = slices.DeleteFunc(h.watched, func(w watched) bool { return h.reportIfChanged(w) || now >= w.until })
 	}

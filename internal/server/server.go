@@ -34,7 +34,7 @@ const farewellTime = 2 * time.Second
 
 // heapFloor is allocated and never touched, so it takes no memory but counts as live heap.
 // A node keeps so little that the collector would otherwise run every few batches.
-const heapFloor = 32 << 20
+const heapFloor = 64 << 20
 
 // A Server is a node that is ready to listen.
 type Server struct {
@@ -125,15 +125,21 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.commands = admin.New(s.db, s.store, s.signOn, status.Report)
 	s.console = console.New(s.db, s.commands, s.log, s.ConsoleToken)
 
-	// Background work goes on through the drain, which needs the probe.
+	// The probes end last, since they are what closes a silent connection that other work waits on.
+	probing, stopProbing := context.WithCancel(context.WithoutCancel(ctx))
+	var probes sync.WaitGroup
+	defer probes.Wait()
+	defer stopProbing()
+	probes.Go(func() { s.db.Watch(probing, s.reachabilityChanged) })
+	if s.db.SharesAccounts() {
+		probes.Go(func() { s.db.Accounts().Watch(probing, s.accountsReachabilityChanged) })
+	}
+
+	// Background work goes on through the drain.
 	background, stopBackground := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer stopBackground()
-	running.Go(func() { s.db.Watch(background, s.reachabilityChanged) })
-	if s.db.SharesAccounts() {
-		running.Go(func() { s.db.Accounts().Watch(background, s.accountsReachabilityChanged) })
-	}
 	running.Go(func() { s.guard.Run(background) })
 	running.Go(func() { s.console.Run(background) })
 	running.Go(func() { status.Run(background, s.Reports, s.log) })

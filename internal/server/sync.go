@@ -103,12 +103,16 @@ func (s stateService) read(ctx context.Context, round *realm.Round, reply *api.S
 		answer *api.Answer
 	}
 	answered, due := make(chan placed, len(places)), 0
+	var patience <-chan time.Time // none until a read is answered, or a slow one would be begun afresh for ever
 	release := s.queue.Hold()
 	for _, i := range places {
 		work := realm.Work{Request: round.Requests[i].Request, Room: roomOf(ctx)}
 		reply.Answers[i].Later = true // unless it is answered in time
-		if s.db.SharesAccounts() && api.IsAccount(work.GetLoad().GetKey()) && s.db.Accounts().Reachable() != nil {
-			continue
+		if s.db.SharesAccounts() && api.IsAccount(work.GetLoad().GetKey()) {
+			if s.db.Accounts().Reachable() != nil {
+				continue
+			}
+			patience = time.After(readPatience)
 		}
 		if ticket, err := s.submit(work, nil, func(outcome realm.Outcome) { answered <- placed{i, outcome.Answer} }); err == nil {
 			due++
@@ -116,12 +120,13 @@ func (s stateService) read(ctx context.Context, round *realm.Round, reply *api.S
 		}
 	}
 	release()
-	for patience := time.NewTimer(readPatience); due > 0; due-- {
+	for next := time.NewTimer(readPatience); due > 0; due-- {
 		select {
 		case read := <-answered:
-			patience.Reset(readPatience)
+			next.Reset(readPatience)
+			patience = next.C
 			read.answer.Ticket, reply.Answers[read.place] = round.Requests[read.place].Ticket, read.answer
-		case <-patience.C:
+		case <-patience:
 			due = 0
 		case <-ctx.Done():
 			return ctx.Err()
