@@ -12,7 +12,6 @@ import (
 	"github.com/nexus/nexus/internal/testkit/servertest"
 	"github.com/nexus/nexus/repo/queries"
 	"github.com/nexus/nexus/repo/realm"
-	"github.com/nexus/nexus/repo/recovery"
 )
 
 func TestTheLastTimeOnlineOutlivesAHostThatDiedAndAnEdit(t *testing.T) {
@@ -21,8 +20,8 @@ func TestTheLastTimeOnlineOutlivesAHostThatDiedAndAnEdit(t *testing.T) {
 	node := servertest.Start(t, servertest.Alone(t), func(c *config.Config) { c.Hosts.Lease = time.Hour })
 	state, hosts := api.NewStateServiceClient(servertest.Dial(t, node.Addr, node.Key)), realm.NewHosts(node.DB, time.Nanosecond)
 	exec := func(sql string, args ...any) { require.NoError(t, node.DB.Gorm(ctx).Exec(sql, args...).Error) }
-	old := repotest.FillCharacters(t, node.DB, 4)
-	evicted, forgotten, recovered := old+1, old+2, old+3
+	old := repotest.FillCharacters(t, node.DB, 3)
+	evicted, forgotten := old+1, old+2
 	login := time.Now().Add(-48 * time.Hour).Truncate(time.Microsecond).UTC()
 	lapse, recently := login.Add(time.Hour), login.Add(48*time.Hour-time.Minute)
 	exec(`INSERT INTO realm.hosts VALUES (1, 'dead', '', 0, now(), ?, true), (2, 'dying', '', 0, now(), ?, true), (3, 'tool', '', 0, now(), now() + '1 hour', false)`, lapse, recently)
@@ -32,7 +31,7 @@ func TestTheLastTimeOnlineOutlivesAHostThatDiedAndAnEdit(t *testing.T) {
 		for _, summary := range must(queries.New(node.DB).WalkCharacters(ctx, &api.WalkCharactersRequest{}))(t).Summaries {
 			times = append(times, summary.LastOnline.AsTime())
 		}
-		require.Equal(t, []time.Time{login, recently, lapse, recently}, times, when)
+		require.Equal(t, []time.Time{login, recently, lapse}, times, when)
 	}
 	check("at first")
 
@@ -51,7 +50,4 @@ func TestTheLastTimeOnlineOutlivesAHostThatDiedAndAnEdit(t *testing.T) {
 	require.Eventually(t, func() bool { return node.DB.SteadyFor(time.Nanosecond) }, time.Minute, 5*time.Millisecond)
 	require.Equal(t, 1, must(hosts.Forget(ctx, 10))(t))
 	check("once a host is forgotten")
-
-	require.EqualValues(t, 3, must(recovery.Run(ctx, node.DB))(t).Claims, "two edits, and %d", recovered)
-	check("after a recovery")
 }

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/nexus/nexus/models"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/internal/receipts"

@@ -58,8 +58,7 @@ func Run(ctx context.Context, db *repo.DB) (report Report, err error) {
 		}
 		report.Hosts = exec(`UPDATE realm.hosts SET ended = true, population = 0, lapses_at = least(lapses_at, now()) WHERE NOT ended`)
 		// An ended host can still save while it has claims, and those saves would be based on data that was lost.
-		report.Claims = exec(`UPDATE realm.keys SET host_id = 0, online_account = NULL, online_at = greatest(online_at,
-			(SELECT lapses_at FROM realm.hosts h WHERE h.id = host_id AND kind = 'character' AND NOT for_edit)) WHERE host_id <> 0`)
+		report.Claims = exec(`UPDATE realm.keys SET host_id = 0, online_account = NULL WHERE host_id <> 0`)
 		exec(`UPDATE realm.keys SET reserved_for = 0, reserved_until = NULL WHERE reserved_for <> 0`)
 		exec(`DELETE FROM realm.notices`)
 		exec(`DELETE FROM realm.messages`)
