@@ -14,12 +14,13 @@ import (
 //
 // A sender does not lock its recipient, so it may file a message under a host that the character has just left.
 // Until a sweep has refiled that one, the character's later messages wait behind it.
+// A plain equality on the host would let the planner walk all hosts' messages by their ids.
 const deliverable = `realm.messages AS m LEFT JOIN LATERAL (
 		SELECT epoch FROM realm.keys WHERE m.character_id <> 0 AND id = m.character_id AND host_id + 0 = m.host_id AND NOT for_edit
 		AND NOT EXISTS (SELECT FROM realm.messages WHERE character_id <> 0 AND character_id = m.character_id AND host_id < m.host_id)
 		AND NOT EXISTS (SELECT FROM realm.messages WHERE character_id <> 0 AND character_id = m.character_id AND host_id > m.host_id)
 		LIMIT 1) AS k ON true
-	WHERE m.host_id = waiting.id AND (m.character_id = 0 OR k.epoch IS NOT NULL)`
+	WHERE m.host_id = ANY (ARRAY[waiting.id]) AND (m.character_id = 0 OR k.epoch IS NOT NULL)`
 
 // deliveryBytes is about how much data one pulse's reply carries.
 const deliveryBytes = 1 << 20
@@ -34,8 +35,8 @@ func (h *Hosts) Messages(ctx context.Context, host int64) (found []*api.Delivery
 		found = nil
 		each(batch, `SELECT page.id, epoch, recipient, sender_id, topic, data FROM (VALUES ($1::bigint)) AS waiting (id) CROSS JOIN LATERAL (
 				SELECT m.id, coalesce(k.epoch, 0) AS epoch, m.character_id + m.guild_id AS recipient, m.sender_id, m.topic, m.data,
-					sum(coalesce(length(m.data), 0)) OVER (ORDER BY m.id ROWS UNBOUNDED PRECEDING) AS bytes
-				FROM `+deliverable+` ORDER BY m.id LIMIT $2) AS page
+					sum(coalesce(length(m.data), 0)) OVER (ORDER BY m.host_id, m.id ROWS UNBOUNDED PRECEDING) AS bytes
+				FROM `+deliverable+` ORDER BY m.host_id, m.id LIMIT $2) AS page
 			WHERE bytes <= $3 ORDER BY page.id`,
 			[]any{host, api.MaxDeliveries, deliveryBytes}, []any{&id, &epoch, &to, &from, &topic, &data}, func() {
 				found = append(found, &api.Delivery{Id: id, Epoch: epoch, Message: &api.Message{To: to, From: from, Topic: topic, Data: data}})
