@@ -61,7 +61,8 @@ func Run(ctx context.Context, db *repo.DB) (report Report, err error) {
 		report.Claims = exec(`UPDATE realm.keys SET host_id = 0, online_account = NULL WHERE host_id <> 0`)
 		exec(`UPDATE realm.keys SET reserved_for = 0, reserved_until = NULL WHERE reserved_for <> 0`)
 		exec(`DELETE FROM realm.notices`)
-		exec(`DELETE FROM realm.messages`)
+		// A restored backup is recovered before it is migrated, so it may lack newer tables.
+		exec(`DO $$ BEGIN IF to_regclass('realm.messages') IS NOT NULL THEN DELETE FROM realm.messages; END IF; END $$`)
 
 		for _, sequence := range all {
 			report.Sequences += exec(advanceSequence, sequence.Name, sequence.Stored)
