@@ -33,13 +33,22 @@ func (s *SaveRequest) validate() *Refusal {
 }
 
 // Target returns the key to claim.
-func (c *ClaimRequest) Target() int64 { return keyOrWorld(c.GetKey(), c.GetWorld()) }
+func (c *ClaimRequest) Target() int64 {
+	return cmp.Or(VaultKey(c.GetVault()), keyOrWorld(c.GetKey(), c.GetWorld()))
+}
 
 func (c *ClaimRequest) appendKeys(keys []int64) []int64 { return append(keys, c.Target()) }
 
 func (c *ClaimRequest) validate() *Refusal {
-	if c.ForEdit && c.World != "" {
+	switch {
+	case c.ForEdit && (c.World != "" || c.Vault != 0):
 		return Refuse(Code_INVALID, "for_edit", "is only for a character")
+	case c.Vault != 0 && (c.Key != 0 || c.World != ""):
+		return Refuse(Code_INVALID, "vault", "cannot be set beside key or world")
+	case c.Vault != 0 && !IsAccount(c.Vault):
+		return Refuse(Code_INVALID, "vault", "must be an account")
+	case c.Vault != 0:
+		return id("host", c.Host)
 	}
 	return cmp.Or(id("host", c.Host), checkKeyOrWorld(c.Key, c.World))
 }

@@ -383,8 +383,10 @@ type Component struct {
 	// The game's own format version.
 	Version uint32 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
 	// Set one of json and data.
-	Json          string `protobuf:"bytes,2,opt,name=json,proto3" json:"json,omitempty"`
-	Data          []byte `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
+	Json string `protobuf:"bytes,2,opt,name=json,proto3" json:"json,omitempty"`
+	Data []byte `protobuf:"bytes,3,opt,name=data,proto3" json:"data,omitempty"`
+	// A load or a listing sets it, to a hash of the rest. It makes a PutComponent conditional, and a save ignores it.
+	Revision      int64 `protobuf:"varint,4,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -438,6 +440,13 @@ func (x *Component) GetData() []byte {
 		return x.Data
 	}
 	return nil
+}
+
+func (x *Component) GetRevision() int64 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
 }
 
 // State is a character's own parts. In a save, each part or map entry that is present
@@ -1424,11 +1433,12 @@ const file_nexus_v1_data_proto_rawDesc = "" +
 	"\x03yaw\x18\x04 \x01(\x02R\x03yaw\x12\x14\n" +
 	"\x05pitch\x18\x05 \x01(\x02R\x05pitch\x12\x12\n" +
 	"\x04roll\x18\x06 \x01(\x02R\x04roll\x12\x14\n" +
-	"\x05scale\x18\a \x01(\x02R\x05scale\"M\n" +
+	"\x05scale\x18\a \x01(\x02R\x05scale\"i\n" +
 	"\tComponent\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
 	"\x04json\x18\x02 \x01(\tR\x04json\x12\x12\n" +
-	"\x04data\x18\x03 \x01(\fR\x04data\"\xf0\a\n" +
+	"\x04data\x18\x03 \x01(\fR\x04data\x12\x1a\n" +
+	"\brevision\x18\x04 \x01(\x03R\brevision\"\xf0\a\n" +
 	"\x05State\x12.\n" +
 	"\bprogress\x18\x01 \x01(\v2\x12.nexus.v1.ProgressR\bprogress\x12.\n" +
 	"\bposition\x18\x02 \x01(\v2\x12.nexus.v1.PositionR\bposition\x12%\n" +

@@ -11,7 +11,9 @@ import (
 const (
 	// FirstRealmID is where id blocks start. Accounts lie below it.
 	FirstRealmID = 10_000_000_000
-	// FirstWorldKey is where id blocks end and world keys start.
+	// FirstVaultKey is where id blocks end. An account's vault has this key plus the account's.
+	FirstVaultKey = FirstWorldKey - FirstRealmID
+	// FirstWorldKey is where vaults end and world keys start.
 	FirstWorldKey = 1 << 62
 )
 
@@ -23,6 +25,22 @@ func IsAccount(key int64) bool { return 0 < key && key < FirstRealmID }
 func WorldKey(name string) int64 {
 	sum := sha256.Sum256([]byte(name))
 	return FirstWorldKey | int64(binary.BigEndian.Uint64(sum[:])>>2)
+}
+
+// VaultKey returns the key of an account's vault, which is the same in every realm. What is no account gives 0.
+func VaultKey(account int64) int64 {
+	if !IsAccount(account) {
+		return 0
+	}
+	return FirstVaultKey + account
+}
+
+// VaultOwner returns the account whose vault a key is, or 0 for any other key.
+func VaultOwner(key int64) int64 {
+	if key < FirstVaultKey || key >= FirstWorldKey {
+		return 0
+	}
+	return key - FirstVaultKey
 }
 
 // No login or name has a colon.

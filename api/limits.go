@@ -32,6 +32,7 @@ const (
 	MaxMoves        = 256
 	MaxLedgerRows   = 25_000 // of one transfer: enough to swap two full keys
 	MaxGuildMembers = 10_000
+	MaxRanks        = 64     // in one condition
 	MaxParcels      = 1000   // that wait for one character, before other players can send no more
 	MaxGrants       = 10_000 // likewise for the game's own, so that no player can block another's purchases
 	MaxKeptLetters  = 1000   // empty ones, of one character

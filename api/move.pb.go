@@ -44,6 +44,8 @@ type Move struct {
 	//	*Move_MarkLetter
 	//	*Move_DeleteLetter
 	//	*Move_PutComponent
+	//	*Move_RequireComponent
+	//	*Move_RequireMember
 	Move          isMove_Move `protobuf_oneof:"move"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -239,6 +241,24 @@ func (x *Move) GetPutComponent() *PutComponent {
 	return nil
 }
 
+func (x *Move) GetRequireComponent() *RequireComponent {
+	if x != nil {
+		if x, ok := x.Move.(*Move_RequireComponent); ok {
+			return x.RequireComponent
+		}
+	}
+	return nil
+}
+
+func (x *Move) GetRequireMember() *RequireMember {
+	if x != nil {
+		if x, ok := x.Move.(*Move_RequireMember); ok {
+			return x.RequireMember
+		}
+	}
+	return nil
+}
+
 type isMove_Move interface {
 	isMove_Move()
 }
@@ -311,6 +331,14 @@ type Move_PutComponent struct {
 	PutComponent *PutComponent `protobuf:"bytes,12,opt,name=put_component,json=putComponent,proto3,oneof"`
 }
 
+type Move_RequireComponent struct {
+	RequireComponent *RequireComponent `protobuf:"bytes,13,opt,name=require_component,json=requireComponent,proto3,oneof"`
+}
+
+type Move_RequireMember struct {
+	RequireMember *RequireMember `protobuf:"bytes,14,opt,name=require_member,json=requireMember,proto3,oneof"`
+}
+
 func (*Move_Item) isMove_Move() {}
 
 func (*Move_Split) isMove_Move() {}
@@ -344,6 +372,10 @@ func (*Move_MarkLetter) isMove_Move() {}
 func (*Move_DeleteLetter) isMove_Move() {}
 
 func (*Move_PutComponent) isMove_Move() {}
+
+func (*Move_RequireComponent) isMove_Move() {}
+
+func (*Move_RequireMember) isMove_Move() {}
 
 // A Place is where an item goes.
 type Place struct {
@@ -1613,20 +1645,147 @@ func (x *SwapParcels) GetOtherParcel() int64 {
 	return 0
 }
 
-// PutComponent writes a component of a key that nobody has claimed, such as a guild or an account.
+// RequireComponent changes nothing, and refuses the transfer unless a component is as it was read.
+type RequireComponent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Key   int64                  `protobuf:"varint,1,opt,name=key,proto3" json:"key,omitempty"`
+	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// -1 requires that there is none.
+	Revision      int64 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RequireComponent) Reset() {
+	*x = RequireComponent{}
+	mi := &file_nexus_v1_move_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RequireComponent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RequireComponent) ProtoMessage() {}
+
+func (x *RequireComponent) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_move_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RequireComponent.ProtoReflect.Descriptor instead.
+func (*RequireComponent) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *RequireComponent) GetKey() int64 {
+	if x != nil {
+		return x.Key
+	}
+	return 0
+}
+
+func (x *RequireComponent) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *RequireComponent) GetRevision() int64 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+// RequireMember changes nothing, and refuses the transfer unless a character is in a guild.
+type RequireMember struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Guild     int64                  `protobuf:"varint,1,opt,name=guild,proto3" json:"guild,omitempty"`
+	Character int64                  `protobuf:"varint,2,opt,name=character,proto3" json:"character,omitempty"`
+	// If there are any, the character must have one of them.
+	Ranks         []string `protobuf:"bytes,3,rep,name=ranks,proto3" json:"ranks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RequireMember) Reset() {
+	*x = RequireMember{}
+	mi := &file_nexus_v1_move_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RequireMember) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RequireMember) ProtoMessage() {}
+
+func (x *RequireMember) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_move_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RequireMember.ProtoReflect.Descriptor instead.
+func (*RequireMember) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *RequireMember) GetGuild() int64 {
+	if x != nil {
+		return x.Guild
+	}
+	return 0
+}
+
+func (x *RequireMember) GetCharacter() int64 {
+	if x != nil {
+		return x.Character
+	}
+	return 0
+}
+
+func (x *RequireMember) GetRanks() []string {
+	if x != nil {
+		return x.Ranks
+	}
+	return nil
+}
+
+// PutComponent writes a component. On a claimed key it is refused unless that changes the component.
 type PutComponent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Key   int64                  `protobuf:"varint,1,opt,name=key,proto3" json:"key,omitempty"`
 	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	// Unset removes it.
-	Component     *Component `protobuf:"bytes,3,opt,name=component,proto3" json:"component,omitempty"`
+	Component *Component `protobuf:"bytes,3,opt,name=component,proto3" json:"component,omitempty"`
+	// The revision that the stored component must have, or -1 if there must be none. If it is 0, the
+	// revision in `component` counts instead. If that is 0 too, the put is unconditional.
+	Revision      int64 `protobuf:"varint,4,opt,name=revision,proto3" json:"revision,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PutComponent) Reset() {
 	*x = PutComponent{}
-	mi := &file_nexus_v1_move_proto_msgTypes[17]
+	mi := &file_nexus_v1_move_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1638,7 +1797,7 @@ func (x *PutComponent) String() string {
 func (*PutComponent) ProtoMessage() {}
 
 func (x *PutComponent) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[17]
+	mi := &file_nexus_v1_move_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1651,7 +1810,7 @@ func (x *PutComponent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutComponent.ProtoReflect.Descriptor instead.
 func (*PutComponent) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{17}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *PutComponent) GetKey() int64 {
@@ -1675,11 +1834,18 @@ func (x *PutComponent) GetComponent() *Component {
 	return nil
 }
 
+func (x *PutComponent) GetRevision() int64 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
 var File_nexus_v1_move_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_move_proto_rawDesc = "" +
 	"\n" +
-	"\x13nexus/v1/move.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13nexus/v1/data.proto\x1a\x16nexus/v1/message.proto\x1a\x17nexus/v1/snapshot.proto\"\x82\a\n" +
+	"\x13nexus/v1/move.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13nexus/v1/data.proto\x1a\x16nexus/v1/message.proto\x1a\x17nexus/v1/snapshot.proto\"\x8f\b\n" +
 	"\x04Move\x12(\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.nexus.v1.MoveItemH\x00R\x04item\x12,\n" +
 	"\x05split\x18\x02 \x01(\v2\x14.nexus.v1.SplitStackH\x00R\x05split\x12,\n" +
@@ -1700,7 +1866,9 @@ const file_nexus_v1_move_proto_rawDesc = "" +
 	"\vmark_letter\x18\x13 \x01(\v2\x14.nexus.v1.MarkLetterH\x00R\n" +
 	"markLetter\x12=\n" +
 	"\rdelete_letter\x18\x14 \x01(\v2\x16.nexus.v1.DeleteLetterH\x00R\fdeleteLetter\x12=\n" +
-	"\rput_component\x18\f \x01(\v2\x16.nexus.v1.PutComponentH\x00R\fputComponentB\x06\n" +
+	"\rput_component\x18\f \x01(\v2\x16.nexus.v1.PutComponentH\x00R\fputComponent\x12I\n" +
+	"\x11require_component\x18\r \x01(\v2\x1a.nexus.v1.RequireComponentH\x00R\x10requireComponent\x12@\n" +
+	"\x0erequire_member\x18\x0e \x01(\v2\x17.nexus.v1.RequireMemberH\x00R\rrequireMemberB\x06\n" +
 	"\x04move\"x\n" +
 	"\x05Place\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x16\n" +
@@ -1803,11 +1971,20 @@ const file_nexus_v1_move_proto_rawDesc = "" +
 	"\x02by\x18\x02 \x01(\x03R\x02by\"H\n" +
 	"\vSwapParcels\x12\x16\n" +
 	"\x06parcel\x18\x01 \x01(\x03R\x06parcel\x12!\n" +
-	"\fother_parcel\x18\x02 \x01(\x03R\votherParcel\"g\n" +
+	"\fother_parcel\x18\x02 \x01(\x03R\votherParcel\"T\n" +
+	"\x10RequireComponent\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +
+	"\brevision\x18\x03 \x01(\x03R\brevision\"Y\n" +
+	"\rRequireMember\x12\x14\n" +
+	"\x05guild\x18\x01 \x01(\x03R\x05guild\x12\x1c\n" +
+	"\tcharacter\x18\x02 \x01(\x03R\tcharacter\x12\x14\n" +
+	"\x05ranks\x18\x03 \x03(\tR\x05ranks\"\x83\x01\n" +
 	"\fPutComponent\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x121\n" +
-	"\tcomponent\x18\x03 \x01(\v2\x13.nexus.v1.ComponentR\tcomponentB$Z\"github.com/nexus/nexus/apib\x06proto3"
+	"\tcomponent\x18\x03 \x01(\v2\x13.nexus.v1.ComponentR\tcomponent\x12\x1a\n" +
+	"\brevision\x18\x04 \x01(\x03R\brevisionB$Z\"github.com/nexus/nexus/apib\x06proto3"
 
 var (
 	file_nexus_v1_move_proto_rawDescOnce sync.Once
@@ -1821,7 +1998,7 @@ func file_nexus_v1_move_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_move_proto_rawDescData
 }
 
-var file_nexus_v1_move_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_nexus_v1_move_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_nexus_v1_move_proto_goTypes = []any{
 	(*Move)(nil),                // 0: nexus.v1.Move
 	(*Place)(nil),               // 1: nexus.v1.Place
@@ -1840,14 +2017,16 @@ var file_nexus_v1_move_proto_goTypes = []any{
 	(*DeleteLetter)(nil),        // 14: nexus.v1.DeleteLetter
 	(*ReturnParcel)(nil),        // 15: nexus.v1.ReturnParcel
 	(*SwapParcels)(nil),         // 16: nexus.v1.SwapParcels
-	(*PutComponent)(nil),        // 17: nexus.v1.PutComponent
-	nil,                         // 18: nexus.v1.CollectParcel.SlotsEntry
-	(*Message)(nil),             // 19: nexus.v1.Message
-	(*Placement)(nil),           // 20: nexus.v1.Placement
-	(*Item)(nil),                // 21: nexus.v1.Item
-	(*Money)(nil),               // 22: nexus.v1.Money
-	(*durationpb.Duration)(nil), // 23: google.protobuf.Duration
-	(*Component)(nil),           // 24: nexus.v1.Component
+	(*RequireComponent)(nil),    // 17: nexus.v1.RequireComponent
+	(*RequireMember)(nil),       // 18: nexus.v1.RequireMember
+	(*PutComponent)(nil),        // 19: nexus.v1.PutComponent
+	nil,                         // 20: nexus.v1.CollectParcel.SlotsEntry
+	(*Message)(nil),             // 21: nexus.v1.Message
+	(*Placement)(nil),           // 22: nexus.v1.Placement
+	(*Item)(nil),                // 23: nexus.v1.Item
+	(*Money)(nil),               // 24: nexus.v1.Money
+	(*durationpb.Duration)(nil), // 25: google.protobuf.Duration
+	(*Component)(nil),           // 26: nexus.v1.Component
 }
 var file_nexus_v1_move_proto_depIdxs = []int32{
 	2,  // 0: nexus.v1.Move.item:type_name -> nexus.v1.MoveItem
@@ -1857,7 +2036,7 @@ var file_nexus_v1_move_proto_depIdxs = []int32{
 	6,  // 4: nexus.v1.Move.pay:type_name -> nexus.v1.Pay
 	7,  // 5: nexus.v1.Move.mint:type_name -> nexus.v1.Mint
 	8,  // 6: nexus.v1.Move.burn:type_name -> nexus.v1.Burn
-	19, // 7: nexus.v1.Move.message:type_name -> nexus.v1.Message
+	21, // 7: nexus.v1.Move.message:type_name -> nexus.v1.Message
 	9,  // 8: nexus.v1.Move.send_parcel:type_name -> nexus.v1.SendParcel
 	10, // 9: nexus.v1.Move.collect_parcel:type_name -> nexus.v1.CollectParcel
 	15, // 10: nexus.v1.Move.return_parcel:type_name -> nexus.v1.ReturnParcel
@@ -1866,27 +2045,29 @@ var file_nexus_v1_move_proto_depIdxs = []int32{
 	12, // 13: nexus.v1.Move.take_attachment:type_name -> nexus.v1.TakeAttachment
 	13, // 14: nexus.v1.Move.mark_letter:type_name -> nexus.v1.MarkLetter
 	14, // 15: nexus.v1.Move.delete_letter:type_name -> nexus.v1.DeleteLetter
-	17, // 16: nexus.v1.Move.put_component:type_name -> nexus.v1.PutComponent
-	20, // 17: nexus.v1.Place.placement:type_name -> nexus.v1.Placement
-	1,  // 18: nexus.v1.MoveItem.to:type_name -> nexus.v1.Place
-	1,  // 19: nexus.v1.SplitStack.to:type_name -> nexus.v1.Place
-	21, // 20: nexus.v1.Mint.item:type_name -> nexus.v1.Item
-	22, // 21: nexus.v1.Mint.money:type_name -> nexus.v1.Money
-	22, // 22: nexus.v1.Burn.money:type_name -> nexus.v1.Money
-	22, // 23: nexus.v1.SendParcel.price:type_name -> nexus.v1.Money
-	23, // 24: nexus.v1.SendParcel.expires_in:type_name -> google.protobuf.Duration
-	22, // 25: nexus.v1.SendParcel.least_bid:type_name -> nexus.v1.Money
-	23, // 26: nexus.v1.SendParcel.delay:type_name -> google.protobuf.Duration
-	18, // 27: nexus.v1.CollectParcel.slots:type_name -> nexus.v1.CollectParcel.SlotsEntry
-	22, // 28: nexus.v1.CollectParcel.price:type_name -> nexus.v1.Money
-	22, // 29: nexus.v1.PlaceBid.bid:type_name -> nexus.v1.Money
-	22, // 30: nexus.v1.TakeAttachment.price:type_name -> nexus.v1.Money
-	24, // 31: nexus.v1.PutComponent.component:type_name -> nexus.v1.Component
-	32, // [32:32] is the sub-list for method output_type
-	32, // [32:32] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	19, // 16: nexus.v1.Move.put_component:type_name -> nexus.v1.PutComponent
+	17, // 17: nexus.v1.Move.require_component:type_name -> nexus.v1.RequireComponent
+	18, // 18: nexus.v1.Move.require_member:type_name -> nexus.v1.RequireMember
+	22, // 19: nexus.v1.Place.placement:type_name -> nexus.v1.Placement
+	1,  // 20: nexus.v1.MoveItem.to:type_name -> nexus.v1.Place
+	1,  // 21: nexus.v1.SplitStack.to:type_name -> nexus.v1.Place
+	23, // 22: nexus.v1.Mint.item:type_name -> nexus.v1.Item
+	24, // 23: nexus.v1.Mint.money:type_name -> nexus.v1.Money
+	24, // 24: nexus.v1.Burn.money:type_name -> nexus.v1.Money
+	24, // 25: nexus.v1.SendParcel.price:type_name -> nexus.v1.Money
+	25, // 26: nexus.v1.SendParcel.expires_in:type_name -> google.protobuf.Duration
+	24, // 27: nexus.v1.SendParcel.least_bid:type_name -> nexus.v1.Money
+	25, // 28: nexus.v1.SendParcel.delay:type_name -> google.protobuf.Duration
+	20, // 29: nexus.v1.CollectParcel.slots:type_name -> nexus.v1.CollectParcel.SlotsEntry
+	24, // 30: nexus.v1.CollectParcel.price:type_name -> nexus.v1.Money
+	24, // 31: nexus.v1.PlaceBid.bid:type_name -> nexus.v1.Money
+	24, // 32: nexus.v1.TakeAttachment.price:type_name -> nexus.v1.Money
+	26, // 33: nexus.v1.PutComponent.component:type_name -> nexus.v1.Component
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_move_proto_init() }
@@ -1915,6 +2096,8 @@ func file_nexus_v1_move_proto_init() {
 		(*Move_MarkLetter)(nil),
 		(*Move_DeleteLetter)(nil),
 		(*Move_PutComponent)(nil),
+		(*Move_RequireComponent)(nil),
+		(*Move_RequireMember)(nil),
 	}
 	file_nexus_v1_move_proto_msgTypes[7].OneofWrappers = []any{
 		(*Mint_Item)(nil),
@@ -1932,7 +2115,7 @@ func file_nexus_v1_move_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_move_proto_rawDesc), len(file_nexus_v1_move_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -148,6 +148,7 @@ type Snapshot struct {
 	//	*Snapshot_Parcel
 	//	*Snapshot_Account
 	//	*Snapshot_World
+	//	*Snapshot_Vault
 	About isSnapshot_About `protobuf_oneof:"about"`
 	Data  *Data            `protobuf:"bytes,8,opt,name=data,proto3" json:"data,omitempty"`
 	// Whether a host's claim on it stands.
@@ -254,6 +255,15 @@ func (x *Snapshot) GetWorld() *World {
 	return nil
 }
 
+func (x *Snapshot) GetVault() *Vault {
+	if x != nil {
+		if x, ok := x.About.(*Snapshot_Vault); ok {
+			return x.Vault
+		}
+	}
+	return nil
+}
+
 func (x *Snapshot) GetData() *Data {
 	if x != nil {
 		return x.Data
@@ -296,6 +306,10 @@ type Snapshot_World struct {
 	World *World `protobuf:"bytes,7,opt,name=world,proto3,oneof"`
 }
 
+type Snapshot_Vault struct {
+	Vault *Vault `protobuf:"bytes,15,opt,name=vault,proto3,oneof"`
+}
+
 func (*Snapshot_Character) isSnapshot_About() {}
 
 func (*Snapshot_Guild) isSnapshot_About() {}
@@ -307,6 +321,8 @@ func (*Snapshot_Parcel) isSnapshot_About() {}
 func (*Snapshot_Account) isSnapshot_About() {}
 
 func (*Snapshot_World) isSnapshot_About() {}
+
+func (*Snapshot_Vault) isSnapshot_About() {}
 
 type Character struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -910,6 +926,51 @@ func (x *Holdings) GetEntitlements() []string {
 	return nil
 }
 
+// A Vault is what an account keeps in one realm.
+type Vault struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Account       int64                  `protobuf:"varint,1,opt,name=account,proto3" json:"account,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Vault) Reset() {
+	*x = Vault{}
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Vault) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Vault) ProtoMessage() {}
+
+func (x *Vault) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Vault.ProtoReflect.Descriptor instead.
+func (*Vault) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Vault) GetAccount() int64 {
+	if x != nil {
+		return x.Account
+	}
+	return 0
+}
+
 type World struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
@@ -919,7 +980,7 @@ type World struct {
 
 func (x *World) Reset() {
 	*x = World{}
-	mi := &file_nexus_v1_snapshot_proto_msgTypes[9]
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -931,7 +992,7 @@ func (x *World) String() string {
 func (*World) ProtoMessage() {}
 
 func (x *World) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_snapshot_proto_msgTypes[9]
+	mi := &file_nexus_v1_snapshot_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -944,7 +1005,7 @@ func (x *World) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use World.ProtoReflect.Descriptor instead.
 func (*World) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{9}
+	return file_nexus_v1_snapshot_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *World) GetName() string {
@@ -958,7 +1019,7 @@ var File_nexus_v1_snapshot_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_snapshot_proto_rawDesc = "" +
 	"\n" +
-	"\x17nexus/v1/snapshot.proto\x12\bnexus.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13nexus/v1/data.proto\"\xec\x02\n" +
+	"\x17nexus/v1/snapshot.proto\x12\bnexus.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13nexus/v1/data.proto\"\x95\x03\n" +
 	"\bSnapshot\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x123\n" +
 	"\tcharacter\x18\x02 \x01(\v2\x13.nexus.v1.CharacterH\x00R\tcharacter\x12'\n" +
@@ -966,7 +1027,8 @@ const file_nexus_v1_snapshot_proto_rawDesc = "" +
 	"\x04plot\x18\x04 \x01(\v2\x0e.nexus.v1.PlotH\x00R\x04plot\x12*\n" +
 	"\x06parcel\x18\x05 \x01(\v2\x10.nexus.v1.ParcelH\x00R\x06parcel\x12.\n" +
 	"\aaccount\x18\x06 \x01(\v2\x12.nexus.v1.HoldingsH\x00R\aaccount\x12'\n" +
-	"\x05world\x18\a \x01(\v2\x0f.nexus.v1.WorldH\x00R\x05world\x12\"\n" +
+	"\x05world\x18\a \x01(\v2\x0f.nexus.v1.WorldH\x00R\x05world\x12'\n" +
+	"\x05vault\x18\x0f \x01(\v2\x0f.nexus.v1.VaultH\x00R\x05vault\x12\"\n" +
 	"\x04data\x18\b \x01(\v2\x0e.nexus.v1.DataR\x04data\x12\x18\n" +
 	"\aclaimed\x18\t \x01(\bR\aclaimedB\a\n" +
 	"\x05about\"\xd2\x01\n" +
@@ -1024,7 +1086,9 @@ const file_nexus_v1_snapshot_proto_rawDesc = "" +
 	"\bcurrency\x18\x01 \x01(\tR\bcurrency\x12\x16\n" +
 	"\x06amount\x18\x02 \x01(\x03R\x06amount\".\n" +
 	"\bHoldings\x12\"\n" +
-	"\fentitlements\x18\x01 \x03(\tR\fentitlements\"\x1b\n" +
+	"\fentitlements\x18\x01 \x03(\tR\fentitlements\"!\n" +
+	"\x05Vault\x12\x18\n" +
+	"\aaccount\x18\x01 \x01(\x03R\aaccount\"\x1b\n" +
 	"\x05World\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name*J\n" +
 	"\vSaleOutcome\x12\x1c\n" +
@@ -1053,7 +1117,7 @@ func file_nexus_v1_snapshot_proto_rawDescGZIP() []byte {
 }
 
 var file_nexus_v1_snapshot_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_nexus_v1_snapshot_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_nexus_v1_snapshot_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_nexus_v1_snapshot_proto_goTypes = []any{
 	(SaleOutcome)(0),              // 0: nexus.v1.SaleOutcome
 	(ParcelStatus)(0),             // 1: nexus.v1.ParcelStatus
@@ -1066,10 +1130,11 @@ var file_nexus_v1_snapshot_proto_goTypes = []any{
 	(*Sale)(nil),                  // 8: nexus.v1.Sale
 	(*Money)(nil),                 // 9: nexus.v1.Money
 	(*Holdings)(nil),              // 10: nexus.v1.Holdings
-	(*World)(nil),                 // 11: nexus.v1.World
-	nil,                           // 12: nexus.v1.Guild.MembersEntry
-	(*Data)(nil),                  // 13: nexus.v1.Data
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*Vault)(nil),                 // 11: nexus.v1.Vault
+	(*World)(nil),                 // 12: nexus.v1.World
+	nil,                           // 13: nexus.v1.Guild.MembersEntry
+	(*Data)(nil),                  // 14: nexus.v1.Data
+	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
 }
 var file_nexus_v1_snapshot_proto_depIdxs = []int32{
 	3,  // 0: nexus.v1.Snapshot.character:type_name -> nexus.v1.Character
@@ -1077,24 +1142,25 @@ var file_nexus_v1_snapshot_proto_depIdxs = []int32{
 	5,  // 2: nexus.v1.Snapshot.plot:type_name -> nexus.v1.Plot
 	6,  // 3: nexus.v1.Snapshot.parcel:type_name -> nexus.v1.Parcel
 	10, // 4: nexus.v1.Snapshot.account:type_name -> nexus.v1.Holdings
-	11, // 5: nexus.v1.Snapshot.world:type_name -> nexus.v1.World
-	13, // 6: nexus.v1.Snapshot.data:type_name -> nexus.v1.Data
-	14, // 7: nexus.v1.Character.created_at:type_name -> google.protobuf.Timestamp
-	12, // 8: nexus.v1.Guild.members:type_name -> nexus.v1.Guild.MembersEntry
-	1,  // 9: nexus.v1.Parcel.status:type_name -> nexus.v1.ParcelStatus
-	9,  // 10: nexus.v1.Parcel.price:type_name -> nexus.v1.Money
-	14, // 11: nexus.v1.Parcel.sent_at:type_name -> google.protobuf.Timestamp
-	14, // 12: nexus.v1.Parcel.expires_at:type_name -> google.protobuf.Timestamp
-	7,  // 13: nexus.v1.Parcel.auction:type_name -> nexus.v1.Auction
-	8,  // 14: nexus.v1.Parcel.sale:type_name -> nexus.v1.Sale
-	14, // 15: nexus.v1.Parcel.arrives_at:type_name -> google.protobuf.Timestamp
-	0,  // 16: nexus.v1.Sale.outcome:type_name -> nexus.v1.SaleOutcome
-	9,  // 17: nexus.v1.Sale.price:type_name -> nexus.v1.Money
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	12, // 5: nexus.v1.Snapshot.world:type_name -> nexus.v1.World
+	11, // 6: nexus.v1.Snapshot.vault:type_name -> nexus.v1.Vault
+	14, // 7: nexus.v1.Snapshot.data:type_name -> nexus.v1.Data
+	15, // 8: nexus.v1.Character.created_at:type_name -> google.protobuf.Timestamp
+	13, // 9: nexus.v1.Guild.members:type_name -> nexus.v1.Guild.MembersEntry
+	1,  // 10: nexus.v1.Parcel.status:type_name -> nexus.v1.ParcelStatus
+	9,  // 11: nexus.v1.Parcel.price:type_name -> nexus.v1.Money
+	15, // 12: nexus.v1.Parcel.sent_at:type_name -> google.protobuf.Timestamp
+	15, // 13: nexus.v1.Parcel.expires_at:type_name -> google.protobuf.Timestamp
+	7,  // 14: nexus.v1.Parcel.auction:type_name -> nexus.v1.Auction
+	8,  // 15: nexus.v1.Parcel.sale:type_name -> nexus.v1.Sale
+	15, // 16: nexus.v1.Parcel.arrives_at:type_name -> google.protobuf.Timestamp
+	0,  // 17: nexus.v1.Sale.outcome:type_name -> nexus.v1.SaleOutcome
+	9,  // 18: nexus.v1.Sale.price:type_name -> nexus.v1.Money
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_snapshot_proto_init() }
@@ -1110,6 +1176,7 @@ func file_nexus_v1_snapshot_proto_init() {
 		(*Snapshot_Parcel)(nil),
 		(*Snapshot_Account)(nil),
 		(*Snapshot_World)(nil),
+		(*Snapshot_Vault)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1117,7 +1184,7 @@ func file_nexus_v1_snapshot_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_snapshot_proto_rawDesc), len(file_nexus_v1_snapshot_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -711,13 +711,15 @@ func (x *Answer) GetEffects() []*Effect {
 
 // An Effect holds the stored values, after a transfer, of all that its moves changed on one key.
 type Effect struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Key           int64                  `protobuf:"varint,1,opt,name=key,proto3" json:"key,omitempty"`
-	Currencies    map[string]int64       `protobuf:"bytes,2,rep,name=currencies,proto3" json:"currencies,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
-	Items         []*Item                `protobuf:"bytes,3,rep,name=items,proto3" json:"items,omitempty"`
-	RemovedItems  []int64                `protobuf:"varint,4,rep,packed,name=removed_items,json=removedItems,proto3" json:"removed_items,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	state             protoimpl.MessageState `protogen:"open.v1"`
+	Key               int64                  `protobuf:"varint,1,opt,name=key,proto3" json:"key,omitempty"`
+	Currencies        map[string]int64       `protobuf:"bytes,2,rep,name=currencies,proto3" json:"currencies,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	Items             []*Item                `protobuf:"bytes,3,rep,name=items,proto3" json:"items,omitempty"`
+	RemovedItems      []int64                `protobuf:"varint,4,rep,packed,name=removed_items,json=removedItems,proto3" json:"removed_items,omitempty"`
+	Components        map[string]*Component  `protobuf:"bytes,5,rep,name=components,proto3" json:"components,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	RemovedComponents []string               `protobuf:"bytes,6,rep,name=removed_components,json=removedComponents,proto3" json:"removed_components,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Effect) Reset() {
@@ -774,6 +776,20 @@ func (x *Effect) GetItems() []*Item {
 func (x *Effect) GetRemovedItems() []int64 {
 	if x != nil {
 		return x.RemovedItems
+	}
+	return nil
+}
+
+func (x *Effect) GetComponents() map[string]*Component {
+	if x != nil {
+		return x.Components
+	}
+	return nil
+}
+
+func (x *Effect) GetRemovedComponents() []string {
+	if x != nil {
+		return x.RemovedComponents
 	}
 	return nil
 }
@@ -938,15 +954,17 @@ func (x *LoadRequest) GetWorld() string {
 	return ""
 }
 
-// A ClaimRequest makes a host the only writer of a character, plot, guild or world key, and loads it.
+// A ClaimRequest makes a host the only writer of a character, plot, guild, world key or vault, and loads it.
 type ClaimRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Operation string                 `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
 	Host      int64                  `protobuf:"varint,2,opt,name=host,proto3" json:"host,omitempty"`
-	// Set one of key and world.
+	// Set one of key, world and vault.
 	Key int64 `protobuf:"varint,3,opt,name=key,proto3" json:"key,omitempty"`
 	// A world key's name. Its first claim creates it.
 	World string `protobuf:"bytes,4,opt,name=world,proto3" json:"world,omitempty"`
+	// An account, whose vault in this realm is claimed.
+	Vault int64 `protobuf:"varint,6,opt,name=vault,proto3" json:"vault,omitempty"`
 	// Claims an offline character without logging it in, even if its account is barred or has another one online.
 	ForEdit       bool `protobuf:"varint,5,opt,name=for_edit,json=forEdit,proto3" json:"for_edit,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1009,6 +1027,13 @@ func (x *ClaimRequest) GetWorld() string {
 		return x.World
 	}
 	return ""
+}
+
+func (x *ClaimRequest) GetVault() int64 {
+	if x != nil {
+		return x.Vault
+	}
+	return 0
 }
 
 func (x *ClaimRequest) GetForEdit() bool {
@@ -2335,17 +2360,24 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\vundelivered\x18\x0e \x03(\x05R\vundelivered\x12&\n" +
 	"\x04list\x18\a \x03(\v2\x12.nexus.v1.SnapshotR\x04list\x12*\n" +
 	"\aeffects\x18\b \x03(\v2\x10.nexus.v1.EffectR\aeffectsJ\x04\b\x03\x10\x04J\x04\b\t\x10\n" +
-	"R\x04fullR\vunavailable\"\xe6\x01\n" +
+	"R\x04fullR\vunavailable\"\xab\x03\n" +
 	"\x06Effect\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12@\n" +
 	"\n" +
 	"currencies\x18\x02 \x03(\v2 .nexus.v1.Effect.CurrenciesEntryR\n" +
 	"currencies\x12$\n" +
 	"\x05items\x18\x03 \x03(\v2\x0e.nexus.v1.ItemR\x05items\x12#\n" +
-	"\rremoved_items\x18\x04 \x03(\x03R\fremovedItems\x1a=\n" +
+	"\rremoved_items\x18\x04 \x03(\x03R\fremovedItems\x12@\n" +
+	"\n" +
+	"components\x18\x05 \x03(\v2 .nexus.v1.Effect.ComponentsEntryR\n" +
+	"components\x12-\n" +
+	"\x12removed_components\x18\x06 \x03(\tR\x11removedComponents\x1a=\n" +
 	"\x0fCurrenciesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\"\xe3\x01\n" +
+	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\x1aR\n" +
+	"\x0fComponentsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12)\n" +
+	"\x05value\x18\x02 \x01(\v2\x13.nexus.v1.ComponentR\x05value:\x028\x01\"\xe3\x01\n" +
 	"\vSaveRequest\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\x03R\x04host\x12\x14\n" +
@@ -2357,12 +2389,13 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\bno_goods\x18\b \x01(\bR\anoGoods\"5\n" +
 	"\vLoadRequest\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x14\n" +
-	"\x05world\x18\x02 \x01(\tR\x05world\"\x83\x01\n" +
+	"\x05world\x18\x02 \x01(\tR\x05world\"\x99\x01\n" +
 	"\fClaimRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\x03R\x04host\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\x03R\x03key\x12\x14\n" +
-	"\x05world\x18\x04 \x01(\tR\x05world\x12\x19\n" +
+	"\x05world\x18\x04 \x01(\tR\x05world\x12\x14\n" +
+	"\x05vault\x18\x06 \x01(\x03R\x05vault\x12\x19\n" +
 	"\bfor_edit\x18\x05 \x01(\bR\aforEdit\"\xdd\x01\n" +
 	"\x0eReleaseRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12)\n" +
@@ -2505,7 +2538,7 @@ func file_nexus_v1_state_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_state_proto_rawDescData
 }
 
-var file_nexus_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_nexus_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
 var file_nexus_v1_state_proto_goTypes = []any{
 	(*SyncRequest)(nil),            // 0: nexus.v1.SyncRequest
 	(*SyncResponse)(nil),           // 1: nexus.v1.SyncResponse
@@ -2534,25 +2567,27 @@ var file_nexus_v1_state_proto_goTypes = []any{
 	(*ListPlotsRequest)(nil),       // 24: nexus.v1.ListPlotsRequest
 	(*ListParcelsRequest)(nil),     // 25: nexus.v1.ListParcelsRequest
 	nil,                            // 26: nexus.v1.Effect.CurrenciesEntry
-	nil,                            // 27: nexus.v1.PurchaseRequest.CurrenciesEntry
-	(*IdBlock)(nil),                // 28: nexus.v1.IdBlock
-	(*SendMessageRequest)(nil),     // 29: nexus.v1.SendMessageRequest
-	(*SubscribeRequest)(nil),       // 30: nexus.v1.SubscribeRequest
-	(*Refusal)(nil),                // 31: nexus.v1.Refusal
-	(*Snapshot)(nil),               // 32: nexus.v1.Snapshot
-	(*Item)(nil),                   // 33: nexus.v1.Item
-	(*Data)(nil),                   // 34: nexus.v1.Data
-	(*Removed)(nil),                // 35: nexus.v1.Removed
-	(*durationpb.Duration)(nil),    // 36: google.protobuf.Duration
-	(*Move)(nil),                   // 37: nexus.v1.Move
-	(*Money)(nil),                  // 38: nexus.v1.Money
+	nil,                            // 27: nexus.v1.Effect.ComponentsEntry
+	nil,                            // 28: nexus.v1.PurchaseRequest.CurrenciesEntry
+	(*IdBlock)(nil),                // 29: nexus.v1.IdBlock
+	(*SendMessageRequest)(nil),     // 30: nexus.v1.SendMessageRequest
+	(*SubscribeRequest)(nil),       // 31: nexus.v1.SubscribeRequest
+	(*Refusal)(nil),                // 32: nexus.v1.Refusal
+	(*Snapshot)(nil),               // 33: nexus.v1.Snapshot
+	(*Item)(nil),                   // 34: nexus.v1.Item
+	(*Data)(nil),                   // 35: nexus.v1.Data
+	(*Removed)(nil),                // 36: nexus.v1.Removed
+	(*durationpb.Duration)(nil),    // 37: google.protobuf.Duration
+	(*Move)(nil),                   // 38: nexus.v1.Move
+	(*Money)(nil),                  // 39: nexus.v1.Money
+	(*Component)(nil),              // 40: nexus.v1.Component
 }
 var file_nexus_v1_state_proto_depIdxs = []int32{
 	5,  // 0: nexus.v1.SyncRequest.saves:type_name -> nexus.v1.SaveRequest
 	2,  // 1: nexus.v1.SyncRequest.requests:type_name -> nexus.v1.Request
 	3,  // 2: nexus.v1.SyncResponse.unsaved:type_name -> nexus.v1.Answer
 	3,  // 3: nexus.v1.SyncResponse.answers:type_name -> nexus.v1.Answer
-	28, // 4: nexus.v1.SyncResponse.ids:type_name -> nexus.v1.IdBlock
+	29, // 4: nexus.v1.SyncResponse.ids:type_name -> nexus.v1.IdBlock
 	5,  // 5: nexus.v1.Request.save:type_name -> nexus.v1.SaveRequest
 	6,  // 6: nexus.v1.Request.load:type_name -> nexus.v1.LoadRequest
 	7,  // 7: nexus.v1.Request.claim:type_name -> nexus.v1.ClaimRequest
@@ -2563,8 +2598,8 @@ var file_nexus_v1_state_proto_depIdxs = []int32{
 	13, // 12: nexus.v1.Request.delete_character:type_name -> nexus.v1.DeleteCharacterRequest
 	14, // 13: nexus.v1.Request.list_characters:type_name -> nexus.v1.ListCharactersRequest
 	15, // 14: nexus.v1.Request.delete_world:type_name -> nexus.v1.DeleteWorldRequest
-	29, // 15: nexus.v1.Request.send_message:type_name -> nexus.v1.SendMessageRequest
-	30, // 16: nexus.v1.Request.subscribe:type_name -> nexus.v1.SubscribeRequest
+	30, // 15: nexus.v1.Request.send_message:type_name -> nexus.v1.SendMessageRequest
+	31, // 16: nexus.v1.Request.subscribe:type_name -> nexus.v1.SubscribeRequest
 	16, // 17: nexus.v1.Request.create_guild:type_name -> nexus.v1.CreateGuildRequest
 	17, // 18: nexus.v1.Request.join_guild:type_name -> nexus.v1.JoinGuildRequest
 	18, // 19: nexus.v1.Request.set_rank:type_name -> nexus.v1.SetRankRequest
@@ -2575,75 +2610,77 @@ var file_nexus_v1_state_proto_depIdxs = []int32{
 	23, // 24: nexus.v1.Request.delete_plot:type_name -> nexus.v1.DeletePlotRequest
 	24, // 25: nexus.v1.Request.list_plots:type_name -> nexus.v1.ListPlotsRequest
 	25, // 26: nexus.v1.Request.list_parcels:type_name -> nexus.v1.ListParcelsRequest
-	31, // 27: nexus.v1.Answer.refusal:type_name -> nexus.v1.Refusal
-	32, // 28: nexus.v1.Answer.snapshot:type_name -> nexus.v1.Snapshot
-	32, // 29: nexus.v1.Answer.list:type_name -> nexus.v1.Snapshot
+	32, // 27: nexus.v1.Answer.refusal:type_name -> nexus.v1.Refusal
+	33, // 28: nexus.v1.Answer.snapshot:type_name -> nexus.v1.Snapshot
+	33, // 29: nexus.v1.Answer.list:type_name -> nexus.v1.Snapshot
 	4,  // 30: nexus.v1.Answer.effects:type_name -> nexus.v1.Effect
 	26, // 31: nexus.v1.Effect.currencies:type_name -> nexus.v1.Effect.CurrenciesEntry
-	33, // 32: nexus.v1.Effect.items:type_name -> nexus.v1.Item
-	34, // 33: nexus.v1.SaveRequest.data:type_name -> nexus.v1.Data
-	35, // 34: nexus.v1.SaveRequest.removed:type_name -> nexus.v1.Removed
-	5,  // 35: nexus.v1.ReleaseRequest.save:type_name -> nexus.v1.SaveRequest
-	36, // 36: nexus.v1.ReleaseRequest.reserve_time:type_name -> google.protobuf.Duration
-	5,  // 37: nexus.v1.TransferRequest.saves:type_name -> nexus.v1.SaveRequest
-	37, // 38: nexus.v1.TransferRequest.moves:type_name -> nexus.v1.Move
-	38, // 39: nexus.v1.PurchaseRequest.price:type_name -> nexus.v1.Money
-	33, // 40: nexus.v1.PurchaseRequest.items:type_name -> nexus.v1.Item
-	27, // 41: nexus.v1.PurchaseRequest.currencies:type_name -> nexus.v1.PurchaseRequest.CurrenciesEntry
-	34, // 42: nexus.v1.CreateCharacterRequest.data:type_name -> nexus.v1.Data
-	0,  // 43: nexus.v1.StateService.Sync:input_type -> nexus.v1.SyncRequest
-	5,  // 44: nexus.v1.StateService.Save:input_type -> nexus.v1.SaveRequest
-	6,  // 45: nexus.v1.StateService.Load:input_type -> nexus.v1.LoadRequest
-	7,  // 46: nexus.v1.StateService.Claim:input_type -> nexus.v1.ClaimRequest
-	8,  // 47: nexus.v1.StateService.Release:input_type -> nexus.v1.ReleaseRequest
-	9,  // 48: nexus.v1.StateService.Transfer:input_type -> nexus.v1.TransferRequest
-	11, // 49: nexus.v1.StateService.CreateCharacter:input_type -> nexus.v1.CreateCharacterRequest
-	12, // 50: nexus.v1.StateService.RenameCharacter:input_type -> nexus.v1.RenameCharacterRequest
-	13, // 51: nexus.v1.StateService.DeleteCharacter:input_type -> nexus.v1.DeleteCharacterRequest
-	14, // 52: nexus.v1.StateService.ListCharacters:input_type -> nexus.v1.ListCharactersRequest
-	15, // 53: nexus.v1.StateService.DeleteWorld:input_type -> nexus.v1.DeleteWorldRequest
-	29, // 54: nexus.v1.StateService.SendMessage:input_type -> nexus.v1.SendMessageRequest
-	30, // 55: nexus.v1.StateService.Subscribe:input_type -> nexus.v1.SubscribeRequest
-	16, // 56: nexus.v1.StateService.CreateGuild:input_type -> nexus.v1.CreateGuildRequest
-	17, // 57: nexus.v1.StateService.JoinGuild:input_type -> nexus.v1.JoinGuildRequest
-	18, // 58: nexus.v1.StateService.SetRank:input_type -> nexus.v1.SetRankRequest
-	19, // 59: nexus.v1.StateService.LeaveGuild:input_type -> nexus.v1.LeaveGuildRequest
-	20, // 60: nexus.v1.StateService.DisbandGuild:input_type -> nexus.v1.DisbandGuildRequest
-	21, // 61: nexus.v1.StateService.CreatePlot:input_type -> nexus.v1.CreatePlotRequest
-	22, // 62: nexus.v1.StateService.GivePlot:input_type -> nexus.v1.GivePlotRequest
-	23, // 63: nexus.v1.StateService.DeletePlot:input_type -> nexus.v1.DeletePlotRequest
-	24, // 64: nexus.v1.StateService.ListPlots:input_type -> nexus.v1.ListPlotsRequest
-	25, // 65: nexus.v1.StateService.ListParcels:input_type -> nexus.v1.ListParcelsRequest
-	10, // 66: nexus.v1.StateService.Purchase:input_type -> nexus.v1.PurchaseRequest
-	1,  // 67: nexus.v1.StateService.Sync:output_type -> nexus.v1.SyncResponse
-	3,  // 68: nexus.v1.StateService.Save:output_type -> nexus.v1.Answer
-	3,  // 69: nexus.v1.StateService.Load:output_type -> nexus.v1.Answer
-	3,  // 70: nexus.v1.StateService.Claim:output_type -> nexus.v1.Answer
-	3,  // 71: nexus.v1.StateService.Release:output_type -> nexus.v1.Answer
-	3,  // 72: nexus.v1.StateService.Transfer:output_type -> nexus.v1.Answer
-	3,  // 73: nexus.v1.StateService.CreateCharacter:output_type -> nexus.v1.Answer
-	3,  // 74: nexus.v1.StateService.RenameCharacter:output_type -> nexus.v1.Answer
-	3,  // 75: nexus.v1.StateService.DeleteCharacter:output_type -> nexus.v1.Answer
-	3,  // 76: nexus.v1.StateService.ListCharacters:output_type -> nexus.v1.Answer
-	3,  // 77: nexus.v1.StateService.DeleteWorld:output_type -> nexus.v1.Answer
-	3,  // 78: nexus.v1.StateService.SendMessage:output_type -> nexus.v1.Answer
-	3,  // 79: nexus.v1.StateService.Subscribe:output_type -> nexus.v1.Answer
-	3,  // 80: nexus.v1.StateService.CreateGuild:output_type -> nexus.v1.Answer
-	3,  // 81: nexus.v1.StateService.JoinGuild:output_type -> nexus.v1.Answer
-	3,  // 82: nexus.v1.StateService.SetRank:output_type -> nexus.v1.Answer
-	3,  // 83: nexus.v1.StateService.LeaveGuild:output_type -> nexus.v1.Answer
-	3,  // 84: nexus.v1.StateService.DisbandGuild:output_type -> nexus.v1.Answer
-	3,  // 85: nexus.v1.StateService.CreatePlot:output_type -> nexus.v1.Answer
-	3,  // 86: nexus.v1.StateService.GivePlot:output_type -> nexus.v1.Answer
-	3,  // 87: nexus.v1.StateService.DeletePlot:output_type -> nexus.v1.Answer
-	3,  // 88: nexus.v1.StateService.ListPlots:output_type -> nexus.v1.Answer
-	3,  // 89: nexus.v1.StateService.ListParcels:output_type -> nexus.v1.Answer
-	3,  // 90: nexus.v1.StateService.Purchase:output_type -> nexus.v1.Answer
-	67, // [67:91] is the sub-list for method output_type
-	43, // [43:67] is the sub-list for method input_type
-	43, // [43:43] is the sub-list for extension type_name
-	43, // [43:43] is the sub-list for extension extendee
-	0,  // [0:43] is the sub-list for field type_name
+	34, // 32: nexus.v1.Effect.items:type_name -> nexus.v1.Item
+	27, // 33: nexus.v1.Effect.components:type_name -> nexus.v1.Effect.ComponentsEntry
+	35, // 34: nexus.v1.SaveRequest.data:type_name -> nexus.v1.Data
+	36, // 35: nexus.v1.SaveRequest.removed:type_name -> nexus.v1.Removed
+	5,  // 36: nexus.v1.ReleaseRequest.save:type_name -> nexus.v1.SaveRequest
+	37, // 37: nexus.v1.ReleaseRequest.reserve_time:type_name -> google.protobuf.Duration
+	5,  // 38: nexus.v1.TransferRequest.saves:type_name -> nexus.v1.SaveRequest
+	38, // 39: nexus.v1.TransferRequest.moves:type_name -> nexus.v1.Move
+	39, // 40: nexus.v1.PurchaseRequest.price:type_name -> nexus.v1.Money
+	34, // 41: nexus.v1.PurchaseRequest.items:type_name -> nexus.v1.Item
+	28, // 42: nexus.v1.PurchaseRequest.currencies:type_name -> nexus.v1.PurchaseRequest.CurrenciesEntry
+	35, // 43: nexus.v1.CreateCharacterRequest.data:type_name -> nexus.v1.Data
+	40, // 44: nexus.v1.Effect.ComponentsEntry.value:type_name -> nexus.v1.Component
+	0,  // 45: nexus.v1.StateService.Sync:input_type -> nexus.v1.SyncRequest
+	5,  // 46: nexus.v1.StateService.Save:input_type -> nexus.v1.SaveRequest
+	6,  // 47: nexus.v1.StateService.Load:input_type -> nexus.v1.LoadRequest
+	7,  // 48: nexus.v1.StateService.Claim:input_type -> nexus.v1.ClaimRequest
+	8,  // 49: nexus.v1.StateService.Release:input_type -> nexus.v1.ReleaseRequest
+	9,  // 50: nexus.v1.StateService.Transfer:input_type -> nexus.v1.TransferRequest
+	11, // 51: nexus.v1.StateService.CreateCharacter:input_type -> nexus.v1.CreateCharacterRequest
+	12, // 52: nexus.v1.StateService.RenameCharacter:input_type -> nexus.v1.RenameCharacterRequest
+	13, // 53: nexus.v1.StateService.DeleteCharacter:input_type -> nexus.v1.DeleteCharacterRequest
+	14, // 54: nexus.v1.StateService.ListCharacters:input_type -> nexus.v1.ListCharactersRequest
+	15, // 55: nexus.v1.StateService.DeleteWorld:input_type -> nexus.v1.DeleteWorldRequest
+	30, // 56: nexus.v1.StateService.SendMessage:input_type -> nexus.v1.SendMessageRequest
+	31, // 57: nexus.v1.StateService.Subscribe:input_type -> nexus.v1.SubscribeRequest
+	16, // 58: nexus.v1.StateService.CreateGuild:input_type -> nexus.v1.CreateGuildRequest
+	17, // 59: nexus.v1.StateService.JoinGuild:input_type -> nexus.v1.JoinGuildRequest
+	18, // 60: nexus.v1.StateService.SetRank:input_type -> nexus.v1.SetRankRequest
+	19, // 61: nexus.v1.StateService.LeaveGuild:input_type -> nexus.v1.LeaveGuildRequest
+	20, // 62: nexus.v1.StateService.DisbandGuild:input_type -> nexus.v1.DisbandGuildRequest
+	21, // 63: nexus.v1.StateService.CreatePlot:input_type -> nexus.v1.CreatePlotRequest
+	22, // 64: nexus.v1.StateService.GivePlot:input_type -> nexus.v1.GivePlotRequest
+	23, // 65: nexus.v1.StateService.DeletePlot:input_type -> nexus.v1.DeletePlotRequest
+	24, // 66: nexus.v1.StateService.ListPlots:input_type -> nexus.v1.ListPlotsRequest
+	25, // 67: nexus.v1.StateService.ListParcels:input_type -> nexus.v1.ListParcelsRequest
+	10, // 68: nexus.v1.StateService.Purchase:input_type -> nexus.v1.PurchaseRequest
+	1,  // 69: nexus.v1.StateService.Sync:output_type -> nexus.v1.SyncResponse
+	3,  // 70: nexus.v1.StateService.Save:output_type -> nexus.v1.Answer
+	3,  // 71: nexus.v1.StateService.Load:output_type -> nexus.v1.Answer
+	3,  // 72: nexus.v1.StateService.Claim:output_type -> nexus.v1.Answer
+	3,  // 73: nexus.v1.StateService.Release:output_type -> nexus.v1.Answer
+	3,  // 74: nexus.v1.StateService.Transfer:output_type -> nexus.v1.Answer
+	3,  // 75: nexus.v1.StateService.CreateCharacter:output_type -> nexus.v1.Answer
+	3,  // 76: nexus.v1.StateService.RenameCharacter:output_type -> nexus.v1.Answer
+	3,  // 77: nexus.v1.StateService.DeleteCharacter:output_type -> nexus.v1.Answer
+	3,  // 78: nexus.v1.StateService.ListCharacters:output_type -> nexus.v1.Answer
+	3,  // 79: nexus.v1.StateService.DeleteWorld:output_type -> nexus.v1.Answer
+	3,  // 80: nexus.v1.StateService.SendMessage:output_type -> nexus.v1.Answer
+	3,  // 81: nexus.v1.StateService.Subscribe:output_type -> nexus.v1.Answer
+	3,  // 82: nexus.v1.StateService.CreateGuild:output_type -> nexus.v1.Answer
+	3,  // 83: nexus.v1.StateService.JoinGuild:output_type -> nexus.v1.Answer
+	3,  // 84: nexus.v1.StateService.SetRank:output_type -> nexus.v1.Answer
+	3,  // 85: nexus.v1.StateService.LeaveGuild:output_type -> nexus.v1.Answer
+	3,  // 86: nexus.v1.StateService.DisbandGuild:output_type -> nexus.v1.Answer
+	3,  // 87: nexus.v1.StateService.CreatePlot:output_type -> nexus.v1.Answer
+	3,  // 88: nexus.v1.StateService.GivePlot:output_type -> nexus.v1.Answer
+	3,  // 89: nexus.v1.StateService.DeletePlot:output_type -> nexus.v1.Answer
+	3,  // 90: nexus.v1.StateService.ListPlots:output_type -> nexus.v1.Answer
+	3,  // 91: nexus.v1.StateService.ListParcels:output_type -> nexus.v1.Answer
+	3,  // 92: nexus.v1.StateService.Purchase:output_type -> nexus.v1.Answer
+	69, // [69:93] is the sub-list for method output_type
+	45, // [45:69] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_state_proto_init() }
@@ -2687,7 +2724,7 @@ func file_nexus_v1_state_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_state_proto_rawDesc), len(file_nexus_v1_state_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   28,
+			NumMessages:   29,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -119,7 +119,8 @@ func (m *Burn) validate() *Refusal {
 func (m *PutComponent) appendKeys(keys []int64) []int64 { return append(keys, m.GetKey()) }
 
 func (m *PutComponent) validate() *Refusal {
-	return cmp.Or(id("key", m.Key), CheckLabel("name", m.Name), m.Component.validate().In("component"))
+	return cmp.Or(id("key", m.Key), CheckLabel("name", m.Name), m.Component.validate().In("component"),
+		optionalRevision(m.Component.GetRevision()).In("component"), optionalRevision(m.Revision))
 }
 
 func stack(item, from, count int64) *Refusal {

@@ -89,7 +89,7 @@ func id(field string, value int64) *Refusal {
 }
 
 func blockID(field string, value int64) *Refusal {
-	if value < FirstRealmID || value >= FirstWorldKey {
+	if value < FirstRealmID || value >= FirstVaultKey {
 		return Refuse(Code_INVALID, field, "must be an id from an id block")
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 	"github.com/nexus/nexus/api"
 )
 
-// A Claim is the live state of a character, plot, guild or world key that only this host may write.
+// A Claim is the live state of a character, plot, guild, world key or vault that only this host may write.
 // Change its fields freely: the host finds what changed.
 type Claim struct {
 	// About is the key's name, owner and so on, as they were when it was claimed. It has no Data.
@@ -55,6 +55,9 @@ func (h *Host) Claim(key int64) Ticket { return h.submit(&api.ClaimRequest{Key: 
 
 // ClaimWorld asks for the world key with this name, and creates it if need be. The answer is [Claimed].
 func (h *Host) ClaimWorld(name string) Ticket { return h.submit(&api.ClaimRequest{World: name}) }
+
+// ClaimVault asks for an account's vault in this realm, and creates it if need be. The answer is [Claimed].
+func (h *Host) ClaimVault(account int64) Ticket { return h.submit(&api.ClaimRequest{Vault: account}) }
 
 // ClaimToEdit asks for an offline character, even one whose account is barred or has another online. It is no login,
 // and the player cannot log in until [Claim.LogOut], so call that at once. The answer is [Claimed].

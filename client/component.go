@@ -8,7 +8,9 @@ import (
 	"github.com/nexus/nexus/api"
 )
 
-// Components are a key's blobs by name. Deleting one from the map deletes it from the key.
+// Components are a key's blobs by name. Deleting one from a claim's deletes it from the key.
+//
+// One that is set remembers what it replaced, so that [PutComponent] stores it only over the same, or over none.
 type Components map[string]*api.Component
 
 // Bytes returns a copy of a component's exact bytes, JSON or not, and the game's format version for them.
@@ -19,7 +21,15 @@ func (cs Components) Bytes(name string) (data []byte, version uint32, ok bool) {
 
 // SetBytes keeps a copy of data, byte for byte.
 func (cs Components) SetBytes(name string, version uint32, data []byte) {
-	cs[name] = &api.Component{Version: version, Data: slices.Clone(data)}
+	cs.replace(name, &api.Component{Version: version, Data: slices.Clone(data)})
+}
+
+func (cs Components) replace(name string, component *api.Component) {
+	component.Revision = api.Absent
+	if old, ok := cs[name]; ok {
+		component.Revision = old.GetRevision()
+	}
+	cs[name] = component
 }
 
 // A Component describes one of the game's JSON components. Declare it once, and use it on a claim's
@@ -56,8 +66,21 @@ func (c Component[T]) Set(in Components, value T) error {
 	if err != nil {
 		return fmt.Errorf("write the component %q: %w", c.Name, err)
 	}
-	in[c.Name] = &api.Component{Version: c.Version, Json: string(text)}
+	in.replace(c.Name, &api.Component{Version: c.Version, Json: string(text)})
 	return nil
+}
+
+// Put returns a move that stores the value, unless the component is no longer as it is in read: the party's
+// components, from a claim or a load. It leaves those unchanged.
+func (c Component[T]) Put(to Party, read Components, value T) (Move, error) {
+	next := Components{}
+	if err := c.Set(next, value); err != nil {
+		return Move{}, err
+	}
+	next[c.Name].Revision = 0
+	move := PutComponent(to, c.Name, next[c.Name])
+	move.wire.GetPutComponent().Revision = read.revision(c.Name)
+	return move, nil
 }
 
 // Update reads the value, lets change edit it, and sets it.

@@ -71,8 +71,8 @@ type (
 		Claim  *Claim
 		Reason *api.Refusal
 	}
-	// Unsaved reports a bug in the game: it changed a claim after its last save was taken, or added to an
-	// item that was gone. That change is not stored. It is also logged as an error.
+	// Unsaved reports a bug in the game: it changed a claim after its last save was taken, added to an item that
+	// was gone, or changed a component that a transfer was putting. That change is not stored. It is also logged as an error.
 	Unsaved struct {
 		Claim *Claim
 		// Item is set if the change was to an item that had been destroyed or given away.

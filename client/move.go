@@ -97,9 +97,3 @@ func burn(from stack, move *api.Burn) Move {
 	move.From = from.key
 	return newMove(&api.Move{Move: &api.Move_Burn{Burn: move}}, from, stack{})
 }
-
-// PutComponent writes a component of a key that nobody has claimed. A nil one removes it.
-func PutComponent(key Key, name string, component *api.Component) Move {
-	move := &api.PutComponent{Key: int64(key), Name: name, Component: component.CloneVT()}
-	return Move{wire: &api.Move{Move: &api.Move_PutComponent{PutComponent: move}}}
-}

@@ -12,6 +12,9 @@ type Party interface {
 // If this host has claimed it, it stands for that claim.
 type Key int64
 
+// Vault names an account's vault in this realm. Its first use creates it.
+func Vault(account int64) Key { return Key(api.VaultKey(account)) }
+
 // A Destination is where an item goes: a [Party], where it will lie loose, or a [Place].
 type Destination interface{ destination() Place }
 

@@ -141,8 +141,10 @@ func (h *Host) answered(op *operation, answer *api.Answer) {
 		h.post.changed(request.GetSubscribe())
 		h.finish(op, Done{ticket})
 	case request.GetLoad() != nil:
+		makeEditable(answer.Snapshot)
 		h.finish(op, Loaded{ticket, answer.Snapshot})
 	case request.IsRead():
+		makeEditable(answer.List...)
 		h.finish(op, Listed{ticket, answer.List})
 	case answer.Key != 0:
 		h.finish(op, Created{ticket, answer.Key})

@@ -109,7 +109,7 @@ func TestMoreThanOneMessageHoldsIsSavedAfterAnOutage(t *testing.T) {
 	stored := g.Stored(world.Key()).Components
 	require.Len(t, stored, 20)
 	for name, component := range world.Components {
-		require.True(t, component.EqualVT(stored[name]), name)
+		require.Equal(t, api.RevisionOf(component), stored[name].GetRevision(), name)
 	}
 }
 

@@ -92,6 +92,8 @@ func (p *player) move(move *api.Move) Move {
 		return Split(stack(m.Split.From, m.Split.Item), m.Split.Count, place(m.Split.To))
 	case *api.Move_Merge:
 		return Merge(stack(m.Merge.From, m.Merge.Item), m.Merge.Count, stack(m.Merge.To, m.Merge.Into))
+	case *api.Move_PutComponent:
+		return PutComponent(party(m.PutComponent.Key), m.PutComponent.Name, m.PutComponent.Component)
 	case *api.Move_Pay:
 		return Pay(party(m.Pay.From), party(m.Pay.To), m.Pay.Currency, m.Pay.Amount)
 	}
@@ -158,6 +160,9 @@ func (p *player) check(s step) {
 			item.Parent = container.ID()
 		}
 		live.Items = append(live.Items, item)
+	}
+	if s.Data.value.Components != nil {
+		live.Components = c.Components
 	}
 	sortItems(live)
 	p.requireSame(s.Data.value, live)

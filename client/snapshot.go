@@ -43,8 +43,12 @@ func (c *Claim) snapshot() *snapshot {
 	}
 	itemGoods := c.Items.snapshot(s)
 	goods := itemGoods || len(s.data.Currencies) > 0 || slices.ContainsFunc(s.removed.Components, c.host.isGoods)
-	for name := range s.data.Components {
+	for name, component := range s.data.Components {
 		goods = goods || c.host.isGoods(name)
+		if component.GetRevision() != 0 { // It means nothing on a claim.
+			component.Revision = 0
+			c.Components[name] = component.CloneVT()
+		}
 	}
 	s.save.NoGoods = !goods && s.save.ChangesGoods()
 	if s.removed.SizeVT() == 0 {
@@ -94,6 +98,7 @@ func (c *Claim) apply(effect *api.Effect) {
 		b.saved = stored
 	}
 	c.Items.apply(effect)
+	c.applyComponents(effect)
 }
 
 func (c *Claim) balance(currency string) *balance {

@@ -43,6 +43,7 @@ func (h *Host) TransferOnce(order string, moves ...Move) Ticket {
 			h.refuse(op, refusal.At("moves", i))
 			return Ticket{op}
 		}
+		request.Moves[i] = h.conditional(request.Moves[i], request.Moves[:i])
 		if send := move.wire.GetSendParcel(); send != nil {
 			keys = append(keys, send.Sender) // Mail does not touch its recipient.
 		} else {

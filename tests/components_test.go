@@ -90,6 +90,7 @@ func TestEveryKindOfKeyCarriesComponentsExactly(t *testing.T) {
 
 	spaced := &api.Component{Version: 1, Json: `{"z": 1e100000,  "a": 1}`}
 	heard[client.Transferred](r, r.Transfer(client.PutComponent(client.Key(account.Id), "settings", spaced)))
+	spaced.Revision = api.RevisionOf(spaced)
 	assert.True(t, proto.Equal(spaced, r.stored(account.Id).Components["settings"]))
 }
 

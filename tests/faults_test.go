@@ -35,7 +35,7 @@ const headStart = 60 // faults
 
 // expectedRefusals are those that a game meets through no fault of its own or of nexus.
 var expectedRefusals = []string{
-	"CLAIMED", "RESERVED", "CLAIM_LOST", "HOST_ENDED", "BUSY", "UNAVAILABLE", "NOT_ENOUGH", "NOT_YOURS", "NOT_FOUND",
+	"CLAIMED", "RESERVED", "CLAIM_LOST", "HOST_ENDED", "BUSY", "UNAVAILABLE", "NOT_ENOUGH", "NOT_YOURS", "NOT_FOUND", "CONDITION_FAILED",
 	"BID_TOO_LOW", "WRONG_STATUS", // of bids that are too late
 	"careless CLAIMED", "careless RESERVED", "careless CLAIM_LOST", "careless BUSY", "careless STALE_BASE", "careless OVERTAKEN",
 }

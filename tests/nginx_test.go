@@ -3,6 +3,7 @@ package tests
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
@@ -94,7 +95,9 @@ func TestTheGoClientWorksThroughNginx(t *testing.T) {
 			owner.Components["map"+strconv.Itoa(i)] = &api.Component{Data: bytes.Repeat([]byte{byte(i)}, size)}
 		}
 		clienttest.Await[client.Saved](g, owner.Save())
-		assert.True(t, (&api.Data{Components: owner.Components}).EqualVT(&api.Data{Components: g.Stored(owner.Key()).Components}))
+		assert.True(t, maps.EqualFunc(owner.Components, g.Stored(owner.Key()).Components, func(live, stored *api.Component) bool {
+			return bytes.Equal(live.Data, stored.Data)
+		}))
 	}
 
 	t.Run("with its defaults", func(t *testing.T) {

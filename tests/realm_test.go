@@ -190,6 +190,7 @@ func (r *faultRealm) stored() checker.Snapshot {
 	world.Keys[game.Market] = checker.State{Goods: checker.Goods{}}
 	scan(`SELECT CASE label WHEN '`+game.Auction+`' THEN `+strconv.Itoa(game.Market)+` ELSE id END, good, amount FROM (
 		SELECT holder_id, id, count FROM realm.items UNION ALL
+		SELECT key_id, `+strconv.Itoa(checker.Tally)+`, encode(data, 'escape')::bigint FROM realm.components WHERE name = '`+game.Tally.Name+`' UNION ALL
 		SELECT id, CASE currency WHEN '`+game.Gold+`' THEN `+strconv.Itoa(checker.Gold)+` ELSE `+strconv.Itoa(checker.Stamps)+` END, amount
 		FROM realm.keys, unnest(currencies, amounts) AS u (currency, amount)) AS held (id, good, amount) LEFT JOIN realm.parcels USING (id)`,
 		func(key, good, amount int64) {

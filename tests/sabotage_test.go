@@ -27,6 +27,7 @@ var safeguards = []safeguard{
 	{"fencing", "../internal/rules/claim.go", "key == nil || key.HostID != host || key.Epoch != epoch", "key == nil", checker.Lost},
 	{"cursor", "../repo/realm/round_decide.go", "case age == current:", "case age == current || age == previous:", checker.AppliedTwice},
 	{"base", "../internal/rules/save.go", "case save.Base < key.TransferVersion:", "case false:", checker.NeverWas},
+	{"revision", "../internal/rules/condition.go", "case found == wanted:", "case true:", checker.LostUpdate},
 	{"one moment", "../client/round.go", "if !c.inRound && (c.overdue || c.goodsChanged()) {", "if !c.inRound && c.overdue {", checker.NotOneMoment},
 }
 

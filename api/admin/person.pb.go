@@ -173,7 +173,9 @@ type AccountFile struct {
 	// With its past suspensions too.
 	Account *api.Account `protobuf:"bytes,3,opt,name=account,proto3" json:"account,omitempty"`
 	// Its currencies, entitlements and components.
-	Wallet     *api.Snapshot      `protobuf:"bytes,4,opt,name=wallet,proto3" json:"wallet,omitempty"`
+	Wallet *api.Snapshot `protobuf:"bytes,4,opt,name=wallet,proto3" json:"wallet,omitempty"`
+	// Unset if it has never been used.
+	Vault      *api.Snapshot      `protobuf:"bytes,15,opt,name=vault,proto3" json:"vault,omitempty"`
 	Characters []*CharacterRecord `protobuf:"bytes,5,rep,name=characters,proto3" json:"characters,omitempty"`
 	// Those that have no other member.
 	Guilds []*api.Snapshot `protobuf:"bytes,6,rep,name=guilds,proto3" json:"guilds,omitempty"`
@@ -245,6 +247,13 @@ func (x *AccountFile) GetAccount() *api.Account {
 func (x *AccountFile) GetWallet() *api.Snapshot {
 	if x != nil {
 		return x.Wallet
+	}
+	return nil
+}
+
+func (x *AccountFile) GetVault() *api.Snapshot {
+	if x != nil {
+		return x.Vault
 	}
 	return nil
 }
@@ -495,13 +504,14 @@ const file_nexus_v1_person_proto_rawDesc = "" +
 	"\x16ImportCharacterRequest\x12+\n" +
 	"\x04file\x18\x01 \x01(\v2\x17.nexus.v1.CharacterFileR\x04file\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12\x12\n" +
-	"\x04name\x18\x03 \x01(\tR\x04name\"\x8d\x04\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\"\xb7\x04\n" +
 	"\vAccountFile\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\tR\x06format\x12;\n" +
 	"\vexported_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"exportedAt\x12+\n" +
 	"\aaccount\x18\x03 \x01(\v2\x11.nexus.v1.AccountR\aaccount\x12*\n" +
-	"\x06wallet\x18\x04 \x01(\v2\x12.nexus.v1.SnapshotR\x06wallet\x129\n" +
+	"\x06wallet\x18\x04 \x01(\v2\x12.nexus.v1.SnapshotR\x06wallet\x12(\n" +
+	"\x05vault\x18\x0f \x01(\v2\x12.nexus.v1.SnapshotR\x05vault\x129\n" +
 	"\n" +
 	"characters\x18\x05 \x03(\v2\x19.nexus.v1.CharacterRecordR\n" +
 	"characters\x12*\n" +
@@ -564,23 +574,24 @@ var file_nexus_v1_person_proto_depIdxs = []int32{
 	6,  // 3: nexus.v1.AccountFile.exported_at:type_name -> google.protobuf.Timestamp
 	8,  // 4: nexus.v1.AccountFile.account:type_name -> nexus.v1.Account
 	9,  // 5: nexus.v1.AccountFile.wallet:type_name -> nexus.v1.Snapshot
-	3,  // 6: nexus.v1.AccountFile.characters:type_name -> nexus.v1.CharacterRecord
-	9,  // 7: nexus.v1.AccountFile.guilds:type_name -> nexus.v1.Snapshot
-	9,  // 8: nexus.v1.AccountFile.plots:type_name -> nexus.v1.Snapshot
-	9,  // 9: nexus.v1.AccountFile.parcels:type_name -> nexus.v1.Snapshot
-	10, // 10: nexus.v1.AccountFile.ledger:type_name -> nexus.v1.LedgerLine
-	11, // 11: nexus.v1.AccountFile.purchases:type_name -> nexus.v1.PurchaseRequest
-	12, // 12: nexus.v1.AccountFile.audit:type_name -> nexus.v1.AuditEntry
-	9,  // 13: nexus.v1.CharacterRecord.snapshot:type_name -> nexus.v1.Snapshot
-	6,  // 14: nexus.v1.CharacterRecord.deleted_at:type_name -> google.protobuf.Timestamp
-	4,  // 15: nexus.v1.CharacterRecord.history:type_name -> nexus.v1.PointRecord
-	13, // 16: nexus.v1.PointRecord.point:type_name -> nexus.v1.Point
-	7,  // 17: nexus.v1.PointRecord.data:type_name -> nexus.v1.Data
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	9,  // 6: nexus.v1.AccountFile.vault:type_name -> nexus.v1.Snapshot
+	3,  // 7: nexus.v1.AccountFile.characters:type_name -> nexus.v1.CharacterRecord
+	9,  // 8: nexus.v1.AccountFile.guilds:type_name -> nexus.v1.Snapshot
+	9,  // 9: nexus.v1.AccountFile.plots:type_name -> nexus.v1.Snapshot
+	9,  // 10: nexus.v1.AccountFile.parcels:type_name -> nexus.v1.Snapshot
+	10, // 11: nexus.v1.AccountFile.ledger:type_name -> nexus.v1.LedgerLine
+	11, // 12: nexus.v1.AccountFile.purchases:type_name -> nexus.v1.PurchaseRequest
+	12, // 13: nexus.v1.AccountFile.audit:type_name -> nexus.v1.AuditEntry
+	9,  // 14: nexus.v1.CharacterRecord.snapshot:type_name -> nexus.v1.Snapshot
+	6,  // 15: nexus.v1.CharacterRecord.deleted_at:type_name -> google.protobuf.Timestamp
+	4,  // 16: nexus.v1.CharacterRecord.history:type_name -> nexus.v1.PointRecord
+	13, // 17: nexus.v1.PointRecord.point:type_name -> nexus.v1.Point
+	7,  // 18: nexus.v1.PointRecord.data:type_name -> nexus.v1.Data
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_person_proto_init() }

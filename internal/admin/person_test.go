@@ -126,6 +126,10 @@ func (r *testRealm) liveInRealm(l *life) {
 		send(&api.SendParcel{Parcel: l.offer, Sender: l.main, Recipient: r.hero, Message: "zqoffer", Price: &api.Money{Currency: "gold", Amount: 1}}), pay(300, l.main, l.offer),
 		send(&api.SendParcel{Parcel: l.letter, Sender: r.hero, Recipient: l.main, Message: "dear zqfriend"}), pay(30, r.hero, l.letter))
 
+	vault := api.VaultKey(l.account)
+	r.transfer(&api.Move{Move: &api.Move_PutComponent{PutComponent: &api.PutComponent{Key: vault, Name: "tabs", Component: &api.Component{Json: `"zqstash"`}}}},
+		mint(vault, "shards", 5, "zqhoard"))
+
 	l.save = &api.SaveRequest{Key: l.main, Host: r.host, Version: 1}
 	l.save.Epoch = must(r.game.Claim(r.ctx, &api.ClaimRequest{Host: r.host, Key: l.main}))(t).Epoch
 	must(r.game.Claim(r.ctx, &api.ClaimRequest{Host: r.host, Key: l.plot}))(t)

@@ -61,7 +61,7 @@ type keyLink struct {
 
 var sections = map[realm.Kind]string{
 	realm.KindAccount: "accounts", realm.KindCharacter: "characters", realm.KindDeleted: "characters",
-	realm.KindGuild: "guilds", realm.KindParcel: "parcels", realm.KindPlot: "keys", realm.KindWorld: "keys",
+	realm.KindGuild: "guilds", realm.KindParcel: "parcels", realm.KindPlot: "keys", realm.KindWorld: "keys", realm.KindVault: "keys",
 }
 
 func newKeyLink(names map[int64]*adminapi.KeyName, id int64) keyLink {

@@ -41,6 +41,12 @@ func (w *Workspace) Claim(claim *api.ClaimRequest) (epoch int64, refusal *api.Re
 	if claim.World != "" && w.Key(id) == nil {
 		w.createWorld(id, claim.World)
 	}
+	if refusal := w.openVault(id); refusal != nil {
+		if claim.Vault == 0 {
+			return 0, refusal.In("key")
+		}
+		return 0, refusal.In("vault")
+	}
 	kinds, heir := realm.Claimable, claim.Host
 	if claim.ForEdit { // A character between two hosts is still playing, so no reservation is an edit's to take up.
 		kinds, heir = []realm.Kind{realm.KindCharacter}, 0

@@ -127,6 +127,7 @@ func (m *memory) Read(f *rules.Facts) error {
 		}
 		return entries
 	})
+	supply(&f.Revisions, func(of rules.KeyComponent) int64 { return api.RevisionOf(m.Parts[of.Key].GetComponents()[of.Name]) })
 	supply(&f.Hosts, from(m.hosts))
 	supply(&f.Counters, from(map[string]int64{realm.NextID: firstUnissued, realm.TrustedUntil: m.trustedUntil}))
 	supply(&f.Templates, from(m.templates))

@@ -34,7 +34,7 @@ func RefuseRepeat(order *realm.Order, stored int64) *api.Refusal {
 }
 
 // OrderOf returns the record of a transfer's order. A repeat takes new ids for the parcels and items that it would
-// make, so those count only by the move that makes them.
+// make, so those count only by the move that makes them. It reads components anew, so revisions do not count.
 func OrderOf(transfer *api.TransferRequest) *realm.Order {
 	content := (&api.TransferRequest{Moves: transfer.Moves}).CloneVT()
 	standIns := map[int64]int64{}
@@ -47,6 +47,13 @@ func OrderOf(transfer *api.TransferRequest) *realm.Order {
 			made = &move.GetSplit().NewItem
 		case move.GetMint().GetItem() != nil:
 			made = &move.GetMint().GetItem().Id
+		case move.GetRequireComponent() != nil:
+			move.GetRequireComponent().Revision = 0
+		case move.GetPutComponent() != nil:
+			put := move.GetPutComponent()
+			if put.Revision = 0; put.Component != nil {
+				put.Component.Revision = 0
+			}
 		}
 		if made != nil && *made != 0 {
 			standIns[*made], *made = int64(-1-i), 0

@@ -21,7 +21,6 @@ var transferRules = []rule{
 		}
 		return w.pay(pay.From, pay.To, pay.Currency, pay.Amount, "").In("amount")
 	}, func(*Workspace, *api.Pay) {}),
-	ruleFor((*Workspace).putComponent, func(w *Workspace, put *api.PutComponent) { w.Entries.want(KeyMap{put.Key, &api.ComponentMap}) }),
 }
 
 func (w *Workspace) wantTransfer(request *api.TransferRequest) {
@@ -88,19 +87,6 @@ func (w *Workspace) Transfer(operation uuid.UUID, request *api.TransferRequest) 
 // Begin names the operation under which the ledger files the moves that follow.
 func (w *Workspace) Begin(operation uuid.UUID) { w.transfer = transfer{operation: operation} }
 
-func (w *Workspace) putComponent(put *api.PutComponent) *api.Refusal {
-	if refusal := w.checkParty(put.Key); refusal != nil {
-		return refusal.In("key")
-	}
-	if w.Key(put.Key).HostID != 0 {
-		return api.RefuseKey(api.Code_CLAIMED, put.Key, "is claimed, so its components change by its saves").In("key")
-	}
-	if put.Component == nil {
-		return w.writeParts(put.Key, nil, &api.Removed{Components: []string{put.Name}})
-	}
-	return w.writeParts(put.Key, &api.Data{Components: map[string]*api.Component{put.Name: put.Component}}, nil)
-}
-
 // checkParty refuses a key that this transfer may not give to or take from.
 func (w *Workspace) checkParty(id int64) *api.Refusal {
 	if slices.ContainsFunc(w.transfer.saved, func(key *realm.Key) bool { return key.ID == id }) || w.isOpen(id) {
@@ -109,7 +95,7 @@ func (w *Workspace) checkParty(id int64) *api.Refusal {
 	if key := w.Key(id); key != nil && key.Kind == realm.KindParcel {
 		return api.RefuseKey(api.Code_PARCEL_SEALED, id, "parcel %d is sealed: collect it or return it", id)
 	}
-	return w.FindFree(id, realm.Parties...)
+	return cmp.Or(w.openVault(id), w.FindFree(id, realm.Parties...))
 }
 
 func (w *Workspace) record(entry realm.LedgerEntry) {

@@ -30,6 +30,7 @@ type Facts struct {
 	Keys         View[int64, *realm.Key]
 	Entitlements View[int64, []string] // by account
 	Entries      View[KeyMap, []Entry]
+	Revisions    View[KeyComponent, int64] // as stored, whatever PartChanges has done since
 	Hosts        View[int64, *realm.Host]
 	LapsedClaims View[int64, []realm.LapsedClaim] // by host
 	Counters     View[string, int64]
@@ -107,12 +108,13 @@ type Workspace struct {
 	wanting       bool // some view has a fact to read
 	afterPrefetch []func()
 	err           error
-	lockedKey     int64                 // the first that this try has needed and could not have
-	try           int32                 // counts the calls of Try
-	tried         []interface{ undo() } // the cells that this try has changed
-	arrivals      map[int64][]int64     // items that were put into a container or key; some have left since
-	mailboxGrowth View[Mailbox, int]    // never read from the Source: a view so that Try undoes it
-	answer        *api.Answer           // of the request that is being decided
+	lockedKey     int64                    // the first that this try has needed and could not have
+	try           int32                    // counts the calls of Try
+	tried         []interface{ undo() }    // the cells that this try has changed
+	arrivals      map[int64][]int64        // items that were put into a container or key; some have left since
+	mailboxGrowth View[Mailbox, int]       // never read from the Source: a view so that Try undoes it
+	hashed        map[*api.Component]int64 // the revisions of components in PartChanges
+	answer        *api.Answer              // of the request that is being decided
 	transfer      transfer
 }
 
@@ -151,7 +153,7 @@ func New(source Source, options Options, requests int) *Workspace {
 	w := &Workspace{options: options, source: source, size: requests, arrivals: map[int64][]int64{}}
 	w.Locked = map[int64]bool{}
 	w.views = []view{
-		&w.Keys, &w.Entitlements, &w.Entries, &w.Hosts, &w.LapsedClaims, &w.Counters, &w.Templates, &w.Orders,
+		&w.Keys, &w.Entitlements, &w.Entries, &w.Revisions, &w.Hosts, &w.LapsedClaims, &w.Counters, &w.Templates, &w.Orders,
 		&w.Whereabouts, &w.GuildHosts, &w.Subscribers, &w.Topics,
 		&w.Items, &w.Slots, &w.Contents, &w.Holdings,
 		&w.Parcels, &w.Mailboxes, &w.ParcelsOf, &w.mailboxGrowth,

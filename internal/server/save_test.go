@@ -72,7 +72,16 @@ func everything(seed int, bag, content int64) *api.Data {
 func sameData(t *testing.T, want, got *api.Data) {
 	t.Helper()
 	slices.SortFunc(got.Items, func(a, b *api.Item) int { return cmp.Compare(a.Id, b.Id) })
-	require.Equal(t, prototext.Format(want), prototext.Format(got))
+	require.Equal(t, prototext.Format(withoutRevisions(want)), prototext.Format(withoutRevisions(got)))
+}
+
+// withoutRevisions leaves out what only a load sets, and a save ignores.
+func withoutRevisions(data *api.Data) *api.Data {
+	data = data.CloneVT()
+	for _, component := range data.Components {
+		component.Revision = 0
+	}
+	return data
 }
 
 func TestEveryFieldSurvivesCreateSaveAndMerge(t *testing.T) {
@@ -88,6 +97,10 @@ func TestEveryFieldSurvivesCreateSaveAndMerge(t *testing.T) {
 	require.NoError(t, alice.logout(nil))
 	claimed := must(r.Claim(t.Context(), &api.ClaimRequest{Host: r.host, Key: alice.key}))(t)
 	sameData(t, everything(2000, bag, content), claimed.Snapshot.Data)
+	for name, loaded := range r.load(alice.key).Data.Components {
+		assert.Equal(t, api.RevisionOf(loaded), loaded.Revision)
+		assert.Zero(t, claimed.Snapshot.Data.Components[name].Revision)
+	}
 }
 
 func TestSaveWritesOnlyWhatItCarries(t *testing.T) {

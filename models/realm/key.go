@@ -19,13 +19,14 @@ const (
 	KindPlot      Kind = "plot"
 	KindParcel    Kind = "parcel"
 	KindWorld     Kind = "world"
+	KindVault     Kind = "vault"
 	KindAccount   Kind = "account"
 )
 
 // What each kind of key can do. TestEveryKindOfKeyCanBeLoaded holds the repository to Kinds.
 var (
 	// Claimable keys can be claimed by a host.
-	Claimable = []Kind{KindCharacter, KindPlot, KindGuild, KindWorld}
+	Claimable = []Kind{KindCharacter, KindPlot, KindGuild, KindWorld, KindVault}
 	// Parties can give and take in a transfer.
 	Parties = append(slices.Clip(Claimable), KindAccount)
 	// Kinds lists them all.

@@ -79,6 +79,11 @@ func (p People) eraseRest(tx repo.Tx, erasure Erasure) error {
 	if err == nil && len(characters) > 0 {
 		err = p.store.Within(tx, func(w *rules.Workspace) error { return eraseCharacters(tx, w, w.Lock(characters)) })
 	}
+	if err == nil {
+		err = p.store.Within(tx, func(w *rules.Workspace) error {
+			return eraseKeys(tx, w, w.Lock([]int64{api.VaultKey(erasure.AccountID)}))
+		})
+	}
 	if err != nil {
 		return err
 	}
@@ -105,16 +110,24 @@ func eraseCharacters(tx repo.Tx, w *rules.Workspace, characters models.Array[int
 		return refusal
 	}
 	keys := append(own.all(), parcels...)
-	w.Erase(keys, reason)
 	return inTurn(
-		func() error { return redactMoves(tx, keys) },
+		func() error { return eraseKeys(tx, w, keys) },
 		func() error { return forgetCharacters(tx, characters) },
 		func() error { return realmrepo.EraseMessages(tx, keys) },
 		func() error { return tx.Delete(&realm.SceneMember{}, "character_id = ANY (?)", characters).Error },
-		func() error {
-			return tx.Model(&realm.Notice{}).Where("key_id = ANY (?)", keys).Update("reason", reason).Error
-		},
 	)
+}
+
+// eraseKeys ends locked keys of the realm, and blanks the text that they left behind.
+func eraseKeys(tx repo.Tx, w *rules.Workspace, keys models.Array[int64]) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	w.Erase(keys, reason)
+	if err := redactMoves(tx, keys); err != nil {
+		return err
+	}
+	return tx.Model(&realm.Notice{}).Where("key_id = ANY (?)", keys).Update("reason", reason).Error
 }
 
 // redactMoves blanks the text that moves of these locked keys left in the ledger and in receipts.

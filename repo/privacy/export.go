@@ -34,7 +34,7 @@ func (p People) Export(ctx context.Context, record accounts.Record) (*adminapi.A
 	if err != nil {
 		return nil, err
 	}
-	keys := slices.Concat(models.Array[int64]{record.ID}, own.all(), parcels)
+	keys := slices.Concat(models.Array[int64]{record.ID, api.VaultKey(record.ID)}, own.all(), parcels)
 	for _, key := range keys {
 		if err := p.exportKey(ctx, file, key); err != nil {
 			return nil, err
@@ -53,6 +53,8 @@ func (p People) exportKey(ctx context.Context, file *adminapi.AccountFile, key i
 	switch snapshot.GetAbout().(type) { // none, if it has ended meanwhile
 	case *api.Snapshot_Account:
 		file.Wallet = snapshot
+	case *api.Snapshot_Vault:
+		file.Vault = snapshot
 	case *api.Snapshot_Guild:
 		file.Guilds = append(file.Guilds, snapshot)
 	case *api.Snapshot_Plot:

@@ -96,27 +96,31 @@ func (s *Store) briefly(ctx context.Context, work func(context.Context) error) e
 	return work(ctx)
 }
 
-// readAccounts reads the wanted accounts with the batch, or at once if they have a database of their own.
-// If that fails the accounts count as locked, so only the requests that need them are tried again.
+// readAccounts counts the wanted accounts as locked if their database fails, so only the requests that need them are tried again.
 func (s *source) readAccounts(batch *pgx.Batch, facts *rules.Facts) {
 	wanted := facts.Accounts.Wanted()
-	if len(wanted) == 0 {
-		return
-	}
-	queue := func(batch *pgx.Batch) *pgx.Batch {
-		accounts.ReadBars(batch, wanted, func(id int64, barred *api.Refusal) { facts.Accounts.Put(id, &rules.Account{Barred: barred}) })
-		return batch
-	}
-	if s.accounts == nil {
-		queue(batch)
-		return
-	}
-	err := s.accounts.briefly(s.ctx, func(ctx context.Context) error {
-		return s.accounts.db.Workers().Pipeline(ctx, repo.Reading, func(repo.Sender) (*pgx.Batch, error) { return queue(&pgx.Batch{}), nil })
-	})
+	err := readBars(s.ctx, s.accounts, batch, wanted, func(id int64, barred *api.Refusal) { facts.Accounts.Put(id, &rules.Account{Barred: barred}) })
 	if err != nil {
 		for _, account := range wanted {
 			facts.Locked[account] = true
 		}
 	}
+}
+
+// readBars reads accounts with the batch, or at once if they have a database of their own.
+func readBars(ctx context.Context, own *Store, batch *pgx.Batch, ids []int64, found func(id int64, barred *api.Refusal)) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	queue := func(batch *pgx.Batch) *pgx.Batch {
+		accounts.ReadBars(batch, ids, found)
+		return batch
+	}
+	if own == nil {
+		queue(batch)
+		return nil
+	}
+	return own.briefly(ctx, func(ctx context.Context) error {
+		return own.db.Workers().Pipeline(ctx, repo.Reading, func(repo.Sender) (*pgx.Batch, error) { return queue(&pgx.Batch{}), nil })
+	})
 }

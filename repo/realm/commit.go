@@ -145,7 +145,8 @@ func (c *commit) decide(source *source, batch []Work) (*pgx.Batch, error) {
 	}
 	// Only now are the balances final. A key can be claimed, changed and claimed again in one batch.
 	claimed := newLoader(whole)
-	for _, outcome := range c.outcomes {
+	for i, outcome := range c.outcomes {
+		addComponentEffects(batch[i], outcome)
 		c.loadIfClaimed(claimed, outcome.Answer)
 		for _, answer := range outcome.Reply.GetAnswers() {
 			c.loadIfClaimed(claimed, answer)

@@ -23,6 +23,9 @@ func (s *Store) load(ctx context.Context, batch []Work) ([]Outcome, error) {
 	var booked booking
 	err := s.db.Workers().Pipeline(ctx, repo.Reading, func(sender repo.Sender) (*pgx.Batch, error) {
 		found, err := findKeys(sender, batch)
+		if err == nil {
+			err = s.findUnusedVaults(ctx, sender, batch, found)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -55,6 +58,10 @@ func (s *Store) load(ctx context.Context, batch []Work) ([]Outcome, error) {
 		return reads, nil
 	})
 	booked.cancelIf(err)
+	for _, outcome := range outcomes {
+		addRevisions(outcome.Answer.GetSnapshot())
+		addRevisions(outcome.Answer.GetList()...)
+	}
 	return outcomes, err
 }
 

@@ -77,6 +77,7 @@ var loadAbout = map[realm.Kind]func(l *loader, batch *pgx.Batch, ids []int64){
 	realm.KindGuild:     (*loader).loadGuilds,
 	realm.KindPlot:      (*loader).loadPlots,
 	realm.KindParcel:    (*loader).loadParcels,
+	realm.KindVault:     (*loader).loadVaults,
 	realm.KindWorld: func(l *loader, batch *pgx.Batch, ids []int64) {
 		worlds.Select(batch, func(row *realm.World) {
 			l.snapshots[row.ID].About = &api.Snapshot_World{World: &api.World{Name: row.Name}}

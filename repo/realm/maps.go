@@ -17,12 +17,7 @@ var mapTables = []anyMapTable{
 			return &realm.Component{Version: c.Version, IsJSON: true, Data: []byte(c.Json)}
 		}
 		return &realm.Component{Version: c.GetVersion(), Data: c.GetData()}
-	}, func(row *realm.Component) *api.Component {
-		if row.IsJSON {
-			return &api.Component{Version: row.Version, Json: string(row.Data)}
-		}
-		return &api.Component{Version: row.Version, Data: row.Data}
-	}),
+	}, componentOf),
 
 	newMapTable(&api.SkillGroupMap, `0`, func(g *api.SkillGroup) *realm.SkillGroup {
 		return &realm.SkillGroup{XP: g.GetXp(), EarnedPoints: g.GetEarnedPoints(), AvailablePoints: g.GetAvailablePoints(), Skills: g.GetSkills()}

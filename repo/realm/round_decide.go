@@ -244,7 +244,7 @@ func (run *roundRun) request(step *Step) *api.Answer {
 	case accounts == nil || !api.IsAccount(outcome.Stuck):
 		run.store.Stuck.note(outcome.Stuck, ErrLocked)
 	case claim != nil && accounts.db.Reachable() != nil:
-		return &api.Answer{Refusal: api.RefuseKey(api.Code_UNAVAILABLE, claim.Target(), "the accounts database is unreachable, so no character can be claimed")}
+		return &api.Answer{Refusal: api.RefuseKey(api.Code_UNAVAILABLE, claim.Target(), "the accounts database is unreachable, so no character or new vault can be claimed")}
 	}
 	return run.putOff(step, outcome.Stuck)
 }

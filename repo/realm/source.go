@@ -71,6 +71,7 @@ func (s *source) Read(facts *rules.Facts) error {
 	for _, table := range mapTables {
 		table.readEntries(batch, facts)
 	}
+	readRevisions(batch, facts)
 	s.readAccounts(batch, facts)
 	readAudiences(batch, facts)
 	readCharacters(batch, facts)

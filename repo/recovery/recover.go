@@ -68,7 +68,7 @@ func Run(ctx context.Context, db *repo.DB) (report Report, err error) {
 			report.Sequences += exec(advanceSequence, sequence.Name, sequence.Stored)
 		}
 		exec(`UPDATE realm.counters SET value = greatest(value, `+lastRealmID+` + 1) WHERE name = ?`, realm.NextID)
-		exec(`UPDATE realm.counters SET value = value + least(? - value, `+mostLeft+`) * `+share+` WHERE name = ?`, int64(api.FirstWorldKey), realm.NextID)
+		exec(`UPDATE realm.counters SET value = value + least(? - value, `+mostLeft+`) * `+share+` WHERE name = ?`, int64(api.FirstVaultKey), realm.NextID)
 		exec(`UPDATE realm.counters SET value = greatest(value + 1, extract(epoch FROM now()) * 1000) WHERE name = ?`, realm.RecoveredAt)
 		// These bring back a horizon that a wrong clock has left in the future.
 		exec(`UPDATE realm.counters SET value = ceil(extract(epoch FROM now()) * 1000) WHERE name = ?`, realm.ReceiptHorizon)

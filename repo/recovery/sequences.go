@@ -59,4 +59,4 @@ func allSequences(db *gorm.DB) ([]sequence, error) {
 var lastRealmID = fmt.Sprintf(`greatest(
 	(SELECT max(id) FROM realm.keys WHERE id < %[1]d), (SELECT max(id) FROM realm.items), (SELECT max(character_id) FROM realm.imports),
 	(SELECT max(source_id) FROM realm.ledger WHERE source_id < %[1]d), (SELECT max(target_id) FROM realm.ledger WHERE target_id < %[1]d),
-	(SELECT max(item_id) FROM realm.ledger), (SELECT max(into_id) FROM realm.ledger))`, int64(api.FirstWorldKey))
+	(SELECT max(item_id) FROM realm.ledger), (SELECT max(into_id) FROM realm.ledger))`, int64(api.FirstVaultKey))

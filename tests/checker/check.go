@@ -25,6 +25,7 @@ const (
 	TwoWriters   Breach = "two writers"
 	NeverWas     Breach = "a state that never was"
 	NotConserved Breach = "not conserved"
+	LostUpdate   Breach = "a lost update"
 	NotOneMoment Breach = "not at one moment"
 )
 
@@ -180,6 +181,7 @@ func (c *checker) checkConservation() {
 			sum.Add(state.Goods)
 		}
 		delete(sum, Stamps)
+		delete(sum, Tally)
 		return sum
 	}
 	want := total(c.first)
@@ -191,6 +193,9 @@ func (c *checker) checkConservation() {
 
 func (c *checker) compare(breach Breach, want, got Goods, format string, args ...any) {
 	if !maps.Equal(want, got) {
+		if off := want.Negated().Add(got); len(off) == 1 && off[Tally] < 0 {
+			breach = LostUpdate
+		}
 		c.report(breach, "%s is off by %v", fmt.Sprintf(format, args...), want.Negated().Add(got))
 	}
 }

@@ -47,6 +47,10 @@ func TestCheckerPassesAnUnsavedStepAndFindsEachBreach(t *testing.T) {
 			{Kind: Claimed, Key: alice, Session: 300, State: &State{100, 1, Goods{Gold: 15, Stamps: 1}}},
 			{Kind: Played, Session: 300}, {Kind: Saved, Session: 300, Step: 1},
 		}},
+		"a lost update": {want: []Breach{LostUpdate}, damage: func(w Snapshot) { w.Applied[51], w.Applied[52], w.Keys[bank].Goods[Tally] = 1, 1, 1 }, more: []Record{
+			{Kind: Offered, Transfer: 51, Shares: []Share{{Key: bank, Goods: Goods{Tally: 1}}}},
+			{Kind: Offered, Transfer: 52, Shares: []Share{{Key: bank, Goods: Goods{Tally: 1}}}},
+		}},
 		"a repeat":   {damage: func(w Snapshot) { w.Applied[deposit]++ }, want: []Breach{AppliedTwice}},
 		"a copy":     {damage: func(w Snapshot) { w.Keys[alice].Goods[sword]++ }, want: []Breach{NeverWas, NotConserved}},
 		"a lost key": {damage: func(w Snapshot) { delete(w.Keys, bank) }, want: []Breach{NeverWas, NotConserved}},

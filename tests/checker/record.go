@@ -62,10 +62,11 @@ type Share struct {
 // Goods are amounts, or changes in them, by item id or currency. None is zero.
 type Goods map[int64]int64
 
-// The currencies.
+// The currencies, and a count that games keep in a component by reading it and putting it back.
 const (
 	Gold   = -1
 	Stamps = -2
+	Tally  = -3
 )
 
 // Add makes a change, and returns the goods.
@@ -90,7 +91,7 @@ func (g Goods) Negated() Goods {
 func (g Goods) String() string {
 	var parts []string
 	for _, good := range slices.Sorted(maps.Keys(g)) {
-		name := map[int64]string{Gold: "gold", Stamps: "stamps"}[good]
+		name := map[int64]string{Gold: "gold", Stamps: "stamps", Tally: "tally"}[good]
 		if name == "" {
 			name = fmt.Sprint("item ", good)
 		}

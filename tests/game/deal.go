@@ -117,6 +117,28 @@ func (z *zone) withdraw(p *player, bank int64) {
 	}})
 }
 
+// count adds one to the tallies of a bank and of the player, from values that other transfers may be raising too.
+func (z *zone) count(p *player, bank int64) {
+	z.ask(z.host.Load(bank), request{player: p, then: func(event client.Event) {
+		z.record(checker.Record{Kind: checker.Listed})
+		read := event.(client.Loaded).Snapshot.Data.Components
+		check(Tally.Update(read, func(n *int64) { *n++ }))
+		d := &deal{moves: []client.Move{client.PutComponent(client.Key(bank), Tally.Name, read[Tally.Name])}}
+		d.expect(bank, checker.Goods{checker.Tally: 1})
+		if !p.leaving {
+			z.countOwn(p, d)
+		}
+	}})
+}
+
+// countOwn leaves the condition to the client, as a careless game would.
+func (z *zone) countOwn(p *player, d *deal) {
+	next := &api.Component{Json: text(must(Tally.Get(p.Components)) + 1)}
+	d.moves = append(d.moves, client.PutComponent(p.Claim, Tally.Name, next))
+	d.expect(p.Key(), checker.Goods{checker.Tally: 1})
+	z.send(d, p, p)
+}
+
 // payBetweenBanks carries no save, so nothing but its receipt keeps it from running twice.
 func (z *zone) payBetweenBanks(p *player) {
 	d, from := &deal{}, z.random.IntN(len(z.Banks))

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/client"
 	"github.com/nexus/nexus/tests/checker"
 )
 
@@ -111,8 +112,12 @@ const (
 	Stamps = "stamps"
 )
 
+// Tally counts the transfers that have added one to it.
+var Tally = client.Component[int64]{Name: "tally"}
+
 func goodsOf(data *api.Data) checker.Goods {
 	goods := checker.Goods{}.Add(checker.Goods{checker.Gold: data.GetCurrencies()[Gold], checker.Stamps: data.GetCurrencies()[Stamps]})
+	goods.Add(checker.Goods{checker.Tally: must(Tally.Get(data.GetComponents()))})
 	for _, item := range data.GetItems() {
 		goods[item.Id] += item.Count
 	}

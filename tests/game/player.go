@@ -36,6 +36,10 @@ func (p *player) mayAct() bool { return !p.leaving && p.unanswered < 3 }
 
 func (z *zone) act(p *player) {
 	switch roll := z.random.IntN(100); {
+	case roll < 2:
+		z.count(p, pick(z.random, z.Banks))
+	case roll < 4:
+		z.countOwn(p, &deal{})
 	case roll < 68:
 		z.playAlone(p)
 		z.ask(p.Save(), request{player: p, step: p.step})

@@ -44,6 +44,7 @@ var (
 	created                         client.Created
 	claimed                         client.Claimed
 	account, character, characterID int64
+	snapshot                        *api.Snapshot
 	scene                           *api.Scene
 	enter, disconnect               func(*client.Claim)
 	playUntilLoggedOut              func(*client.Host)
