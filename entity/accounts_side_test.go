@@ -64,6 +64,9 @@ func TestWithSharedAccountsAModulesTransferStaysOnItsSide(t *testing.T) {
 	}
 	requireRefused(t, mint(entity.Realm, 1), api.Code_ACROSS_DATABASES, "side")
 	requireRefused(t, mint(entity.Accounts, api.FirstRealmID), api.Code_ACROSS_DATABASES, "side")
+	requireRefused(t, store.Transact(ctx, entity.Accounts, func(tx *entity.Tx) error {
+		return tx.Transfer(ctx, minting(1, "", &api.Move{Move: &api.Move_Message{Message: &api.Message{Topic: "news", Data: []byte("hi")}}}))
+	}), api.Code_ACROSS_DATABASES, "message")
 	require.NoError(t, mint(entity.Accounts, 1))
 	gold, err := repo.Scan[int64](ctx, repotest.Open(t, accounts), `SELECT amounts[1] FROM account.wallets`)
 	require.NoError(t, err)

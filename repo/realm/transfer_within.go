@@ -22,6 +22,9 @@ func (s *Store) TransferWithin(tx repo.Tx, inAccounts bool, transfer *api.Transf
 	if refusal := request.Validate(); refusal != nil {
 		return refusal
 	}
+	if s.accounts != nil && inAccounts && request.CarriesMessages() {
+		return api.Refuse(api.Code_ACROSS_DATABASES, "moves", "accounts have a database of their own, so a message goes from the realm side")
+	}
 	for _, key := range request.Keys() {
 		if s.accounts != nil && api.IsAccount(key) != inAccounts {
 			return api.RefuseKey(api.Code_ACROSS_DATABASES, key, "accounts have a database of their own, and %d is not on this transaction's side", key).In("moves")

@@ -1,0 +1,18 @@
+package rules_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/internal/rules"
+)
+
+// Records are kept for good, so a release that made others would apply old orders again.
+func TestAnOrdersRecordNeverChanges(t *testing.T) {
+	pay := &api.Move{Move: &api.Move_Pay{Pay: &api.Pay{From: 1, To: 2, Currency: "gems", Amount: 5}}}
+	order := rules.OrderOf(&api.TransferRequest{Operation: api.NewOperation().String(), Order: "shop:1", Moves: []*api.Move{pay}})
+	assert.Equal(t, "3309cf22-4132-de3c-68d1-2fedce1486aa", order.ID.String())
+	assert.Equal(t, int64(-1410676350763375002), order.Fingerprint)
+}
