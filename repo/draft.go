@@ -115,7 +115,7 @@ func (d *draft) define(field *schema.Field) string {
 func (d *draft) defaultOf(field *schema.Field) string {
 	switch {
 	case field.DefaultValueInterface != nil:
-		return d.Dialector.Explain("$1", field.DefaultValueInterface)
+		return d.Explain("$1", field.DefaultValueInterface)
 	case field.DefaultValue == "null" || field.DefaultValue == "(-)":
 		return ""
 	}
