@@ -17,6 +17,7 @@ func (d *Data) Validate() *Refusal {
 		entries("currencies", d.Currencies, 2*MaxCurrencies, func(amount int64) *Refusal { return natural("", amount) }),
 		list("items", d.Items, MaxItems, (*Item).validate),
 		repeatedItem(d.Items),
+		indexEntryNames(d.IndexEntries),
 	)
 	for _, m := range Maps {
 		refusal = cmp.Or(refusal, m.validate(d))

@@ -29,8 +29,10 @@ type Data struct {
 	// Balances by currency. A load leaves out those at zero.
 	Currencies map[string]int64 `protobuf:"bytes,2,rep,name=currencies,proto3" json:"currencies,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
 	// Every item at every depth, as one flat list.
-	Items         []*Item               `protobuf:"bytes,3,rep,name=items,proto3" json:"items,omitempty"`
-	Components    map[string]*Component `protobuf:"bytes,4,rep,name=components,proto3" json:"components,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Items      []*Item               `protobuf:"bytes,3,rep,name=items,proto3" json:"items,omitempty"`
+	Components map[string]*Component `protobuf:"bytes,4,rep,name=components,proto3" json:"components,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// By name: an index's, such as "arena", or for one of many entries in an index, such as "friends#7", that and a suffix.
+	IndexEntries  map[string]*IndexEntry `protobuf:"bytes,5,rep,name=index_entries,json=indexEntries,proto3" json:"index_entries,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -93,6 +95,13 @@ func (x *Data) GetComponents() map[string]*Component {
 	return nil
 }
 
+func (x *Data) GetIndexEntries() map[string]*IndexEntry {
+	if x != nil {
+		return x.IndexEntries
+	}
+	return nil
+}
+
 // Removed names what a save deletes. Removing what is absent succeeds.
 type Removed struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -103,6 +112,7 @@ type Removed struct {
 	Pets          []string `protobuf:"bytes,4,rep,name=pets,proto3" json:"pets,omitempty"`
 	AbilityBars   []string `protobuf:"bytes,5,rep,name=ability_bars,json=abilityBars,proto3" json:"ability_bars,omitempty"`
 	Unlocks       []string `protobuf:"bytes,6,rep,name=unlocks,proto3" json:"unlocks,omitempty"`
+	IndexEntries  []string `protobuf:"bytes,7,rep,name=index_entries,json=indexEntries,proto3" json:"index_entries,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -179,6 +189,67 @@ func (x *Removed) GetUnlocks() []string {
 	return nil
 }
 
+func (x *Removed) GetIndexEntries() []string {
+	if x != nil {
+		return x.IndexEntries
+	}
+	return nil
+}
+
+// An IndexEntry lets others find its key by a text, or rank it by a score.
+type IndexEntry struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// Not if the name has a suffix, since a key is in a ranking once.
+	Score         *int64 `protobuf:"varint,2,opt,name=score,proto3,oneof" json:"score,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IndexEntry) Reset() {
+	*x = IndexEntry{}
+	mi := &file_nexus_v1_data_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IndexEntry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IndexEntry) ProtoMessage() {}
+
+func (x *IndexEntry) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_data_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IndexEntry.ProtoReflect.Descriptor instead.
+func (*IndexEntry) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *IndexEntry) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *IndexEntry) GetScore() int64 {
+	if x != nil && x.Score != nil {
+		return *x.Score
+	}
+	return 0
+}
+
 type Item struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// From an id block.
@@ -201,7 +272,7 @@ type Item struct {
 
 func (x *Item) Reset() {
 	*x = Item{}
-	mi := &file_nexus_v1_data_proto_msgTypes[2]
+	mi := &file_nexus_v1_data_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -213,7 +284,7 @@ func (x *Item) String() string {
 func (*Item) ProtoMessage() {}
 
 func (x *Item) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[2]
+	mi := &file_nexus_v1_data_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -226,7 +297,7 @@ func (x *Item) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Item.ProtoReflect.Descriptor instead.
 func (*Item) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{2}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Item) GetId() int64 {
@@ -300,7 +371,7 @@ type Placement struct {
 
 func (x *Placement) Reset() {
 	*x = Placement{}
-	mi := &file_nexus_v1_data_proto_msgTypes[3]
+	mi := &file_nexus_v1_data_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -312,7 +383,7 @@ func (x *Placement) String() string {
 func (*Placement) ProtoMessage() {}
 
 func (x *Placement) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[3]
+	mi := &file_nexus_v1_data_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -325,7 +396,7 @@ func (x *Placement) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Placement.ProtoReflect.Descriptor instead.
 func (*Placement) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{3}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Placement) GetX() float32 {
@@ -393,7 +464,7 @@ type Component struct {
 
 func (x *Component) Reset() {
 	*x = Component{}
-	mi := &file_nexus_v1_data_proto_msgTypes[4]
+	mi := &file_nexus_v1_data_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -405,7 +476,7 @@ func (x *Component) String() string {
 func (*Component) ProtoMessage() {}
 
 func (x *Component) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[4]
+	mi := &file_nexus_v1_data_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -418,7 +489,7 @@ func (x *Component) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Component.ProtoReflect.Descriptor instead.
 func (*Component) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{4}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Component) GetVersion() uint32 {
@@ -473,7 +544,7 @@ type State struct {
 
 func (x *State) Reset() {
 	*x = State{}
-	mi := &file_nexus_v1_data_proto_msgTypes[5]
+	mi := &file_nexus_v1_data_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -485,7 +556,7 @@ func (x *State) String() string {
 func (*State) ProtoMessage() {}
 
 func (x *State) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[5]
+	mi := &file_nexus_v1_data_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -498,7 +569,7 @@ func (x *State) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use State.ProtoReflect.Descriptor instead.
 func (*State) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{5}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *State) GetProgress() *Progress {
@@ -609,7 +680,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_nexus_v1_data_proto_msgTypes[6]
+	mi := &file_nexus_v1_data_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -621,7 +692,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[6]
+	mi := &file_nexus_v1_data_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -634,7 +705,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{6}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Progress) GetLevel() uint32 {
@@ -664,7 +735,7 @@ type Position struct {
 
 func (x *Position) Reset() {
 	*x = Position{}
-	mi := &file_nexus_v1_data_proto_msgTypes[7]
+	mi := &file_nexus_v1_data_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -676,7 +747,7 @@ func (x *Position) String() string {
 func (*Position) ProtoMessage() {}
 
 func (x *Position) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[7]
+	mi := &file_nexus_v1_data_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -689,7 +760,7 @@ func (x *Position) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Position.ProtoReflect.Descriptor instead.
 func (*Position) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{7}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Position) GetZone() string {
@@ -736,7 +807,7 @@ type Stats struct {
 
 func (x *Stats) Reset() {
 	*x = Stats{}
-	mi := &file_nexus_v1_data_proto_msgTypes[8]
+	mi := &file_nexus_v1_data_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -748,7 +819,7 @@ func (x *Stats) String() string {
 func (*Stats) ProtoMessage() {}
 
 func (x *Stats) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[8]
+	mi := &file_nexus_v1_data_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -761,7 +832,7 @@ func (x *Stats) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Stats.ProtoReflect.Descriptor instead.
 func (*Stats) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{8}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Stats) GetValues() map[string]float64 {
@@ -781,7 +852,7 @@ type Look struct {
 
 func (x *Look) Reset() {
 	*x = Look{}
-	mi := &file_nexus_v1_data_proto_msgTypes[9]
+	mi := &file_nexus_v1_data_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -793,7 +864,7 @@ func (x *Look) String() string {
 func (*Look) ProtoMessage() {}
 
 func (x *Look) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[9]
+	mi := &file_nexus_v1_data_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -806,7 +877,7 @@ func (x *Look) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Look.ProtoReflect.Descriptor instead.
 func (*Look) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{9}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Look) GetChoices() map[string]int64 {
@@ -835,7 +906,7 @@ type Body struct {
 
 func (x *Body) Reset() {
 	*x = Body{}
-	mi := &file_nexus_v1_data_proto_msgTypes[10]
+	mi := &file_nexus_v1_data_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -847,7 +918,7 @@ func (x *Body) String() string {
 func (*Body) ProtoMessage() {}
 
 func (x *Body) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[10]
+	mi := &file_nexus_v1_data_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -860,7 +931,7 @@ func (x *Body) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Body.ProtoReflect.Descriptor instead.
 func (*Body) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{10}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Body) GetSpecies() string {
@@ -894,7 +965,7 @@ type Profile struct {
 
 func (x *Profile) Reset() {
 	*x = Profile{}
-	mi := &file_nexus_v1_data_proto_msgTypes[11]
+	mi := &file_nexus_v1_data_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -906,7 +977,7 @@ func (x *Profile) String() string {
 func (*Profile) ProtoMessage() {}
 
 func (x *Profile) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[11]
+	mi := &file_nexus_v1_data_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -919,7 +990,7 @@ func (x *Profile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Profile.ProtoReflect.Descriptor instead.
 func (*Profile) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{11}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Profile) GetFaction() string {
@@ -949,7 +1020,7 @@ type Class struct {
 
 func (x *Class) Reset() {
 	*x = Class{}
-	mi := &file_nexus_v1_data_proto_msgTypes[12]
+	mi := &file_nexus_v1_data_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -961,7 +1032,7 @@ func (x *Class) String() string {
 func (*Class) ProtoMessage() {}
 
 func (x *Class) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[12]
+	mi := &file_nexus_v1_data_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -974,7 +1045,7 @@ func (x *Class) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Class.ProtoReflect.Descriptor instead.
 func (*Class) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{12}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Class) GetPrimary() string {
@@ -1015,7 +1086,7 @@ type Navigation struct {
 
 func (x *Navigation) Reset() {
 	*x = Navigation{}
-	mi := &file_nexus_v1_data_proto_msgTypes[13]
+	mi := &file_nexus_v1_data_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1027,7 +1098,7 @@ func (x *Navigation) String() string {
 func (*Navigation) ProtoMessage() {}
 
 func (x *Navigation) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[13]
+	mi := &file_nexus_v1_data_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1040,7 +1111,7 @@ func (x *Navigation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Navigation.ProtoReflect.Descriptor instead.
 func (*Navigation) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{13}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Navigation) GetWaypoint() *Position {
@@ -1067,7 +1138,7 @@ type Ethos struct {
 
 func (x *Ethos) Reset() {
 	*x = Ethos{}
-	mi := &file_nexus_v1_data_proto_msgTypes[14]
+	mi := &file_nexus_v1_data_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1079,7 +1150,7 @@ func (x *Ethos) String() string {
 func (*Ethos) ProtoMessage() {}
 
 func (x *Ethos) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[14]
+	mi := &file_nexus_v1_data_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1092,7 +1163,7 @@ func (x *Ethos) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ethos.ProtoReflect.Descriptor instead.
 func (*Ethos) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{14}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Ethos) GetAxes() map[string]float64 {
@@ -1112,7 +1183,7 @@ type Background struct {
 
 func (x *Background) Reset() {
 	*x = Background{}
-	mi := &file_nexus_v1_data_proto_msgTypes[15]
+	mi := &file_nexus_v1_data_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1124,7 +1195,7 @@ func (x *Background) String() string {
 func (*Background) ProtoMessage() {}
 
 func (x *Background) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[15]
+	mi := &file_nexus_v1_data_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1137,7 +1208,7 @@ func (x *Background) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Background.ProtoReflect.Descriptor instead.
 func (*Background) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{15}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Background) GetName() string {
@@ -1167,7 +1238,7 @@ type SkillGroup struct {
 
 func (x *SkillGroup) Reset() {
 	*x = SkillGroup{}
-	mi := &file_nexus_v1_data_proto_msgTypes[16]
+	mi := &file_nexus_v1_data_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1179,7 +1250,7 @@ func (x *SkillGroup) String() string {
 func (*SkillGroup) ProtoMessage() {}
 
 func (x *SkillGroup) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[16]
+	mi := &file_nexus_v1_data_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1192,7 +1263,7 @@ func (x *SkillGroup) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SkillGroup.ProtoReflect.Descriptor instead.
 func (*SkillGroup) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{16}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SkillGroup) GetXp() int64 {
@@ -1236,7 +1307,7 @@ type Pet struct {
 
 func (x *Pet) Reset() {
 	*x = Pet{}
-	mi := &file_nexus_v1_data_proto_msgTypes[17]
+	mi := &file_nexus_v1_data_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1248,7 +1319,7 @@ func (x *Pet) String() string {
 func (*Pet) ProtoMessage() {}
 
 func (x *Pet) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[17]
+	mi := &file_nexus_v1_data_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1261,7 +1332,7 @@ func (x *Pet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pet.ProtoReflect.Descriptor instead.
 func (*Pet) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{17}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Pet) GetName() string {
@@ -1302,7 +1373,7 @@ type AbilityBar struct {
 
 func (x *AbilityBar) Reset() {
 	*x = AbilityBar{}
-	mi := &file_nexus_v1_data_proto_msgTypes[18]
+	mi := &file_nexus_v1_data_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1314,7 +1385,7 @@ func (x *AbilityBar) String() string {
 func (*AbilityBar) ProtoMessage() {}
 
 func (x *AbilityBar) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[18]
+	mi := &file_nexus_v1_data_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1327,7 +1398,7 @@ func (x *AbilityBar) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AbilityBar.ProtoReflect.Descriptor instead.
 func (*AbilityBar) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{18}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *AbilityBar) GetAbilities() []string {
@@ -1347,7 +1418,7 @@ type Bitset struct {
 
 func (x *Bitset) Reset() {
 	*x = Bitset{}
-	mi := &file_nexus_v1_data_proto_msgTypes[19]
+	mi := &file_nexus_v1_data_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1359,7 +1430,7 @@ func (x *Bitset) String() string {
 func (*Bitset) ProtoMessage() {}
 
 func (x *Bitset) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_data_proto_msgTypes[19]
+	mi := &file_nexus_v1_data_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1372,7 +1443,7 @@ func (x *Bitset) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Bitset.ProtoReflect.Descriptor instead.
 func (*Bitset) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_data_proto_rawDescGZIP(), []int{19}
+	return file_nexus_v1_data_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Bitset) GetBits() []byte {
@@ -1386,7 +1457,7 @@ var File_nexus_v1_data_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_data_proto_rawDesc = "" +
 	"\n" +
-	"\x13nexus/v1/data.proto\x12\bnexus.v1\"\xe6\x02\n" +
+	"\x13nexus/v1/data.proto\x12\bnexus.v1\"\x84\x04\n" +
 	"\x04Data\x12%\n" +
 	"\x05state\x18\x01 \x01(\v2\x0f.nexus.v1.StateR\x05state\x12>\n" +
 	"\n" +
@@ -1395,13 +1466,17 @@ const file_nexus_v1_data_proto_rawDesc = "" +
 	"\x05items\x18\x03 \x03(\v2\x0e.nexus.v1.ItemR\x05items\x12>\n" +
 	"\n" +
 	"components\x18\x04 \x03(\v2\x1e.nexus.v1.Data.ComponentsEntryR\n" +
-	"components\x1a=\n" +
+	"components\x12E\n" +
+	"\rindex_entries\x18\x05 \x03(\v2 .nexus.v1.Data.IndexEntriesEntryR\findexEntries\x1a=\n" +
 	"\x0fCurrenciesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x03R\x05value:\x028\x01\x1aR\n" +
 	"\x0fComponentsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12)\n" +
-	"\x05value\x18\x02 \x01(\v2\x13.nexus.v1.ComponentR\x05value:\x028\x01\"\xb3\x01\n" +
+	"\x05value\x18\x02 \x01(\v2\x13.nexus.v1.ComponentR\x05value:\x028\x01\x1aU\n" +
+	"\x11IndexEntriesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12*\n" +
+	"\x05value\x18\x02 \x01(\v2\x14.nexus.v1.IndexEntryR\x05value:\x028\x01\"\xd8\x01\n" +
 	"\aRemoved\x12\x14\n" +
 	"\x05items\x18\x01 \x03(\x03R\x05items\x12\x1e\n" +
 	"\n" +
@@ -1410,7 +1485,13 @@ const file_nexus_v1_data_proto_rawDesc = "" +
 	"\fskill_groups\x18\x03 \x03(\tR\vskillGroups\x12\x12\n" +
 	"\x04pets\x18\x04 \x03(\tR\x04pets\x12!\n" +
 	"\fability_bars\x18\x05 \x03(\tR\vabilityBars\x12\x18\n" +
-	"\aunlocks\x18\x06 \x03(\tR\aunlocks\"\xeb\x01\n" +
+	"\aunlocks\x18\x06 \x03(\tR\aunlocks\x12#\n" +
+	"\rindex_entries\x18\a \x03(\tR\findexEntries\"E\n" +
+	"\n" +
+	"IndexEntry\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x12\x19\n" +
+	"\x05score\x18\x02 \x01(\x03H\x00R\x05score\x88\x01\x01B\b\n" +
+	"\x06_score\"\xeb\x01\n" +
 	"\x04Item\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x03R\x02id\x12\x16\n" +
 	"\x06parent\x18\x02 \x01(\x03R\x06parent\x12\x12\n" +
@@ -1551,75 +1632,79 @@ func file_nexus_v1_data_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_data_proto_rawDescData
 }
 
-var file_nexus_v1_data_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_nexus_v1_data_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_nexus_v1_data_proto_goTypes = []any{
 	(*Data)(nil),       // 0: nexus.v1.Data
 	(*Removed)(nil),    // 1: nexus.v1.Removed
-	(*Item)(nil),       // 2: nexus.v1.Item
-	(*Placement)(nil),  // 3: nexus.v1.Placement
-	(*Component)(nil),  // 4: nexus.v1.Component
-	(*State)(nil),      // 5: nexus.v1.State
-	(*Progress)(nil),   // 6: nexus.v1.Progress
-	(*Position)(nil),   // 7: nexus.v1.Position
-	(*Stats)(nil),      // 8: nexus.v1.Stats
-	(*Look)(nil),       // 9: nexus.v1.Look
-	(*Body)(nil),       // 10: nexus.v1.Body
-	(*Profile)(nil),    // 11: nexus.v1.Profile
-	(*Class)(nil),      // 12: nexus.v1.Class
-	(*Navigation)(nil), // 13: nexus.v1.Navigation
-	(*Ethos)(nil),      // 14: nexus.v1.Ethos
-	(*Background)(nil), // 15: nexus.v1.Background
-	(*SkillGroup)(nil), // 16: nexus.v1.SkillGroup
-	(*Pet)(nil),        // 17: nexus.v1.Pet
-	(*AbilityBar)(nil), // 18: nexus.v1.AbilityBar
-	(*Bitset)(nil),     // 19: nexus.v1.Bitset
-	nil,                // 20: nexus.v1.Data.CurrenciesEntry
-	nil,                // 21: nexus.v1.Data.ComponentsEntry
-	nil,                // 22: nexus.v1.State.SkillGroupsEntry
-	nil,                // 23: nexus.v1.State.PetsEntry
-	nil,                // 24: nexus.v1.State.AbilityBarsEntry
-	nil,                // 25: nexus.v1.State.UnlocksEntry
-	nil,                // 26: nexus.v1.Stats.ValuesEntry
-	nil,                // 27: nexus.v1.Look.ChoicesEntry
-	nil,                // 28: nexus.v1.Look.BonesEntry
-	nil,                // 29: nexus.v1.Ethos.AxesEntry
+	(*IndexEntry)(nil), // 2: nexus.v1.IndexEntry
+	(*Item)(nil),       // 3: nexus.v1.Item
+	(*Placement)(nil),  // 4: nexus.v1.Placement
+	(*Component)(nil),  // 5: nexus.v1.Component
+	(*State)(nil),      // 6: nexus.v1.State
+	(*Progress)(nil),   // 7: nexus.v1.Progress
+	(*Position)(nil),   // 8: nexus.v1.Position
+	(*Stats)(nil),      // 9: nexus.v1.Stats
+	(*Look)(nil),       // 10: nexus.v1.Look
+	(*Body)(nil),       // 11: nexus.v1.Body
+	(*Profile)(nil),    // 12: nexus.v1.Profile
+	(*Class)(nil),      // 13: nexus.v1.Class
+	(*Navigation)(nil), // 14: nexus.v1.Navigation
+	(*Ethos)(nil),      // 15: nexus.v1.Ethos
+	(*Background)(nil), // 16: nexus.v1.Background
+	(*SkillGroup)(nil), // 17: nexus.v1.SkillGroup
+	(*Pet)(nil),        // 18: nexus.v1.Pet
+	(*AbilityBar)(nil), // 19: nexus.v1.AbilityBar
+	(*Bitset)(nil),     // 20: nexus.v1.Bitset
+	nil,                // 21: nexus.v1.Data.CurrenciesEntry
+	nil,                // 22: nexus.v1.Data.ComponentsEntry
+	nil,                // 23: nexus.v1.Data.IndexEntriesEntry
+	nil,                // 24: nexus.v1.State.SkillGroupsEntry
+	nil,                // 25: nexus.v1.State.PetsEntry
+	nil,                // 26: nexus.v1.State.AbilityBarsEntry
+	nil,                // 27: nexus.v1.State.UnlocksEntry
+	nil,                // 28: nexus.v1.Stats.ValuesEntry
+	nil,                // 29: nexus.v1.Look.ChoicesEntry
+	nil,                // 30: nexus.v1.Look.BonesEntry
+	nil,                // 31: nexus.v1.Ethos.AxesEntry
 }
 var file_nexus_v1_data_proto_depIdxs = []int32{
-	5,  // 0: nexus.v1.Data.state:type_name -> nexus.v1.State
-	20, // 1: nexus.v1.Data.currencies:type_name -> nexus.v1.Data.CurrenciesEntry
-	2,  // 2: nexus.v1.Data.items:type_name -> nexus.v1.Item
-	21, // 3: nexus.v1.Data.components:type_name -> nexus.v1.Data.ComponentsEntry
-	3,  // 4: nexus.v1.Item.placement:type_name -> nexus.v1.Placement
-	6,  // 5: nexus.v1.State.progress:type_name -> nexus.v1.Progress
-	7,  // 6: nexus.v1.State.position:type_name -> nexus.v1.Position
-	8,  // 7: nexus.v1.State.stats:type_name -> nexus.v1.Stats
-	9,  // 8: nexus.v1.State.look:type_name -> nexus.v1.Look
-	10, // 9: nexus.v1.State.body:type_name -> nexus.v1.Body
-	11, // 10: nexus.v1.State.profile:type_name -> nexus.v1.Profile
-	12, // 11: nexus.v1.State.class:type_name -> nexus.v1.Class
-	13, // 12: nexus.v1.State.navigation:type_name -> nexus.v1.Navigation
-	14, // 13: nexus.v1.State.ethos:type_name -> nexus.v1.Ethos
-	15, // 14: nexus.v1.State.background:type_name -> nexus.v1.Background
-	22, // 15: nexus.v1.State.skill_groups:type_name -> nexus.v1.State.SkillGroupsEntry
-	23, // 16: nexus.v1.State.pets:type_name -> nexus.v1.State.PetsEntry
-	24, // 17: nexus.v1.State.ability_bars:type_name -> nexus.v1.State.AbilityBarsEntry
-	25, // 18: nexus.v1.State.unlocks:type_name -> nexus.v1.State.UnlocksEntry
-	26, // 19: nexus.v1.Stats.values:type_name -> nexus.v1.Stats.ValuesEntry
-	27, // 20: nexus.v1.Look.choices:type_name -> nexus.v1.Look.ChoicesEntry
-	28, // 21: nexus.v1.Look.bones:type_name -> nexus.v1.Look.BonesEntry
-	7,  // 22: nexus.v1.Navigation.waypoint:type_name -> nexus.v1.Position
-	7,  // 23: nexus.v1.Navigation.map_marker:type_name -> nexus.v1.Position
-	29, // 24: nexus.v1.Ethos.axes:type_name -> nexus.v1.Ethos.AxesEntry
-	4,  // 25: nexus.v1.Data.ComponentsEntry.value:type_name -> nexus.v1.Component
-	16, // 26: nexus.v1.State.SkillGroupsEntry.value:type_name -> nexus.v1.SkillGroup
-	17, // 27: nexus.v1.State.PetsEntry.value:type_name -> nexus.v1.Pet
-	18, // 28: nexus.v1.State.AbilityBarsEntry.value:type_name -> nexus.v1.AbilityBar
-	19, // 29: nexus.v1.State.UnlocksEntry.value:type_name -> nexus.v1.Bitset
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	6,  // 0: nexus.v1.Data.state:type_name -> nexus.v1.State
+	21, // 1: nexus.v1.Data.currencies:type_name -> nexus.v1.Data.CurrenciesEntry
+	3,  // 2: nexus.v1.Data.items:type_name -> nexus.v1.Item
+	22, // 3: nexus.v1.Data.components:type_name -> nexus.v1.Data.ComponentsEntry
+	23, // 4: nexus.v1.Data.index_entries:type_name -> nexus.v1.Data.IndexEntriesEntry
+	4,  // 5: nexus.v1.Item.placement:type_name -> nexus.v1.Placement
+	7,  // 6: nexus.v1.State.progress:type_name -> nexus.v1.Progress
+	8,  // 7: nexus.v1.State.position:type_name -> nexus.v1.Position
+	9,  // 8: nexus.v1.State.stats:type_name -> nexus.v1.Stats
+	10, // 9: nexus.v1.State.look:type_name -> nexus.v1.Look
+	11, // 10: nexus.v1.State.body:type_name -> nexus.v1.Body
+	12, // 11: nexus.v1.State.profile:type_name -> nexus.v1.Profile
+	13, // 12: nexus.v1.State.class:type_name -> nexus.v1.Class
+	14, // 13: nexus.v1.State.navigation:type_name -> nexus.v1.Navigation
+	15, // 14: nexus.v1.State.ethos:type_name -> nexus.v1.Ethos
+	16, // 15: nexus.v1.State.background:type_name -> nexus.v1.Background
+	24, // 16: nexus.v1.State.skill_groups:type_name -> nexus.v1.State.SkillGroupsEntry
+	25, // 17: nexus.v1.State.pets:type_name -> nexus.v1.State.PetsEntry
+	26, // 18: nexus.v1.State.ability_bars:type_name -> nexus.v1.State.AbilityBarsEntry
+	27, // 19: nexus.v1.State.unlocks:type_name -> nexus.v1.State.UnlocksEntry
+	28, // 20: nexus.v1.Stats.values:type_name -> nexus.v1.Stats.ValuesEntry
+	29, // 21: nexus.v1.Look.choices:type_name -> nexus.v1.Look.ChoicesEntry
+	30, // 22: nexus.v1.Look.bones:type_name -> nexus.v1.Look.BonesEntry
+	8,  // 23: nexus.v1.Navigation.waypoint:type_name -> nexus.v1.Position
+	8,  // 24: nexus.v1.Navigation.map_marker:type_name -> nexus.v1.Position
+	31, // 25: nexus.v1.Ethos.axes:type_name -> nexus.v1.Ethos.AxesEntry
+	5,  // 26: nexus.v1.Data.ComponentsEntry.value:type_name -> nexus.v1.Component
+	2,  // 27: nexus.v1.Data.IndexEntriesEntry.value:type_name -> nexus.v1.IndexEntry
+	17, // 28: nexus.v1.State.SkillGroupsEntry.value:type_name -> nexus.v1.SkillGroup
+	18, // 29: nexus.v1.State.PetsEntry.value:type_name -> nexus.v1.Pet
+	19, // 30: nexus.v1.State.AbilityBarsEntry.value:type_name -> nexus.v1.AbilityBar
+	20, // 31: nexus.v1.State.UnlocksEntry.value:type_name -> nexus.v1.Bitset
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_data_proto_init() }
@@ -1627,13 +1712,14 @@ func file_nexus_v1_data_proto_init() {
 	if File_nexus_v1_data_proto != nil {
 		return
 	}
+	file_nexus_v1_data_proto_msgTypes[2].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_data_proto_rawDesc), len(file_nexus_v1_data_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   30,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

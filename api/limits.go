@@ -27,6 +27,8 @@ const (
 	MaxDepth        = 8      // an item that is in no container is at depth 1
 	MaxCurrencies   = 256    // of one key
 	MaxComponents   = 256    // of one key
+	MaxIndexEntries = 1024   // of one key
+	MaxNeighbours   = 100    // on each side of a rank
 	MaxEntries      = 1024   // in any other map or list of a character
 	MaxEntitlements = 10_000
 	MaxMoves        = 256

@@ -14,6 +14,11 @@ var (
 		entries: func(d *Data) *map[string]*Component { return &d.Components },
 		removed: func(r *Removed) *[]string { return &r.Components },
 	}
+	IndexEntryMap = Map[*IndexEntry]{
+		name: "index_entries", limit: MaxIndexEntries, check: (*IndexEntry).validate,
+		entries: func(d *Data) *map[string]*IndexEntry { return &d.IndexEntries },
+		removed: func(r *Removed) *[]string { return &r.IndexEntries },
+	}
 	SkillGroupMap = Map[*SkillGroup]{
 		name: "skill_groups", inState: true, limit: MaxEntries,
 		check: func(g *SkillGroup) *Refusal {
@@ -48,7 +53,7 @@ var (
 	}
 
 	// Maps lists them all. TestEveryMapAndPartIsDescribed fails for one that is missing.
-	Maps = []AnyMap{&ComponentMap, &SkillGroupMap, &PetMap, &AbilityBarMap, &UnlockMap}
+	Maps = []AnyMap{&ComponentMap, &IndexEntryMap, &SkillGroupMap, &PetMap, &AbilityBarMap, &UnlockMap}
 )
 
 // AnyMap is what can be done with a Map without knowing the type of its entries.

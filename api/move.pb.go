@@ -31,6 +31,7 @@ type Move struct {
 	//	*Move_Split
 	//	*Move_Merge
 	//	*Move_Swap
+	//	*Move_PutIndexEntry
 	//	*Move_Pay
 	//	*Move_Mint
 	//	*Move_Burn
@@ -119,6 +120,15 @@ func (x *Move) GetSwap() *SwapItems {
 	if x != nil {
 		if x, ok := x.Move.(*Move_Swap); ok {
 			return x.Swap
+		}
+	}
+	return nil
+}
+
+func (x *Move) GetPutIndexEntry() *PutIndexEntry {
+	if x != nil {
+		if x, ok := x.Move.(*Move_PutIndexEntry); ok {
+			return x.PutIndexEntry
 		}
 	}
 	return nil
@@ -279,6 +289,10 @@ type Move_Swap struct {
 	Swap *SwapItems `protobuf:"bytes,4,opt,name=swap,proto3,oneof"`
 }
 
+type Move_PutIndexEntry struct {
+	PutIndexEntry *PutIndexEntry `protobuf:"bytes,15,opt,name=put_index_entry,json=putIndexEntry,proto3,oneof"`
+}
+
 type Move_Pay struct {
 	Pay *Pay `protobuf:"bytes,5,opt,name=pay,proto3,oneof"`
 }
@@ -346,6 +360,8 @@ func (*Move_Split) isMove_Move() {}
 func (*Move_Merge) isMove_Move() {}
 
 func (*Move_Swap) isMove_Move() {}
+
+func (*Move_PutIndexEntry) isMove_Move() {}
 
 func (*Move_Pay) isMove_Move() {}
 
@@ -742,6 +758,68 @@ func (x *SwapItems) GetOtherFrom() int64 {
 	return 0
 }
 
+// PutIndexEntry writes an index entry of a key that could be claimed, and is not.
+type PutIndexEntry struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Key   int64                  `protobuf:"varint,1,opt,name=key,proto3" json:"key,omitempty"`
+	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// Unset removes it.
+	Entry         *IndexEntry `protobuf:"bytes,3,opt,name=entry,proto3" json:"entry,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PutIndexEntry) Reset() {
+	*x = PutIndexEntry{}
+	mi := &file_nexus_v1_move_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PutIndexEntry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PutIndexEntry) ProtoMessage() {}
+
+func (x *PutIndexEntry) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_move_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PutIndexEntry.ProtoReflect.Descriptor instead.
+func (*PutIndexEntry) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *PutIndexEntry) GetKey() int64 {
+	if x != nil {
+		return x.Key
+	}
+	return 0
+}
+
+func (x *PutIndexEntry) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PutIndexEntry) GetEntry() *IndexEntry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
 type Pay struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	From          int64                  `protobuf:"varint,1,opt,name=from,proto3" json:"from,omitempty"`
@@ -754,7 +832,7 @@ type Pay struct {
 
 func (x *Pay) Reset() {
 	*x = Pay{}
-	mi := &file_nexus_v1_move_proto_msgTypes[6]
+	mi := &file_nexus_v1_move_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -766,7 +844,7 @@ func (x *Pay) String() string {
 func (*Pay) ProtoMessage() {}
 
 func (x *Pay) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[6]
+	mi := &file_nexus_v1_move_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -779,7 +857,7 @@ func (x *Pay) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pay.ProtoReflect.Descriptor instead.
 func (*Pay) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{6}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Pay) GetFrom() int64 {
@@ -827,7 +905,7 @@ type Mint struct {
 
 func (x *Mint) Reset() {
 	*x = Mint{}
-	mi := &file_nexus_v1_move_proto_msgTypes[7]
+	mi := &file_nexus_v1_move_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -839,7 +917,7 @@ func (x *Mint) String() string {
 func (*Mint) ProtoMessage() {}
 
 func (x *Mint) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[7]
+	mi := &file_nexus_v1_move_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -852,7 +930,7 @@ func (x *Mint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Mint.ProtoReflect.Descriptor instead.
 func (*Mint) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{7}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Mint) GetTo() int64 {
@@ -945,7 +1023,7 @@ type Burn struct {
 
 func (x *Burn) Reset() {
 	*x = Burn{}
-	mi := &file_nexus_v1_move_proto_msgTypes[8]
+	mi := &file_nexus_v1_move_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -957,7 +1035,7 @@ func (x *Burn) String() string {
 func (*Burn) ProtoMessage() {}
 
 func (x *Burn) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[8]
+	mi := &file_nexus_v1_move_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -970,7 +1048,7 @@ func (x *Burn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Burn.ProtoReflect.Descriptor instead.
 func (*Burn) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{8}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Burn) GetFrom() int64 {
@@ -1081,7 +1159,7 @@ type SendParcel struct {
 
 func (x *SendParcel) Reset() {
 	*x = SendParcel{}
-	mi := &file_nexus_v1_move_proto_msgTypes[9]
+	mi := &file_nexus_v1_move_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1093,7 +1171,7 @@ func (x *SendParcel) String() string {
 func (*SendParcel) ProtoMessage() {}
 
 func (x *SendParcel) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[9]
+	mi := &file_nexus_v1_move_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1106,7 +1184,7 @@ func (x *SendParcel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SendParcel.ProtoReflect.Descriptor instead.
 func (*SendParcel) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{9}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SendParcel) GetParcel() int64 {
@@ -1210,7 +1288,7 @@ type CollectParcel struct {
 
 func (x *CollectParcel) Reset() {
 	*x = CollectParcel{}
-	mi := &file_nexus_v1_move_proto_msgTypes[10]
+	mi := &file_nexus_v1_move_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1222,7 +1300,7 @@ func (x *CollectParcel) String() string {
 func (*CollectParcel) ProtoMessage() {}
 
 func (x *CollectParcel) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[10]
+	mi := &file_nexus_v1_move_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1235,7 +1313,7 @@ func (x *CollectParcel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectParcel.ProtoReflect.Descriptor instead.
 func (*CollectParcel) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{10}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *CollectParcel) GetParcel() int64 {
@@ -1285,7 +1363,7 @@ type PlaceBid struct {
 
 func (x *PlaceBid) Reset() {
 	*x = PlaceBid{}
-	mi := &file_nexus_v1_move_proto_msgTypes[11]
+	mi := &file_nexus_v1_move_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1297,7 +1375,7 @@ func (x *PlaceBid) String() string {
 func (*PlaceBid) ProtoMessage() {}
 
 func (x *PlaceBid) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[11]
+	mi := &file_nexus_v1_move_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1310,7 +1388,7 @@ func (x *PlaceBid) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlaceBid.ProtoReflect.Descriptor instead.
 func (*PlaceBid) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{11}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *PlaceBid) GetParcel() int64 {
@@ -1352,7 +1430,7 @@ type TakeAttachment struct {
 
 func (x *TakeAttachment) Reset() {
 	*x = TakeAttachment{}
-	mi := &file_nexus_v1_move_proto_msgTypes[12]
+	mi := &file_nexus_v1_move_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1364,7 +1442,7 @@ func (x *TakeAttachment) String() string {
 func (*TakeAttachment) ProtoMessage() {}
 
 func (x *TakeAttachment) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[12]
+	mi := &file_nexus_v1_move_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1377,7 +1455,7 @@ func (x *TakeAttachment) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TakeAttachment.ProtoReflect.Descriptor instead.
 func (*TakeAttachment) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{12}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *TakeAttachment) GetParcel() int64 {
@@ -1435,7 +1513,7 @@ type MarkLetter struct {
 
 func (x *MarkLetter) Reset() {
 	*x = MarkLetter{}
-	mi := &file_nexus_v1_move_proto_msgTypes[13]
+	mi := &file_nexus_v1_move_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1447,7 +1525,7 @@ func (x *MarkLetter) String() string {
 func (*MarkLetter) ProtoMessage() {}
 
 func (x *MarkLetter) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[13]
+	mi := &file_nexus_v1_move_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1460,7 +1538,7 @@ func (x *MarkLetter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MarkLetter.ProtoReflect.Descriptor instead.
 func (*MarkLetter) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{13}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *MarkLetter) GetParcel() int64 {
@@ -1496,7 +1574,7 @@ type DeleteLetter struct {
 
 func (x *DeleteLetter) Reset() {
 	*x = DeleteLetter{}
-	mi := &file_nexus_v1_move_proto_msgTypes[14]
+	mi := &file_nexus_v1_move_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1508,7 +1586,7 @@ func (x *DeleteLetter) String() string {
 func (*DeleteLetter) ProtoMessage() {}
 
 func (x *DeleteLetter) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[14]
+	mi := &file_nexus_v1_move_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1521,7 +1599,7 @@ func (x *DeleteLetter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteLetter.ProtoReflect.Descriptor instead.
 func (*DeleteLetter) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{14}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *DeleteLetter) GetParcel() int64 {
@@ -1550,7 +1628,7 @@ type ReturnParcel struct {
 
 func (x *ReturnParcel) Reset() {
 	*x = ReturnParcel{}
-	mi := &file_nexus_v1_move_proto_msgTypes[15]
+	mi := &file_nexus_v1_move_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1562,7 +1640,7 @@ func (x *ReturnParcel) String() string {
 func (*ReturnParcel) ProtoMessage() {}
 
 func (x *ReturnParcel) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[15]
+	mi := &file_nexus_v1_move_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1575,7 +1653,7 @@ func (x *ReturnParcel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReturnParcel.ProtoReflect.Descriptor instead.
 func (*ReturnParcel) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{15}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ReturnParcel) GetParcel() int64 {
@@ -1603,7 +1681,7 @@ type SwapParcels struct {
 
 func (x *SwapParcels) Reset() {
 	*x = SwapParcels{}
-	mi := &file_nexus_v1_move_proto_msgTypes[16]
+	mi := &file_nexus_v1_move_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1615,7 +1693,7 @@ func (x *SwapParcels) String() string {
 func (*SwapParcels) ProtoMessage() {}
 
 func (x *SwapParcels) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[16]
+	mi := &file_nexus_v1_move_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1628,7 +1706,7 @@ func (x *SwapParcels) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SwapParcels.ProtoReflect.Descriptor instead.
 func (*SwapParcels) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{16}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SwapParcels) GetParcel() int64 {
@@ -1658,7 +1736,7 @@ type RequireComponent struct {
 
 func (x *RequireComponent) Reset() {
 	*x = RequireComponent{}
-	mi := &file_nexus_v1_move_proto_msgTypes[17]
+	mi := &file_nexus_v1_move_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1670,7 +1748,7 @@ func (x *RequireComponent) String() string {
 func (*RequireComponent) ProtoMessage() {}
 
 func (x *RequireComponent) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[17]
+	mi := &file_nexus_v1_move_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1683,7 +1761,7 @@ func (x *RequireComponent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequireComponent.ProtoReflect.Descriptor instead.
 func (*RequireComponent) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{17}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RequireComponent) GetKey() int64 {
@@ -1720,7 +1798,7 @@ type RequireMember struct {
 
 func (x *RequireMember) Reset() {
 	*x = RequireMember{}
-	mi := &file_nexus_v1_move_proto_msgTypes[18]
+	mi := &file_nexus_v1_move_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1732,7 +1810,7 @@ func (x *RequireMember) String() string {
 func (*RequireMember) ProtoMessage() {}
 
 func (x *RequireMember) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[18]
+	mi := &file_nexus_v1_move_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1745,7 +1823,7 @@ func (x *RequireMember) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RequireMember.ProtoReflect.Descriptor instead.
 func (*RequireMember) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{18}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *RequireMember) GetGuild() int64 {
@@ -1785,7 +1863,7 @@ type PutComponent struct {
 
 func (x *PutComponent) Reset() {
 	*x = PutComponent{}
-	mi := &file_nexus_v1_move_proto_msgTypes[19]
+	mi := &file_nexus_v1_move_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1797,7 +1875,7 @@ func (x *PutComponent) String() string {
 func (*PutComponent) ProtoMessage() {}
 
 func (x *PutComponent) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_move_proto_msgTypes[19]
+	mi := &file_nexus_v1_move_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1810,7 +1888,7 @@ func (x *PutComponent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PutComponent.ProtoReflect.Descriptor instead.
 func (*PutComponent) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_move_proto_rawDescGZIP(), []int{19}
+	return file_nexus_v1_move_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *PutComponent) GetKey() int64 {
@@ -1845,12 +1923,13 @@ var File_nexus_v1_move_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_move_proto_rawDesc = "" +
 	"\n" +
-	"\x13nexus/v1/move.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13nexus/v1/data.proto\x1a\x16nexus/v1/message.proto\x1a\x17nexus/v1/snapshot.proto\"\x8f\b\n" +
+	"\x13nexus/v1/move.proto\x12\bnexus.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x13nexus/v1/data.proto\x1a\x16nexus/v1/message.proto\x1a\x17nexus/v1/snapshot.proto\"\xd2\b\n" +
 	"\x04Move\x12(\n" +
 	"\x04item\x18\x01 \x01(\v2\x12.nexus.v1.MoveItemH\x00R\x04item\x12,\n" +
 	"\x05split\x18\x02 \x01(\v2\x14.nexus.v1.SplitStackH\x00R\x05split\x12,\n" +
 	"\x05merge\x18\x03 \x01(\v2\x14.nexus.v1.MergeStackH\x00R\x05merge\x12)\n" +
-	"\x04swap\x18\x04 \x01(\v2\x13.nexus.v1.SwapItemsH\x00R\x04swap\x12!\n" +
+	"\x04swap\x18\x04 \x01(\v2\x13.nexus.v1.SwapItemsH\x00R\x04swap\x12A\n" +
+	"\x0fput_index_entry\x18\x0f \x01(\v2\x17.nexus.v1.PutIndexEntryH\x00R\rputIndexEntry\x12!\n" +
 	"\x03pay\x18\x05 \x01(\v2\r.nexus.v1.PayH\x00R\x03pay\x12$\n" +
 	"\x04mint\x18\x06 \x01(\v2\x0e.nexus.v1.MintH\x00R\x04mint\x12$\n" +
 	"\x04burn\x18\a \x01(\v2\x0e.nexus.v1.BurnH\x00R\x04burn\x12-\n" +
@@ -1900,7 +1979,11 @@ const file_nexus_v1_move_proto_rawDesc = "" +
 	"\n" +
 	"other_item\x18\x03 \x01(\x03R\totherItem\x12\x1d\n" +
 	"\n" +
-	"other_from\x18\x04 \x01(\x03R\totherFrom\"]\n" +
+	"other_from\x18\x04 \x01(\x03R\totherFrom\"a\n" +
+	"\rPutIndexEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12*\n" +
+	"\x05entry\x18\x03 \x01(\v2\x14.nexus.v1.IndexEntryR\x05entry\"]\n" +
 	"\x03Pay\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\x03R\x04from\x12\x0e\n" +
 	"\x02to\x18\x02 \x01(\x03R\x02to\x12\x1a\n" +
@@ -1998,7 +2081,7 @@ func file_nexus_v1_move_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_move_proto_rawDescData
 }
 
-var file_nexus_v1_move_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_nexus_v1_move_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_nexus_v1_move_proto_goTypes = []any{
 	(*Move)(nil),                // 0: nexus.v1.Move
 	(*Place)(nil),               // 1: nexus.v1.Place
@@ -2006,68 +2089,72 @@ var file_nexus_v1_move_proto_goTypes = []any{
 	(*SplitStack)(nil),          // 3: nexus.v1.SplitStack
 	(*MergeStack)(nil),          // 4: nexus.v1.MergeStack
 	(*SwapItems)(nil),           // 5: nexus.v1.SwapItems
-	(*Pay)(nil),                 // 6: nexus.v1.Pay
-	(*Mint)(nil),                // 7: nexus.v1.Mint
-	(*Burn)(nil),                // 8: nexus.v1.Burn
-	(*SendParcel)(nil),          // 9: nexus.v1.SendParcel
-	(*CollectParcel)(nil),       // 10: nexus.v1.CollectParcel
-	(*PlaceBid)(nil),            // 11: nexus.v1.PlaceBid
-	(*TakeAttachment)(nil),      // 12: nexus.v1.TakeAttachment
-	(*MarkLetter)(nil),          // 13: nexus.v1.MarkLetter
-	(*DeleteLetter)(nil),        // 14: nexus.v1.DeleteLetter
-	(*ReturnParcel)(nil),        // 15: nexus.v1.ReturnParcel
-	(*SwapParcels)(nil),         // 16: nexus.v1.SwapParcels
-	(*RequireComponent)(nil),    // 17: nexus.v1.RequireComponent
-	(*RequireMember)(nil),       // 18: nexus.v1.RequireMember
-	(*PutComponent)(nil),        // 19: nexus.v1.PutComponent
-	nil,                         // 20: nexus.v1.CollectParcel.SlotsEntry
-	(*Message)(nil),             // 21: nexus.v1.Message
-	(*Placement)(nil),           // 22: nexus.v1.Placement
-	(*Item)(nil),                // 23: nexus.v1.Item
-	(*Money)(nil),               // 24: nexus.v1.Money
-	(*durationpb.Duration)(nil), // 25: google.protobuf.Duration
-	(*Component)(nil),           // 26: nexus.v1.Component
+	(*PutIndexEntry)(nil),       // 6: nexus.v1.PutIndexEntry
+	(*Pay)(nil),                 // 7: nexus.v1.Pay
+	(*Mint)(nil),                // 8: nexus.v1.Mint
+	(*Burn)(nil),                // 9: nexus.v1.Burn
+	(*SendParcel)(nil),          // 10: nexus.v1.SendParcel
+	(*CollectParcel)(nil),       // 11: nexus.v1.CollectParcel
+	(*PlaceBid)(nil),            // 12: nexus.v1.PlaceBid
+	(*TakeAttachment)(nil),      // 13: nexus.v1.TakeAttachment
+	(*MarkLetter)(nil),          // 14: nexus.v1.MarkLetter
+	(*DeleteLetter)(nil),        // 15: nexus.v1.DeleteLetter
+	(*ReturnParcel)(nil),        // 16: nexus.v1.ReturnParcel
+	(*SwapParcels)(nil),         // 17: nexus.v1.SwapParcels
+	(*RequireComponent)(nil),    // 18: nexus.v1.RequireComponent
+	(*RequireMember)(nil),       // 19: nexus.v1.RequireMember
+	(*PutComponent)(nil),        // 20: nexus.v1.PutComponent
+	nil,                         // 21: nexus.v1.CollectParcel.SlotsEntry
+	(*Message)(nil),             // 22: nexus.v1.Message
+	(*Placement)(nil),           // 23: nexus.v1.Placement
+	(*IndexEntry)(nil),          // 24: nexus.v1.IndexEntry
+	(*Item)(nil),                // 25: nexus.v1.Item
+	(*Money)(nil),               // 26: nexus.v1.Money
+	(*durationpb.Duration)(nil), // 27: google.protobuf.Duration
+	(*Component)(nil),           // 28: nexus.v1.Component
 }
 var file_nexus_v1_move_proto_depIdxs = []int32{
 	2,  // 0: nexus.v1.Move.item:type_name -> nexus.v1.MoveItem
 	3,  // 1: nexus.v1.Move.split:type_name -> nexus.v1.SplitStack
 	4,  // 2: nexus.v1.Move.merge:type_name -> nexus.v1.MergeStack
 	5,  // 3: nexus.v1.Move.swap:type_name -> nexus.v1.SwapItems
-	6,  // 4: nexus.v1.Move.pay:type_name -> nexus.v1.Pay
-	7,  // 5: nexus.v1.Move.mint:type_name -> nexus.v1.Mint
-	8,  // 6: nexus.v1.Move.burn:type_name -> nexus.v1.Burn
-	21, // 7: nexus.v1.Move.message:type_name -> nexus.v1.Message
-	9,  // 8: nexus.v1.Move.send_parcel:type_name -> nexus.v1.SendParcel
-	10, // 9: nexus.v1.Move.collect_parcel:type_name -> nexus.v1.CollectParcel
-	15, // 10: nexus.v1.Move.return_parcel:type_name -> nexus.v1.ReturnParcel
-	16, // 11: nexus.v1.Move.swap_parcels:type_name -> nexus.v1.SwapParcels
-	11, // 12: nexus.v1.Move.place_bid:type_name -> nexus.v1.PlaceBid
-	12, // 13: nexus.v1.Move.take_attachment:type_name -> nexus.v1.TakeAttachment
-	13, // 14: nexus.v1.Move.mark_letter:type_name -> nexus.v1.MarkLetter
-	14, // 15: nexus.v1.Move.delete_letter:type_name -> nexus.v1.DeleteLetter
-	19, // 16: nexus.v1.Move.put_component:type_name -> nexus.v1.PutComponent
-	17, // 17: nexus.v1.Move.require_component:type_name -> nexus.v1.RequireComponent
-	18, // 18: nexus.v1.Move.require_member:type_name -> nexus.v1.RequireMember
-	22, // 19: nexus.v1.Place.placement:type_name -> nexus.v1.Placement
-	1,  // 20: nexus.v1.MoveItem.to:type_name -> nexus.v1.Place
-	1,  // 21: nexus.v1.SplitStack.to:type_name -> nexus.v1.Place
-	23, // 22: nexus.v1.Mint.item:type_name -> nexus.v1.Item
-	24, // 23: nexus.v1.Mint.money:type_name -> nexus.v1.Money
-	24, // 24: nexus.v1.Burn.money:type_name -> nexus.v1.Money
-	24, // 25: nexus.v1.SendParcel.price:type_name -> nexus.v1.Money
-	25, // 26: nexus.v1.SendParcel.expires_in:type_name -> google.protobuf.Duration
-	24, // 27: nexus.v1.SendParcel.least_bid:type_name -> nexus.v1.Money
-	25, // 28: nexus.v1.SendParcel.delay:type_name -> google.protobuf.Duration
-	20, // 29: nexus.v1.CollectParcel.slots:type_name -> nexus.v1.CollectParcel.SlotsEntry
-	24, // 30: nexus.v1.CollectParcel.price:type_name -> nexus.v1.Money
-	24, // 31: nexus.v1.PlaceBid.bid:type_name -> nexus.v1.Money
-	24, // 32: nexus.v1.TakeAttachment.price:type_name -> nexus.v1.Money
-	26, // 33: nexus.v1.PutComponent.component:type_name -> nexus.v1.Component
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	6,  // 4: nexus.v1.Move.put_index_entry:type_name -> nexus.v1.PutIndexEntry
+	7,  // 5: nexus.v1.Move.pay:type_name -> nexus.v1.Pay
+	8,  // 6: nexus.v1.Move.mint:type_name -> nexus.v1.Mint
+	9,  // 7: nexus.v1.Move.burn:type_name -> nexus.v1.Burn
+	22, // 8: nexus.v1.Move.message:type_name -> nexus.v1.Message
+	10, // 9: nexus.v1.Move.send_parcel:type_name -> nexus.v1.SendParcel
+	11, // 10: nexus.v1.Move.collect_parcel:type_name -> nexus.v1.CollectParcel
+	16, // 11: nexus.v1.Move.return_parcel:type_name -> nexus.v1.ReturnParcel
+	17, // 12: nexus.v1.Move.swap_parcels:type_name -> nexus.v1.SwapParcels
+	12, // 13: nexus.v1.Move.place_bid:type_name -> nexus.v1.PlaceBid
+	13, // 14: nexus.v1.Move.take_attachment:type_name -> nexus.v1.TakeAttachment
+	14, // 15: nexus.v1.Move.mark_letter:type_name -> nexus.v1.MarkLetter
+	15, // 16: nexus.v1.Move.delete_letter:type_name -> nexus.v1.DeleteLetter
+	20, // 17: nexus.v1.Move.put_component:type_name -> nexus.v1.PutComponent
+	18, // 18: nexus.v1.Move.require_component:type_name -> nexus.v1.RequireComponent
+	19, // 19: nexus.v1.Move.require_member:type_name -> nexus.v1.RequireMember
+	23, // 20: nexus.v1.Place.placement:type_name -> nexus.v1.Placement
+	1,  // 21: nexus.v1.MoveItem.to:type_name -> nexus.v1.Place
+	1,  // 22: nexus.v1.SplitStack.to:type_name -> nexus.v1.Place
+	24, // 23: nexus.v1.PutIndexEntry.entry:type_name -> nexus.v1.IndexEntry
+	25, // 24: nexus.v1.Mint.item:type_name -> nexus.v1.Item
+	26, // 25: nexus.v1.Mint.money:type_name -> nexus.v1.Money
+	26, // 26: nexus.v1.Burn.money:type_name -> nexus.v1.Money
+	26, // 27: nexus.v1.SendParcel.price:type_name -> nexus.v1.Money
+	27, // 28: nexus.v1.SendParcel.expires_in:type_name -> google.protobuf.Duration
+	26, // 29: nexus.v1.SendParcel.least_bid:type_name -> nexus.v1.Money
+	27, // 30: nexus.v1.SendParcel.delay:type_name -> google.protobuf.Duration
+	21, // 31: nexus.v1.CollectParcel.slots:type_name -> nexus.v1.CollectParcel.SlotsEntry
+	26, // 32: nexus.v1.CollectParcel.price:type_name -> nexus.v1.Money
+	26, // 33: nexus.v1.PlaceBid.bid:type_name -> nexus.v1.Money
+	26, // 34: nexus.v1.TakeAttachment.price:type_name -> nexus.v1.Money
+	28, // 35: nexus.v1.PutComponent.component:type_name -> nexus.v1.Component
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_move_proto_init() }
@@ -2083,6 +2170,7 @@ func file_nexus_v1_move_proto_init() {
 		(*Move_Split)(nil),
 		(*Move_Merge)(nil),
 		(*Move_Swap)(nil),
+		(*Move_PutIndexEntry)(nil),
 		(*Move_Pay)(nil),
 		(*Move_Mint)(nil),
 		(*Move_Burn)(nil),
@@ -2099,12 +2187,12 @@ func file_nexus_v1_move_proto_init() {
 		(*Move_RequireComponent)(nil),
 		(*Move_RequireMember)(nil),
 	}
-	file_nexus_v1_move_proto_msgTypes[7].OneofWrappers = []any{
+	file_nexus_v1_move_proto_msgTypes[8].OneofWrappers = []any{
 		(*Mint_Item)(nil),
 		(*Mint_Money)(nil),
 		(*Mint_Entitlement)(nil),
 	}
-	file_nexus_v1_move_proto_msgTypes[8].OneofWrappers = []any{
+	file_nexus_v1_move_proto_msgTypes[9].OneofWrappers = []any{
 		(*Burn_Item)(nil),
 		(*Burn_Money)(nil),
 		(*Burn_Entitlement)(nil),
@@ -2115,7 +2203,7 @@ func file_nexus_v1_move_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_move_proto_rawDesc), len(file_nexus_v1_move_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   21,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -38,6 +38,14 @@ const (
 	QueryServiceListLiveHostsProcedure = "/nexus.v1.QueryService/ListLiveHosts"
 	// QueryServiceListWorldKeysProcedure is the procedure name of the QueryService's ListWorldKeys RPC.
 	QueryServiceListWorldKeysProcedure = "/nexus.v1.QueryService/ListWorldKeys"
+	// QueryServiceFindKeysProcedure is the procedure name of the QueryService's FindKeys RPC.
+	QueryServiceFindKeysProcedure = "/nexus.v1.QueryService/FindKeys"
+	// QueryServiceListRankingProcedure is the procedure name of the QueryService's ListRanking RPC.
+	QueryServiceListRankingProcedure = "/nexus.v1.QueryService/ListRanking"
+	// QueryServiceGetRankProcedure is the procedure name of the QueryService's GetRank RPC.
+	QueryServiceGetRankProcedure = "/nexus.v1.QueryService/GetRank"
+	// QueryServiceRankAmongProcedure is the procedure name of the QueryService's RankAmong RPC.
+	QueryServiceRankAmongProcedure = "/nexus.v1.QueryService/RankAmong"
 	// QueryServiceSearchListingsProcedure is the procedure name of the QueryService's SearchListings
 	// RPC.
 	QueryServiceSearchListingsProcedure = "/nexus.v1.QueryService/SearchListings"
@@ -95,6 +103,34 @@ var (
 			Procedure:  QueryServiceListWorldKeysProcedure,
 		}
 	})
+	queryServiceFindKeysSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_query_proto.Services().ByName("QueryService").Methods().ByName("FindKeys"),
+			Procedure:  QueryServiceFindKeysProcedure,
+		}
+	})
+	queryServiceListRankingSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_query_proto.Services().ByName("QueryService").Methods().ByName("ListRanking"),
+			Procedure:  QueryServiceListRankingProcedure,
+		}
+	})
+	queryServiceGetRankSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_query_proto.Services().ByName("QueryService").Methods().ByName("GetRank"),
+			Procedure:  QueryServiceGetRankProcedure,
+		}
+	})
+	queryServiceRankAmongSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_query_proto.Services().ByName("QueryService").Methods().ByName("RankAmong"),
+			Procedure:  QueryServiceRankAmongProcedure,
+		}
+	})
 	queryServiceSearchListingsSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -124,6 +160,14 @@ type QueryServiceClient interface {
 	// ListLiveHosts is for a login screen, so the scope `signon` may call it too.
 	ListLiveHosts(context.Context, *ListLiveHostsRequest) (*LiveHosts, error)
 	ListWorldKeys(context.Context, *ListWorldKeysRequest) (*WorldKeys, error)
+	// FindKeys lists the keys that have an entry with some text, by key.
+	FindKeys(context.Context, *FindKeysRequest) (*IndexPage, error)
+	// ListRanking lists keys by score. Of two with one score, the first to reach it comes first, in either direction.
+	ListRanking(context.Context, *ListRankingRequest) (*IndexPage, error)
+	// GetRank gives a key's place in that order, between its neighbours. For a key with no score it gives only the total.
+	GetRank(context.Context, *GetRankRequest) (*IndexPage, error)
+	// RankAmong ranks some keys among themselves. Those with no score are left out.
+	RankAmong(context.Context, *RankAmongRequest) (*IndexPage, error)
 	// SearchListings gives a page of what is for sale.
 	SearchListings(context.Context, *SearchListingsRequest) (*Listings, error)
 	// ReadLedger gives the entries that follow a cursor. It leaves none out, though transactions commit out of order.
@@ -149,6 +193,14 @@ type QueryServiceHandler interface {
 	// ListLiveHosts is for a login screen, so the scope `signon` may call it too.
 	ListLiveHosts(context.Context, *ListLiveHostsRequest) (*LiveHosts, error)
 	ListWorldKeys(context.Context, *ListWorldKeysRequest) (*WorldKeys, error)
+	// FindKeys lists the keys that have an entry with some text, by key.
+	FindKeys(context.Context, *FindKeysRequest) (*IndexPage, error)
+	// ListRanking lists keys by score. Of two with one score, the first to reach it comes first, in either direction.
+	ListRanking(context.Context, *ListRankingRequest) (*IndexPage, error)
+	// GetRank gives a key's place in that order, between its neighbours. For a key with no score it gives only the total.
+	GetRank(context.Context, *GetRankRequest) (*IndexPage, error)
+	// RankAmong ranks some keys among themselves. Those with no score are left out.
+	RankAmong(context.Context, *RankAmongRequest) (*IndexPage, error)
 	// SearchListings gives a page of what is for sale.
 	SearchListings(context.Context, *SearchListingsRequest) (*Listings, error)
 	// ReadLedger gives the entries that follow a cursor. It leaves none out, though transactions commit out of order.
@@ -166,6 +218,10 @@ func RegisterQueryServiceHandler(server *connect.Server, svc QueryServiceHandler
 		connect.Method{Spec: queryServiceListRosterSpec(), Handler: adapter.listRoster},
 		connect.Method{Spec: queryServiceListLiveHostsSpec(), Handler: adapter.listLiveHosts},
 		connect.Method{Spec: queryServiceListWorldKeysSpec(), Handler: adapter.listWorldKeys},
+		connect.Method{Spec: queryServiceFindKeysSpec(), Handler: adapter.findKeys},
+		connect.Method{Spec: queryServiceListRankingSpec(), Handler: adapter.listRanking},
+		connect.Method{Spec: queryServiceGetRankSpec(), Handler: adapter.getRank},
+		connect.Method{Spec: queryServiceRankAmongSpec(), Handler: adapter.rankAmong},
 		connect.Method{Spec: queryServiceSearchListingsSpec(), Handler: adapter.searchListings},
 		connect.Method{Spec: queryServiceReadLedgerSpec(), Handler: adapter.readLedger},
 	)
@@ -200,6 +256,22 @@ func (UnimplementedQueryServiceHandler) ListLiveHosts(context.Context, *ListLive
 
 func (UnimplementedQueryServiceHandler) ListWorldKeys(context.Context, *ListWorldKeysRequest) (*WorldKeys, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.ListWorldKeys is not implemented")
+}
+
+func (UnimplementedQueryServiceHandler) FindKeys(context.Context, *FindKeysRequest) (*IndexPage, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.FindKeys is not implemented")
+}
+
+func (UnimplementedQueryServiceHandler) ListRanking(context.Context, *ListRankingRequest) (*IndexPage, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.ListRanking is not implemented")
+}
+
+func (UnimplementedQueryServiceHandler) GetRank(context.Context, *GetRankRequest) (*IndexPage, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.GetRank is not implemented")
+}
+
+func (UnimplementedQueryServiceHandler) RankAmong(context.Context, *RankAmongRequest) (*IndexPage, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.QueryService.RankAmong is not implemented")
 }
 
 func (UnimplementedQueryServiceHandler) SearchListings(context.Context, *SearchListingsRequest) (*Listings, error) {
@@ -265,6 +337,38 @@ func (c *queryServiceClient) ListLiveHosts(ctx context.Context, req *ListLiveHos
 func (c *queryServiceClient) ListWorldKeys(ctx context.Context, req *ListWorldKeysRequest) (*WorldKeys, error) {
 	var res WorldKeys
 	if err := c.client.CallUnary(ctx, queryServiceListWorldKeysSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *queryServiceClient) FindKeys(ctx context.Context, req *FindKeysRequest) (*IndexPage, error) {
+	var res IndexPage
+	if err := c.client.CallUnary(ctx, queryServiceFindKeysSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *queryServiceClient) ListRanking(ctx context.Context, req *ListRankingRequest) (*IndexPage, error) {
+	var res IndexPage
+	if err := c.client.CallUnary(ctx, queryServiceListRankingSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *queryServiceClient) GetRank(ctx context.Context, req *GetRankRequest) (*IndexPage, error) {
+	var res IndexPage
+	if err := c.client.CallUnary(ctx, queryServiceGetRankSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *queryServiceClient) RankAmong(ctx context.Context, req *RankAmongRequest) (*IndexPage, error) {
+	var res IndexPage
+	if err := c.client.CallUnary(ctx, queryServiceRankAmongSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -366,6 +470,54 @@ func (h queryServiceHandler) listWorldKeys(ctx context.Context, _ connect.Spec, 
 		return err
 	}
 	res, err := h.svc.ListWorldKeys(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h queryServiceHandler) findKeys(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req FindKeysRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.FindKeys(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h queryServiceHandler) listRanking(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req ListRankingRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.ListRanking(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h queryServiceHandler) getRank(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req GetRankRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.GetRank(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h queryServiceHandler) rankAmong(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req RankAmongRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.RankAmong(ctx, &req)
 	if err != nil {
 		return err
 	}

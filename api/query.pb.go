@@ -22,6 +22,424 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type FindKeysRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Index string                 `protobuf:"bytes,1,opt,name=index,proto3" json:"index,omitempty"`
+	Text  string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	// The `next` of the page before.
+	After         []byte `protobuf:"bytes,3,opt,name=after,proto3" json:"after,omitempty"`
+	Limit         int32  `protobuf:"varint,4,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindKeysRequest) Reset() {
+	*x = FindKeysRequest{}
+	mi := &file_nexus_v1_query_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindKeysRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindKeysRequest) ProtoMessage() {}
+
+func (x *FindKeysRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindKeysRequest.ProtoReflect.Descriptor instead.
+func (*FindKeysRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *FindKeysRequest) GetIndex() string {
+	if x != nil {
+		return x.Index
+	}
+	return ""
+}
+
+func (x *FindKeysRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *FindKeysRequest) GetAfter() []byte {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+func (x *FindKeysRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListRankingRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Index string                 `protobuf:"bytes,1,opt,name=index,proto3" json:"index,omitempty"`
+	// The lowest score is the best.
+	Ascending bool `protobuf:"varint,2,opt,name=ascending,proto3" json:"ascending,omitempty"`
+	// The `next` of the page before.
+	After         []byte `protobuf:"bytes,3,opt,name=after,proto3" json:"after,omitempty"`
+	Limit         int32  `protobuf:"varint,4,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRankingRequest) Reset() {
+	*x = ListRankingRequest{}
+	mi := &file_nexus_v1_query_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRankingRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRankingRequest) ProtoMessage() {}
+
+func (x *ListRankingRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRankingRequest.ProtoReflect.Descriptor instead.
+func (*ListRankingRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ListRankingRequest) GetIndex() string {
+	if x != nil {
+		return x.Index
+	}
+	return ""
+}
+
+func (x *ListRankingRequest) GetAscending() bool {
+	if x != nil {
+		return x.Ascending
+	}
+	return false
+}
+
+func (x *ListRankingRequest) GetAfter() []byte {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+func (x *ListRankingRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type GetRankRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Index     string                 `protobuf:"bytes,1,opt,name=index,proto3" json:"index,omitempty"`
+	Ascending bool                   `protobuf:"varint,2,opt,name=ascending,proto3" json:"ascending,omitempty"`
+	Key       int64                  `protobuf:"varint,3,opt,name=key,proto3" json:"key,omitempty"`
+	// How many to give on each side.
+	Neighbours    int32 `protobuf:"varint,4,opt,name=neighbours,proto3" json:"neighbours,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetRankRequest) Reset() {
+	*x = GetRankRequest{}
+	mi := &file_nexus_v1_query_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetRankRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetRankRequest) ProtoMessage() {}
+
+func (x *GetRankRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetRankRequest.ProtoReflect.Descriptor instead.
+func (*GetRankRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *GetRankRequest) GetIndex() string {
+	if x != nil {
+		return x.Index
+	}
+	return ""
+}
+
+func (x *GetRankRequest) GetAscending() bool {
+	if x != nil {
+		return x.Ascending
+	}
+	return false
+}
+
+func (x *GetRankRequest) GetKey() int64 {
+	if x != nil {
+		return x.Key
+	}
+	return 0
+}
+
+func (x *GetRankRequest) GetNeighbours() int32 {
+	if x != nil {
+		return x.Neighbours
+	}
+	return 0
+}
+
+type RankAmongRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Index         string                 `protobuf:"bytes,1,opt,name=index,proto3" json:"index,omitempty"`
+	Ascending     bool                   `protobuf:"varint,2,opt,name=ascending,proto3" json:"ascending,omitempty"`
+	Keys          []int64                `protobuf:"varint,3,rep,packed,name=keys,proto3" json:"keys,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RankAmongRequest) Reset() {
+	*x = RankAmongRequest{}
+	mi := &file_nexus_v1_query_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RankAmongRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RankAmongRequest) ProtoMessage() {}
+
+func (x *RankAmongRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RankAmongRequest.ProtoReflect.Descriptor instead.
+func (*RankAmongRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *RankAmongRequest) GetIndex() string {
+	if x != nil {
+		return x.Index
+	}
+	return ""
+}
+
+func (x *RankAmongRequest) GetAscending() bool {
+	if x != nil {
+		return x.Ascending
+	}
+	return false
+}
+
+func (x *RankAmongRequest) GetKeys() []int64 {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
+type IndexPage struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Rows  []*IndexRow            `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
+	// From FindKeys and ListRanking, if there are more.
+	Next []byte `protobuf:"bytes,2,opt,name=next,proto3" json:"next,omitempty"`
+	// From GetRank: how many keys have a score.
+	Total         int64 `protobuf:"varint,3,opt,name=total,proto3" json:"total,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IndexPage) Reset() {
+	*x = IndexPage{}
+	mi := &file_nexus_v1_query_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IndexPage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IndexPage) ProtoMessage() {}
+
+func (x *IndexPage) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IndexPage.ProtoReflect.Descriptor instead.
+func (*IndexPage) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *IndexPage) GetRows() []*IndexRow {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+func (x *IndexPage) GetNext() []byte {
+	if x != nil {
+		return x.Next
+	}
+	return nil
+}
+
+func (x *IndexPage) GetTotal() int64 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
+}
+
+// An IndexRow is a key with its entry.
+type IndexRow struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Key   int64                  `protobuf:"varint,1,opt,name=key,proto3" json:"key,omitempty"`
+	Text  string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	Score *int64                 `protobuf:"varint,3,opt,name=score,proto3,oneof" json:"score,omitempty"`
+	// From 1, and 0 from FindKeys.
+	Rank int64 `protobuf:"varint,4,opt,name=rank,proto3" json:"rank,omitempty"`
+	// If the key is a character.
+	Summary *Summary `protobuf:"bytes,5,opt,name=summary,proto3" json:"summary,omitempty"`
+	// If the key is a guild.
+	GuildName     string `protobuf:"bytes,6,opt,name=guild_name,json=guildName,proto3" json:"guild_name,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *IndexRow) Reset() {
+	*x = IndexRow{}
+	mi := &file_nexus_v1_query_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *IndexRow) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*IndexRow) ProtoMessage() {}
+
+func (x *IndexRow) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_query_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use IndexRow.ProtoReflect.Descriptor instead.
+func (*IndexRow) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *IndexRow) GetKey() int64 {
+	if x != nil {
+		return x.Key
+	}
+	return 0
+}
+
+func (x *IndexRow) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *IndexRow) GetScore() int64 {
+	if x != nil && x.Score != nil {
+		return *x.Score
+	}
+	return 0
+}
+
+func (x *IndexRow) GetRank() int64 {
+	if x != nil {
+		return x.Rank
+	}
+	return 0
+}
+
+func (x *IndexRow) GetSummary() *Summary {
+	if x != nil {
+		return x.Summary
+	}
+	return nil
+}
+
+func (x *IndexRow) GetGuildName() string {
+	if x != nil {
+		return x.GuildName
+	}
+	return ""
+}
+
 // A Summary is what other players may know of a character.
 type Summary struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -43,7 +461,7 @@ type Summary struct {
 
 func (x *Summary) Reset() {
 	*x = Summary{}
-	mi := &file_nexus_v1_query_proto_msgTypes[0]
+	mi := &file_nexus_v1_query_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -55,7 +473,7 @@ func (x *Summary) String() string {
 func (*Summary) ProtoMessage() {}
 
 func (x *Summary) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[0]
+	mi := &file_nexus_v1_query_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -68,7 +486,7 @@ func (x *Summary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Summary.ProtoReflect.Descriptor instead.
 func (*Summary) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{0}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Summary) GetKey() int64 {
@@ -153,7 +571,7 @@ type WalkCharactersRequest struct {
 
 func (x *WalkCharactersRequest) Reset() {
 	*x = WalkCharactersRequest{}
-	mi := &file_nexus_v1_query_proto_msgTypes[1]
+	mi := &file_nexus_v1_query_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -165,7 +583,7 @@ func (x *WalkCharactersRequest) String() string {
 func (*WalkCharactersRequest) ProtoMessage() {}
 
 func (x *WalkCharactersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[1]
+	mi := &file_nexus_v1_query_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -178,7 +596,7 @@ func (x *WalkCharactersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WalkCharactersRequest.ProtoReflect.Descriptor instead.
 func (*WalkCharactersRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{1}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *WalkCharactersRequest) GetAfter() int64 {
@@ -207,7 +625,7 @@ type ListOnlineRequest struct {
 
 func (x *ListOnlineRequest) Reset() {
 	*x = ListOnlineRequest{}
-	mi := &file_nexus_v1_query_proto_msgTypes[2]
+	mi := &file_nexus_v1_query_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -219,7 +637,7 @@ func (x *ListOnlineRequest) String() string {
 func (*ListOnlineRequest) ProtoMessage() {}
 
 func (x *ListOnlineRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[2]
+	mi := &file_nexus_v1_query_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -232,7 +650,7 @@ func (x *ListOnlineRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListOnlineRequest.ProtoReflect.Descriptor instead.
 func (*ListOnlineRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{2}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListOnlineRequest) GetAfter() int64 {
@@ -261,7 +679,7 @@ type OnlineCharacters struct {
 
 func (x *OnlineCharacters) Reset() {
 	*x = OnlineCharacters{}
-	mi := &file_nexus_v1_query_proto_msgTypes[3]
+	mi := &file_nexus_v1_query_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -273,7 +691,7 @@ func (x *OnlineCharacters) String() string {
 func (*OnlineCharacters) ProtoMessage() {}
 
 func (x *OnlineCharacters) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[3]
+	mi := &file_nexus_v1_query_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -286,7 +704,7 @@ func (x *OnlineCharacters) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OnlineCharacters.ProtoReflect.Descriptor instead.
 func (*OnlineCharacters) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{3}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *OnlineCharacters) GetSummaries() []*Summary {
@@ -314,7 +732,7 @@ type FindGuildRequest struct {
 
 func (x *FindGuildRequest) Reset() {
 	*x = FindGuildRequest{}
-	mi := &file_nexus_v1_query_proto_msgTypes[4]
+	mi := &file_nexus_v1_query_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -326,7 +744,7 @@ func (x *FindGuildRequest) String() string {
 func (*FindGuildRequest) ProtoMessage() {}
 
 func (x *FindGuildRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[4]
+	mi := &file_nexus_v1_query_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -339,7 +757,7 @@ func (x *FindGuildRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindGuildRequest.ProtoReflect.Descriptor instead.
 func (*FindGuildRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{4}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *FindGuildRequest) GetName() string {
@@ -369,7 +787,7 @@ type FoundGuild struct {
 
 func (x *FoundGuild) Reset() {
 	*x = FoundGuild{}
-	mi := &file_nexus_v1_query_proto_msgTypes[5]
+	mi := &file_nexus_v1_query_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -381,7 +799,7 @@ func (x *FoundGuild) String() string {
 func (*FoundGuild) ProtoMessage() {}
 
 func (x *FoundGuild) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[5]
+	mi := &file_nexus_v1_query_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -394,7 +812,7 @@ func (x *FoundGuild) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FoundGuild.ProtoReflect.Descriptor instead.
 func (*FoundGuild) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{5}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *FoundGuild) GetKey() int64 {
@@ -438,7 +856,7 @@ type ListRosterRequest struct {
 
 func (x *ListRosterRequest) Reset() {
 	*x = ListRosterRequest{}
-	mi := &file_nexus_v1_query_proto_msgTypes[6]
+	mi := &file_nexus_v1_query_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -450,7 +868,7 @@ func (x *ListRosterRequest) String() string {
 func (*ListRosterRequest) ProtoMessage() {}
 
 func (x *ListRosterRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[6]
+	mi := &file_nexus_v1_query_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -463,7 +881,7 @@ func (x *ListRosterRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRosterRequest.ProtoReflect.Descriptor instead.
 func (*ListRosterRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{6}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListRosterRequest) GetGuild() int64 {
@@ -499,7 +917,7 @@ type ListLiveHostsRequest struct {
 
 func (x *ListLiveHostsRequest) Reset() {
 	*x = ListLiveHostsRequest{}
-	mi := &file_nexus_v1_query_proto_msgTypes[7]
+	mi := &file_nexus_v1_query_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -511,7 +929,7 @@ func (x *ListLiveHostsRequest) String() string {
 func (*ListLiveHostsRequest) ProtoMessage() {}
 
 func (x *ListLiveHostsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[7]
+	mi := &file_nexus_v1_query_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -524,7 +942,7 @@ func (x *ListLiveHostsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListLiveHostsRequest.ProtoReflect.Descriptor instead.
 func (*ListLiveHostsRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{7}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListLiveHostsRequest) GetAfter() int64 {
@@ -554,7 +972,7 @@ type LiveHost struct {
 
 func (x *LiveHost) Reset() {
 	*x = LiveHost{}
-	mi := &file_nexus_v1_query_proto_msgTypes[8]
+	mi := &file_nexus_v1_query_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -566,7 +984,7 @@ func (x *LiveHost) String() string {
 func (*LiveHost) ProtoMessage() {}
 
 func (x *LiveHost) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[8]
+	mi := &file_nexus_v1_query_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -579,7 +997,7 @@ func (x *LiveHost) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LiveHost.ProtoReflect.Descriptor instead.
 func (*LiveHost) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{8}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *LiveHost) GetHost() int64 {
@@ -620,7 +1038,7 @@ type LiveHosts struct {
 
 func (x *LiveHosts) Reset() {
 	*x = LiveHosts{}
-	mi := &file_nexus_v1_query_proto_msgTypes[9]
+	mi := &file_nexus_v1_query_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -632,7 +1050,7 @@ func (x *LiveHosts) String() string {
 func (*LiveHosts) ProtoMessage() {}
 
 func (x *LiveHosts) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[9]
+	mi := &file_nexus_v1_query_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -645,7 +1063,7 @@ func (x *LiveHosts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LiveHosts.ProtoReflect.Descriptor instead.
 func (*LiveHosts) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{9}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *LiveHosts) GetHosts() []*LiveHost {
@@ -668,7 +1086,7 @@ type ListWorldKeysRequest struct {
 
 func (x *ListWorldKeysRequest) Reset() {
 	*x = ListWorldKeysRequest{}
-	mi := &file_nexus_v1_query_proto_msgTypes[10]
+	mi := &file_nexus_v1_query_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -680,7 +1098,7 @@ func (x *ListWorldKeysRequest) String() string {
 func (*ListWorldKeysRequest) ProtoMessage() {}
 
 func (x *ListWorldKeysRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[10]
+	mi := &file_nexus_v1_query_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -693,7 +1111,7 @@ func (x *ListWorldKeysRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListWorldKeysRequest.ProtoReflect.Descriptor instead.
 func (*ListWorldKeysRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{10}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListWorldKeysRequest) GetPrefix() string {
@@ -727,7 +1145,7 @@ type NamedKey struct {
 
 func (x *NamedKey) Reset() {
 	*x = NamedKey{}
-	mi := &file_nexus_v1_query_proto_msgTypes[11]
+	mi := &file_nexus_v1_query_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -739,7 +1157,7 @@ func (x *NamedKey) String() string {
 func (*NamedKey) ProtoMessage() {}
 
 func (x *NamedKey) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[11]
+	mi := &file_nexus_v1_query_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -752,7 +1170,7 @@ func (x *NamedKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use NamedKey.ProtoReflect.Descriptor instead.
 func (*NamedKey) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{11}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *NamedKey) GetKey() int64 {
@@ -779,7 +1197,7 @@ type WorldKeys struct {
 
 func (x *WorldKeys) Reset() {
 	*x = WorldKeys{}
-	mi := &file_nexus_v1_query_proto_msgTypes[12]
+	mi := &file_nexus_v1_query_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -791,7 +1209,7 @@ func (x *WorldKeys) String() string {
 func (*WorldKeys) ProtoMessage() {}
 
 func (x *WorldKeys) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[12]
+	mi := &file_nexus_v1_query_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -804,7 +1222,7 @@ func (x *WorldKeys) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorldKeys.ProtoReflect.Descriptor instead.
 func (*WorldKeys) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{12}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *WorldKeys) GetWorlds() []*NamedKey {
@@ -824,7 +1242,7 @@ type LookUpRequest struct {
 
 func (x *LookUpRequest) Reset() {
 	*x = LookUpRequest{}
-	mi := &file_nexus_v1_query_proto_msgTypes[13]
+	mi := &file_nexus_v1_query_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -836,7 +1254,7 @@ func (x *LookUpRequest) String() string {
 func (*LookUpRequest) ProtoMessage() {}
 
 func (x *LookUpRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[13]
+	mi := &file_nexus_v1_query_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -849,7 +1267,7 @@ func (x *LookUpRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LookUpRequest.ProtoReflect.Descriptor instead.
 func (*LookUpRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{13}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *LookUpRequest) GetNames() []string {
@@ -876,7 +1294,7 @@ type Summaries struct {
 
 func (x *Summaries) Reset() {
 	*x = Summaries{}
-	mi := &file_nexus_v1_query_proto_msgTypes[14]
+	mi := &file_nexus_v1_query_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -888,7 +1306,7 @@ func (x *Summaries) String() string {
 func (*Summaries) ProtoMessage() {}
 
 func (x *Summaries) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_query_proto_msgTypes[14]
+	mi := &file_nexus_v1_query_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -901,7 +1319,7 @@ func (x *Summaries) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Summaries.ProtoReflect.Descriptor instead.
 func (*Summaries) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_query_proto_rawDescGZIP(), []int{14}
+	return file_nexus_v1_query_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Summaries) GetSummaries() []*Summary {
@@ -915,7 +1333,41 @@ var File_nexus_v1_query_proto protoreflect.FileDescriptor
 
 const file_nexus_v1_query_proto_rawDesc = "" +
 	"\n" +
-	"\x14nexus/v1/query.proto\x12\bnexus.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15nexus/v1/ledger.proto\x1a\x15nexus/v1/market.proto\"\x94\x02\n" +
+	"\x14nexus/v1/query.proto\x12\bnexus.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x15nexus/v1/ledger.proto\x1a\x15nexus/v1/market.proto\"g\n" +
+	"\x0fFindKeysRequest\x12\x14\n" +
+	"\x05index\x18\x01 \x01(\tR\x05index\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x14\n" +
+	"\x05after\x18\x03 \x01(\fR\x05after\x12\x14\n" +
+	"\x05limit\x18\x04 \x01(\x05R\x05limit\"t\n" +
+	"\x12ListRankingRequest\x12\x14\n" +
+	"\x05index\x18\x01 \x01(\tR\x05index\x12\x1c\n" +
+	"\tascending\x18\x02 \x01(\bR\tascending\x12\x14\n" +
+	"\x05after\x18\x03 \x01(\fR\x05after\x12\x14\n" +
+	"\x05limit\x18\x04 \x01(\x05R\x05limit\"v\n" +
+	"\x0eGetRankRequest\x12\x14\n" +
+	"\x05index\x18\x01 \x01(\tR\x05index\x12\x1c\n" +
+	"\tascending\x18\x02 \x01(\bR\tascending\x12\x10\n" +
+	"\x03key\x18\x03 \x01(\x03R\x03key\x12\x1e\n" +
+	"\n" +
+	"neighbours\x18\x04 \x01(\x05R\n" +
+	"neighbours\"Z\n" +
+	"\x10RankAmongRequest\x12\x14\n" +
+	"\x05index\x18\x01 \x01(\tR\x05index\x12\x1c\n" +
+	"\tascending\x18\x02 \x01(\bR\tascending\x12\x12\n" +
+	"\x04keys\x18\x03 \x03(\x03R\x04keys\"]\n" +
+	"\tIndexPage\x12&\n" +
+	"\x04rows\x18\x01 \x03(\v2\x12.nexus.v1.IndexRowR\x04rows\x12\x12\n" +
+	"\x04next\x18\x02 \x01(\fR\x04next\x12\x14\n" +
+	"\x05total\x18\x03 \x01(\x03R\x05total\"\xb5\x01\n" +
+	"\bIndexRow\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\x12\x19\n" +
+	"\x05score\x18\x03 \x01(\x03H\x00R\x05score\x88\x01\x01\x12\x12\n" +
+	"\x04rank\x18\x04 \x01(\x03R\x04rank\x12+\n" +
+	"\asummary\x18\x05 \x01(\v2\x11.nexus.v1.SummaryR\asummary\x12\x1d\n" +
+	"\n" +
+	"guild_name\x18\x06 \x01(\tR\tguildNameB\b\n" +
+	"\x06_score\"\x94\x02\n" +
 	"\aSummary\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\x03R\x03key\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -978,7 +1430,7 @@ const file_nexus_v1_query_proto_rawDesc = "" +
 	"\x05names\x18\x01 \x03(\tR\x05names\x12\x12\n" +
 	"\x04keys\x18\x02 \x03(\x03R\x04keys\"<\n" +
 	"\tSummaries\x12/\n" +
-	"\tsummaries\x18\x01 \x03(\v2\x11.nexus.v1.SummaryR\tsummaries2\xeb\x04\n" +
+	"\tsummaries\x18\x01 \x03(\v2\x11.nexus.v1.SummaryR\tsummaries2\xe1\x06\n" +
 	"\fQueryService\x126\n" +
 	"\x06LookUp\x12\x17.nexus.v1.LookUpRequest\x1a\x13.nexus.v1.Summaries\x12F\n" +
 	"\x0eWalkCharacters\x12\x1f.nexus.v1.WalkCharactersRequest\x1a\x13.nexus.v1.Summaries\x12E\n" +
@@ -988,7 +1440,11 @@ const file_nexus_v1_query_proto_rawDesc = "" +
 	"\n" +
 	"ListRoster\x12\x1b.nexus.v1.ListRosterRequest\x1a\x13.nexus.v1.Summaries\x12D\n" +
 	"\rListLiveHosts\x12\x1e.nexus.v1.ListLiveHostsRequest\x1a\x13.nexus.v1.LiveHosts\x12D\n" +
-	"\rListWorldKeys\x12\x1e.nexus.v1.ListWorldKeysRequest\x1a\x13.nexus.v1.WorldKeys\x12E\n" +
+	"\rListWorldKeys\x12\x1e.nexus.v1.ListWorldKeysRequest\x1a\x13.nexus.v1.WorldKeys\x12:\n" +
+	"\bFindKeys\x12\x19.nexus.v1.FindKeysRequest\x1a\x13.nexus.v1.IndexPage\x12@\n" +
+	"\vListRanking\x12\x1c.nexus.v1.ListRankingRequest\x1a\x13.nexus.v1.IndexPage\x128\n" +
+	"\aGetRank\x12\x18.nexus.v1.GetRankRequest\x1a\x13.nexus.v1.IndexPage\x12<\n" +
+	"\tRankAmong\x12\x1a.nexus.v1.RankAmongRequest\x1a\x13.nexus.v1.IndexPage\x12E\n" +
 	"\x0eSearchListings\x12\x1f.nexus.v1.SearchListingsRequest\x1a\x12.nexus.v1.Listings\x12B\n" +
 	"\n" +
 	"ReadLedger\x12\x1b.nexus.v1.ReadLedgerRequest\x1a\x17.nexus.v1.LedgerEntriesB$Z\"github.com/nexus/nexus/apib\x06proto3"
@@ -1005,58 +1461,74 @@ func file_nexus_v1_query_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_query_proto_rawDescData
 }
 
-var file_nexus_v1_query_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_nexus_v1_query_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_nexus_v1_query_proto_goTypes = []any{
-	(*Summary)(nil),               // 0: nexus.v1.Summary
-	(*WalkCharactersRequest)(nil), // 1: nexus.v1.WalkCharactersRequest
-	(*ListOnlineRequest)(nil),     // 2: nexus.v1.ListOnlineRequest
-	(*OnlineCharacters)(nil),      // 3: nexus.v1.OnlineCharacters
-	(*FindGuildRequest)(nil),      // 4: nexus.v1.FindGuildRequest
-	(*FoundGuild)(nil),            // 5: nexus.v1.FoundGuild
-	(*ListRosterRequest)(nil),     // 6: nexus.v1.ListRosterRequest
-	(*ListLiveHostsRequest)(nil),  // 7: nexus.v1.ListLiveHostsRequest
-	(*LiveHost)(nil),              // 8: nexus.v1.LiveHost
-	(*LiveHosts)(nil),             // 9: nexus.v1.LiveHosts
-	(*ListWorldKeysRequest)(nil),  // 10: nexus.v1.ListWorldKeysRequest
-	(*NamedKey)(nil),              // 11: nexus.v1.NamedKey
-	(*WorldKeys)(nil),             // 12: nexus.v1.WorldKeys
-	(*LookUpRequest)(nil),         // 13: nexus.v1.LookUpRequest
-	(*Summaries)(nil),             // 14: nexus.v1.Summaries
-	(*timestamppb.Timestamp)(nil), // 15: google.protobuf.Timestamp
-	(*SearchListingsRequest)(nil), // 16: nexus.v1.SearchListingsRequest
-	(*ReadLedgerRequest)(nil),     // 17: nexus.v1.ReadLedgerRequest
-	(*Listings)(nil),              // 18: nexus.v1.Listings
-	(*LedgerEntries)(nil),         // 19: nexus.v1.LedgerEntries
+	(*FindKeysRequest)(nil),       // 0: nexus.v1.FindKeysRequest
+	(*ListRankingRequest)(nil),    // 1: nexus.v1.ListRankingRequest
+	(*GetRankRequest)(nil),        // 2: nexus.v1.GetRankRequest
+	(*RankAmongRequest)(nil),      // 3: nexus.v1.RankAmongRequest
+	(*IndexPage)(nil),             // 4: nexus.v1.IndexPage
+	(*IndexRow)(nil),              // 5: nexus.v1.IndexRow
+	(*Summary)(nil),               // 6: nexus.v1.Summary
+	(*WalkCharactersRequest)(nil), // 7: nexus.v1.WalkCharactersRequest
+	(*ListOnlineRequest)(nil),     // 8: nexus.v1.ListOnlineRequest
+	(*OnlineCharacters)(nil),      // 9: nexus.v1.OnlineCharacters
+	(*FindGuildRequest)(nil),      // 10: nexus.v1.FindGuildRequest
+	(*FoundGuild)(nil),            // 11: nexus.v1.FoundGuild
+	(*ListRosterRequest)(nil),     // 12: nexus.v1.ListRosterRequest
+	(*ListLiveHostsRequest)(nil),  // 13: nexus.v1.ListLiveHostsRequest
+	(*LiveHost)(nil),              // 14: nexus.v1.LiveHost
+	(*LiveHosts)(nil),             // 15: nexus.v1.LiveHosts
+	(*ListWorldKeysRequest)(nil),  // 16: nexus.v1.ListWorldKeysRequest
+	(*NamedKey)(nil),              // 17: nexus.v1.NamedKey
+	(*WorldKeys)(nil),             // 18: nexus.v1.WorldKeys
+	(*LookUpRequest)(nil),         // 19: nexus.v1.LookUpRequest
+	(*Summaries)(nil),             // 20: nexus.v1.Summaries
+	(*timestamppb.Timestamp)(nil), // 21: google.protobuf.Timestamp
+	(*SearchListingsRequest)(nil), // 22: nexus.v1.SearchListingsRequest
+	(*ReadLedgerRequest)(nil),     // 23: nexus.v1.ReadLedgerRequest
+	(*Listings)(nil),              // 24: nexus.v1.Listings
+	(*LedgerEntries)(nil),         // 25: nexus.v1.LedgerEntries
 }
 var file_nexus_v1_query_proto_depIdxs = []int32{
-	15, // 0: nexus.v1.Summary.last_online:type_name -> google.protobuf.Timestamp
-	0,  // 1: nexus.v1.OnlineCharacters.summaries:type_name -> nexus.v1.Summary
-	8,  // 2: nexus.v1.LiveHosts.hosts:type_name -> nexus.v1.LiveHost
-	11, // 3: nexus.v1.WorldKeys.worlds:type_name -> nexus.v1.NamedKey
-	0,  // 4: nexus.v1.Summaries.summaries:type_name -> nexus.v1.Summary
-	13, // 5: nexus.v1.QueryService.LookUp:input_type -> nexus.v1.LookUpRequest
-	1,  // 6: nexus.v1.QueryService.WalkCharacters:input_type -> nexus.v1.WalkCharactersRequest
-	2,  // 7: nexus.v1.QueryService.ListOnline:input_type -> nexus.v1.ListOnlineRequest
-	4,  // 8: nexus.v1.QueryService.FindGuild:input_type -> nexus.v1.FindGuildRequest
-	6,  // 9: nexus.v1.QueryService.ListRoster:input_type -> nexus.v1.ListRosterRequest
-	7,  // 10: nexus.v1.QueryService.ListLiveHosts:input_type -> nexus.v1.ListLiveHostsRequest
-	10, // 11: nexus.v1.QueryService.ListWorldKeys:input_type -> nexus.v1.ListWorldKeysRequest
-	16, // 12: nexus.v1.QueryService.SearchListings:input_type -> nexus.v1.SearchListingsRequest
-	17, // 13: nexus.v1.QueryService.ReadLedger:input_type -> nexus.v1.ReadLedgerRequest
-	14, // 14: nexus.v1.QueryService.LookUp:output_type -> nexus.v1.Summaries
-	14, // 15: nexus.v1.QueryService.WalkCharacters:output_type -> nexus.v1.Summaries
-	3,  // 16: nexus.v1.QueryService.ListOnline:output_type -> nexus.v1.OnlineCharacters
-	5,  // 17: nexus.v1.QueryService.FindGuild:output_type -> nexus.v1.FoundGuild
-	14, // 18: nexus.v1.QueryService.ListRoster:output_type -> nexus.v1.Summaries
-	9,  // 19: nexus.v1.QueryService.ListLiveHosts:output_type -> nexus.v1.LiveHosts
-	12, // 20: nexus.v1.QueryService.ListWorldKeys:output_type -> nexus.v1.WorldKeys
-	18, // 21: nexus.v1.QueryService.SearchListings:output_type -> nexus.v1.Listings
-	19, // 22: nexus.v1.QueryService.ReadLedger:output_type -> nexus.v1.LedgerEntries
-	14, // [14:23] is the sub-list for method output_type
-	5,  // [5:14] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	5,  // 0: nexus.v1.IndexPage.rows:type_name -> nexus.v1.IndexRow
+	6,  // 1: nexus.v1.IndexRow.summary:type_name -> nexus.v1.Summary
+	21, // 2: nexus.v1.Summary.last_online:type_name -> google.protobuf.Timestamp
+	6,  // 3: nexus.v1.OnlineCharacters.summaries:type_name -> nexus.v1.Summary
+	14, // 4: nexus.v1.LiveHosts.hosts:type_name -> nexus.v1.LiveHost
+	17, // 5: nexus.v1.WorldKeys.worlds:type_name -> nexus.v1.NamedKey
+	6,  // 6: nexus.v1.Summaries.summaries:type_name -> nexus.v1.Summary
+	19, // 7: nexus.v1.QueryService.LookUp:input_type -> nexus.v1.LookUpRequest
+	7,  // 8: nexus.v1.QueryService.WalkCharacters:input_type -> nexus.v1.WalkCharactersRequest
+	8,  // 9: nexus.v1.QueryService.ListOnline:input_type -> nexus.v1.ListOnlineRequest
+	10, // 10: nexus.v1.QueryService.FindGuild:input_type -> nexus.v1.FindGuildRequest
+	12, // 11: nexus.v1.QueryService.ListRoster:input_type -> nexus.v1.ListRosterRequest
+	13, // 12: nexus.v1.QueryService.ListLiveHosts:input_type -> nexus.v1.ListLiveHostsRequest
+	16, // 13: nexus.v1.QueryService.ListWorldKeys:input_type -> nexus.v1.ListWorldKeysRequest
+	0,  // 14: nexus.v1.QueryService.FindKeys:input_type -> nexus.v1.FindKeysRequest
+	1,  // 15: nexus.v1.QueryService.ListRanking:input_type -> nexus.v1.ListRankingRequest
+	2,  // 16: nexus.v1.QueryService.GetRank:input_type -> nexus.v1.GetRankRequest
+	3,  // 17: nexus.v1.QueryService.RankAmong:input_type -> nexus.v1.RankAmongRequest
+	22, // 18: nexus.v1.QueryService.SearchListings:input_type -> nexus.v1.SearchListingsRequest
+	23, // 19: nexus.v1.QueryService.ReadLedger:input_type -> nexus.v1.ReadLedgerRequest
+	20, // 20: nexus.v1.QueryService.LookUp:output_type -> nexus.v1.Summaries
+	20, // 21: nexus.v1.QueryService.WalkCharacters:output_type -> nexus.v1.Summaries
+	9,  // 22: nexus.v1.QueryService.ListOnline:output_type -> nexus.v1.OnlineCharacters
+	11, // 23: nexus.v1.QueryService.FindGuild:output_type -> nexus.v1.FoundGuild
+	20, // 24: nexus.v1.QueryService.ListRoster:output_type -> nexus.v1.Summaries
+	15, // 25: nexus.v1.QueryService.ListLiveHosts:output_type -> nexus.v1.LiveHosts
+	18, // 26: nexus.v1.QueryService.ListWorldKeys:output_type -> nexus.v1.WorldKeys
+	4,  // 27: nexus.v1.QueryService.FindKeys:output_type -> nexus.v1.IndexPage
+	4,  // 28: nexus.v1.QueryService.ListRanking:output_type -> nexus.v1.IndexPage
+	4,  // 29: nexus.v1.QueryService.GetRank:output_type -> nexus.v1.IndexPage
+	4,  // 30: nexus.v1.QueryService.RankAmong:output_type -> nexus.v1.IndexPage
+	24, // 31: nexus.v1.QueryService.SearchListings:output_type -> nexus.v1.Listings
+	25, // 32: nexus.v1.QueryService.ReadLedger:output_type -> nexus.v1.LedgerEntries
+	20, // [20:33] is the sub-list for method output_type
+	7,  // [7:20] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_query_proto_init() }
@@ -1066,13 +1538,14 @@ func file_nexus_v1_query_proto_init() {
 	}
 	file_nexus_v1_ledger_proto_init()
 	file_nexus_v1_market_proto_init()
+	file_nexus_v1_query_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_query_proto_rawDesc), len(file_nexus_v1_query_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -70,6 +70,8 @@ const (
 	Code_NOT_A_MEMBER Code = 63
 	Code_LAST_MEMBER  Code = 64
 	Code_GUILD_FULL   Code = 65
+	// The index has been dropped, and its name cannot be used again.
+	Code_INDEX_DROPPED Code = 75
 	// Conditions.
 	Code_CONDITION_FAILED Code = 70
 	Code_WRONG_RANK       Code = 71
@@ -138,6 +140,7 @@ var (
 		63:  "NOT_A_MEMBER",
 		64:  "LAST_MEMBER",
 		65:  "GUILD_FULL",
+		75:  "INDEX_DROPPED",
 		70:  "CONDITION_FAILED",
 		71:  "WRONG_RANK",
 		77:  "OFFLINE",
@@ -198,6 +201,7 @@ var (
 		"NOT_A_MEMBER":       63,
 		"LAST_MEMBER":        64,
 		"GUILD_FULL":         65,
+		"INDEX_DROPPED":      75,
 		"CONDITION_FAILED":   70,
 		"WRONG_RANK":         71,
 		"OFFLINE":            77,
@@ -327,7 +331,7 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\x04code\x18\x01 \x01(\x0e2\x0e.nexus.v1.CodeR\x04code\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12\x10\n" +
 	"\x03key\x18\x03 \x01(\x03R\x03key\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage*\xf2\a\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage*\x85\b\n" +
 	"\x04Code\x12\x14\n" +
 	"\x10CODE_UNSPECIFIED\x10\x00\x12\v\n" +
 	"\aINVALID\x10\x01\x12\r\n" +
@@ -378,7 +382,8 @@ const file_nexus_v1_refusal_proto_rawDesc = "" +
 	"\fNOT_A_MEMBER\x10?\x12\x0f\n" +
 	"\vLAST_MEMBER\x10@\x12\x0e\n" +
 	"\n" +
-	"GUILD_FULL\x10A\x12\x14\n" +
+	"GUILD_FULL\x10A\x12\x11\n" +
+	"\rINDEX_DROPPED\x10K\x12\x14\n" +
 	"\x10CONDITION_FAILED\x10F\x12\x0e\n" +
 	"\n" +
 	"WRONG_RANK\x10G\x12\v\n" +

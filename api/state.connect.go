@@ -63,6 +63,8 @@ const (
 	StateServiceLeaveGuildProcedure = "/nexus.v1.StateService/LeaveGuild"
 	// StateServiceDisbandGuildProcedure is the procedure name of the StateService's DisbandGuild RPC.
 	StateServiceDisbandGuildProcedure = "/nexus.v1.StateService/DisbandGuild"
+	// StateServiceDropIndexProcedure is the procedure name of the StateService's DropIndex RPC.
+	StateServiceDropIndexProcedure = "/nexus.v1.StateService/DropIndex"
 	// StateServiceCreatePlotProcedure is the procedure name of the StateService's CreatePlot RPC.
 	StateServiceCreatePlotProcedure = "/nexus.v1.StateService/CreatePlot"
 	// StateServiceGivePlotProcedure is the procedure name of the StateService's GivePlot RPC.
@@ -204,6 +206,13 @@ var (
 			Procedure:  StateServiceDisbandGuildProcedure,
 		}
 	})
+	stateServiceDropIndexSpec = sync.OnceValue(func() connect.Spec {
+		return connect.Spec{
+			StreamType: connect.StreamTypeUnary,
+			Schema:     File_nexus_v1_state_proto.Services().ByName("StateService").Methods().ByName("DropIndex"),
+			Procedure:  StateServiceDropIndexProcedure,
+		}
+	})
 	stateServiceCreatePlotSpec = sync.OnceValue(func() connect.Spec {
 		return connect.Spec{
 			StreamType: connect.StreamTypeUnary,
@@ -269,6 +278,7 @@ type StateServiceClient interface {
 	SetRank(context.Context, *SetRankRequest) (*Answer, error)
 	LeaveGuild(context.Context, *LeaveGuildRequest) (*Answer, error)
 	DisbandGuild(context.Context, *DisbandGuildRequest) (*Answer, error)
+	DropIndex(context.Context, *DropIndexRequest) (*Answer, error)
 	CreatePlot(context.Context, *CreatePlotRequest) (*Answer, error)
 	GivePlot(context.Context, *GivePlotRequest) (*Answer, error)
 	DeletePlot(context.Context, *DeletePlotRequest) (*Answer, error)
@@ -306,6 +316,7 @@ type StateServiceHandler interface {
 	SetRank(context.Context, *SetRankRequest) (*Answer, error)
 	LeaveGuild(context.Context, *LeaveGuildRequest) (*Answer, error)
 	DisbandGuild(context.Context, *DisbandGuildRequest) (*Answer, error)
+	DropIndex(context.Context, *DropIndexRequest) (*Answer, error)
 	CreatePlot(context.Context, *CreatePlotRequest) (*Answer, error)
 	GivePlot(context.Context, *GivePlotRequest) (*Answer, error)
 	DeletePlot(context.Context, *DeletePlotRequest) (*Answer, error)
@@ -338,6 +349,7 @@ func RegisterStateServiceHandler(server *connect.Server, svc StateServiceHandler
 		connect.Method{Spec: stateServiceSetRankSpec(), Handler: adapter.setRank},
 		connect.Method{Spec: stateServiceLeaveGuildSpec(), Handler: adapter.leaveGuild},
 		connect.Method{Spec: stateServiceDisbandGuildSpec(), Handler: adapter.disbandGuild},
+		connect.Method{Spec: stateServiceDropIndexSpec(), Handler: adapter.dropIndex},
 		connect.Method{Spec: stateServiceCreatePlotSpec(), Handler: adapter.createPlot},
 		connect.Method{Spec: stateServiceGivePlotSpec(), Handler: adapter.givePlot},
 		connect.Method{Spec: stateServiceDeletePlotSpec(), Handler: adapter.deletePlot},
@@ -420,6 +432,10 @@ func (UnimplementedStateServiceHandler) LeaveGuild(context.Context, *LeaveGuildR
 
 func (UnimplementedStateServiceHandler) DisbandGuild(context.Context, *DisbandGuildRequest) (*Answer, error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.StateService.DisbandGuild is not implemented")
+}
+
+func (UnimplementedStateServiceHandler) DropIndex(context.Context, *DropIndexRequest) (*Answer, error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, "nexus.v1.StateService.DropIndex is not implemented")
 }
 
 func (UnimplementedStateServiceHandler) CreatePlot(context.Context, *CreatePlotRequest) (*Answer, error) {
@@ -589,6 +605,14 @@ func (c *stateServiceClient) LeaveGuild(ctx context.Context, req *LeaveGuildRequ
 func (c *stateServiceClient) DisbandGuild(ctx context.Context, req *DisbandGuildRequest) (*Answer, error) {
 	var res Answer
 	if err := c.client.CallUnary(ctx, stateServiceDisbandGuildSpec(), req, &res); err != nil {
+		return nil, err
+	}
+	return &res, nil
+}
+
+func (c *stateServiceClient) DropIndex(ctx context.Context, req *DropIndexRequest) (*Answer, error) {
+	var res Answer
+	if err := c.client.CallUnary(ctx, stateServiceDropIndexSpec(), req, &res); err != nil {
 		return nil, err
 	}
 	return &res, nil
@@ -854,6 +878,18 @@ func (h stateServiceHandler) disbandGuild(ctx context.Context, _ connect.Spec, s
 		return err
 	}
 	res, err := h.svc.DisbandGuild(ctx, &req)
+	if err != nil {
+		return err
+	}
+	return stream.Send(res)
+}
+
+func (h stateServiceHandler) dropIndex(ctx context.Context, _ connect.Spec, stream connect.ServerStream) error {
+	var req DropIndexRequest
+	if err := stream.Receive(&req); err != nil {
+		return err
+	}
+	res, err := h.svc.DropIndex(ctx, &req)
 	if err != nil {
 		return err
 	}

@@ -205,6 +205,7 @@ type Request struct {
 	//	*Request_SetRank
 	//	*Request_LeaveGuild
 	//	*Request_DisbandGuild
+	//	*Request_DropIndex
 	//	*Request_CreatePlot
 	//	*Request_GivePlot
 	//	*Request_DeletePlot
@@ -412,6 +413,15 @@ func (x *Request) GetDisbandGuild() *DisbandGuildRequest {
 	return nil
 }
 
+func (x *Request) GetDropIndex() *DropIndexRequest {
+	if x != nil {
+		if x, ok := x.Request.(*Request_DropIndex); ok {
+			return x.DropIndex
+		}
+	}
+	return nil
+}
+
 func (x *Request) GetCreatePlot() *CreatePlotRequest {
 	if x != nil {
 		if x, ok := x.Request.(*Request_CreatePlot); ok {
@@ -529,6 +539,10 @@ type Request_DisbandGuild struct {
 	DisbandGuild *DisbandGuildRequest `protobuf:"bytes,15,opt,name=disband_guild,json=disbandGuild,proto3,oneof"`
 }
 
+type Request_DropIndex struct {
+	DropIndex *DropIndexRequest `protobuf:"bytes,26,opt,name=drop_index,json=dropIndex,proto3,oneof"`
+}
+
 type Request_CreatePlot struct {
 	CreatePlot *CreatePlotRequest `protobuf:"bytes,16,opt,name=create_plot,json=createPlot,proto3,oneof"`
 }
@@ -582,6 +596,8 @@ func (*Request_SetRank) isRequest_Request() {}
 func (*Request_LeaveGuild) isRequest_Request() {}
 
 func (*Request_DisbandGuild) isRequest_Request() {}
+
+func (*Request_DropIndex) isRequest_Request() {}
 
 func (*Request_CreatePlot) isRequest_Request() {}
 
@@ -1957,6 +1973,59 @@ func (x *DisbandGuildRequest) GetHeir() int64 {
 	return 0
 }
 
+// A DropIndexRequest ends an index for good. Its entries go, and any that are written later are left out.
+type DropIndexRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Operation     string                 `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
+	Index         string                 `protobuf:"bytes,2,opt,name=index,proto3" json:"index,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DropIndexRequest) Reset() {
+	*x = DropIndexRequest{}
+	mi := &file_nexus_v1_state_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DropIndexRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DropIndexRequest) ProtoMessage() {}
+
+func (x *DropIndexRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_nexus_v1_state_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DropIndexRequest.ProtoReflect.Descriptor instead.
+func (*DropIndexRequest) Descriptor() ([]byte, []int) {
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *DropIndexRequest) GetOperation() string {
+	if x != nil {
+		return x.Operation
+	}
+	return ""
+}
+
+func (x *DropIndexRequest) GetIndex() string {
+	if x != nil {
+		return x.Index
+	}
+	return ""
+}
+
 type CreatePlotRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Operation string                 `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
@@ -1969,7 +2038,7 @@ type CreatePlotRequest struct {
 
 func (x *CreatePlotRequest) Reset() {
 	*x = CreatePlotRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[21]
+	mi := &file_nexus_v1_state_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1981,7 +2050,7 @@ func (x *CreatePlotRequest) String() string {
 func (*CreatePlotRequest) ProtoMessage() {}
 
 func (x *CreatePlotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[21]
+	mi := &file_nexus_v1_state_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1994,7 +2063,7 @@ func (x *CreatePlotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreatePlotRequest.ProtoReflect.Descriptor instead.
 func (*CreatePlotRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{21}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CreatePlotRequest) GetOperation() string {
@@ -2031,7 +2100,7 @@ type GivePlotRequest struct {
 
 func (x *GivePlotRequest) Reset() {
 	*x = GivePlotRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[22]
+	mi := &file_nexus_v1_state_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2043,7 +2112,7 @@ func (x *GivePlotRequest) String() string {
 func (*GivePlotRequest) ProtoMessage() {}
 
 func (x *GivePlotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[22]
+	mi := &file_nexus_v1_state_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2056,7 +2125,7 @@ func (x *GivePlotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GivePlotRequest.ProtoReflect.Descriptor instead.
 func (*GivePlotRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{22}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *GivePlotRequest) GetOperation() string {
@@ -2098,7 +2167,7 @@ type DeletePlotRequest struct {
 
 func (x *DeletePlotRequest) Reset() {
 	*x = DeletePlotRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[23]
+	mi := &file_nexus_v1_state_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2110,7 +2179,7 @@ func (x *DeletePlotRequest) String() string {
 func (*DeletePlotRequest) ProtoMessage() {}
 
 func (x *DeletePlotRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[23]
+	mi := &file_nexus_v1_state_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2123,7 +2192,7 @@ func (x *DeletePlotRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeletePlotRequest.ProtoReflect.Descriptor instead.
 func (*DeletePlotRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{23}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *DeletePlotRequest) GetOperation() string {
@@ -2155,7 +2224,7 @@ type ListPlotsRequest struct {
 
 func (x *ListPlotsRequest) Reset() {
 	*x = ListPlotsRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[24]
+	mi := &file_nexus_v1_state_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2167,7 +2236,7 @@ func (x *ListPlotsRequest) String() string {
 func (*ListPlotsRequest) ProtoMessage() {}
 
 func (x *ListPlotsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[24]
+	mi := &file_nexus_v1_state_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2180,7 +2249,7 @@ func (x *ListPlotsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListPlotsRequest.ProtoReflect.Descriptor instead.
 func (*ListPlotsRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{24}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ListPlotsRequest) GetOwner() int64 {
@@ -2231,7 +2300,7 @@ type ListParcelsRequest struct {
 
 func (x *ListParcelsRequest) Reset() {
 	*x = ListParcelsRequest{}
-	mi := &file_nexus_v1_state_proto_msgTypes[25]
+	mi := &file_nexus_v1_state_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2243,7 +2312,7 @@ func (x *ListParcelsRequest) String() string {
 func (*ListParcelsRequest) ProtoMessage() {}
 
 func (x *ListParcelsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_nexus_v1_state_proto_msgTypes[25]
+	mi := &file_nexus_v1_state_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2256,7 +2325,7 @@ func (x *ListParcelsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListParcelsRequest.ProtoReflect.Descriptor instead.
 func (*ListParcelsRequest) Descriptor() ([]byte, []int) {
-	return file_nexus_v1_state_proto_rawDescGZIP(), []int{25}
+	return file_nexus_v1_state_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ListParcelsRequest) GetRecipient() int64 {
@@ -2317,7 +2386,7 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x06cursor\x18\x01 \x01(\fR\x06cursor\x12*\n" +
 	"\aunsaved\x18\x02 \x03(\v2\x10.nexus.v1.AnswerR\aunsaved\x12*\n" +
 	"\aanswers\x18\x03 \x03(\v2\x10.nexus.v1.AnswerR\aanswers\x12#\n" +
-	"\x03ids\x18\x04 \x01(\v2\x11.nexus.v1.IdBlockR\x03ids\"\xa5\v\n" +
+	"\x03ids\x18\x04 \x01(\v2\x11.nexus.v1.IdBlockR\x03ids\"\xe2\v\n" +
 	"\aRequest\x12\x16\n" +
 	"\x06ticket\x18\x01 \x01(\x04R\x06ticket\x12+\n" +
 	"\x04save\x18\x02 \x01(\v2\x15.nexus.v1.SaveRequestH\x00R\x04save\x12+\n" +
@@ -2339,7 +2408,9 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\bset_rank\x18\r \x01(\v2\x18.nexus.v1.SetRankRequestH\x00R\asetRank\x12>\n" +
 	"\vleave_guild\x18\x0e \x01(\v2\x1b.nexus.v1.LeaveGuildRequestH\x00R\n" +
 	"leaveGuild\x12D\n" +
-	"\rdisband_guild\x18\x0f \x01(\v2\x1d.nexus.v1.DisbandGuildRequestH\x00R\fdisbandGuild\x12>\n" +
+	"\rdisband_guild\x18\x0f \x01(\v2\x1d.nexus.v1.DisbandGuildRequestH\x00R\fdisbandGuild\x12;\n" +
+	"\n" +
+	"drop_index\x18\x1a \x01(\v2\x1a.nexus.v1.DropIndexRequestH\x00R\tdropIndex\x12>\n" +
 	"\vcreate_plot\x18\x10 \x01(\v2\x1b.nexus.v1.CreatePlotRequestH\x00R\n" +
 	"createPlot\x128\n" +
 	"\tgive_plot\x18\x11 \x01(\v2\x19.nexus.v1.GivePlotRequestH\x00R\bgivePlot\x12>\n" +
@@ -2472,7 +2543,10 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x13DisbandGuildRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12\x14\n" +
 	"\x05guild\x18\x02 \x01(\x03R\x05guild\x12\x12\n" +
-	"\x04heir\x18\x03 \x01(\x03R\x04heir\"a\n" +
+	"\x04heir\x18\x03 \x01(\x03R\x04heir\"F\n" +
+	"\x10DropIndexRequest\x12\x1c\n" +
+	"\toperation\x18\x01 \x01(\tR\toperation\x12\x14\n" +
+	"\x05index\x18\x02 \x01(\tR\x05index\"a\n" +
 	"\x11CreatePlotRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12\x18\n" +
 	"\aaddress\x18\x02 \x01(\tR\aaddress\x12\x14\n" +
@@ -2496,7 +2570,7 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\x05label\x18\x03 \x01(\tR\x05label\x12\x14\n" +
 	"\x05after\x18\x04 \x01(\x03R\x05after\x12\x14\n" +
 	"\x05limit\x18\x05 \x01(\x05R\x05limit\x12\x16\n" +
-	"\x06bidder\x18\x06 \x01(\x03R\x06bidder2\xb2\v\n" +
+	"\x06bidder\x18\x06 \x01(\x03R\x06bidder2\xed\v\n" +
 	"\fStateService\x125\n" +
 	"\x04Sync\x12\x15.nexus.v1.SyncRequest\x1a\x16.nexus.v1.SyncResponse\x12/\n" +
 	"\x04Save\x12\x15.nexus.v1.SaveRequest\x1a\x10.nexus.v1.Answer\x12/\n" +
@@ -2516,7 +2590,8 @@ const file_nexus_v1_state_proto_rawDesc = "" +
 	"\aSetRank\x12\x18.nexus.v1.SetRankRequest\x1a\x10.nexus.v1.Answer\x12;\n" +
 	"\n" +
 	"LeaveGuild\x12\x1b.nexus.v1.LeaveGuildRequest\x1a\x10.nexus.v1.Answer\x12?\n" +
-	"\fDisbandGuild\x12\x1d.nexus.v1.DisbandGuildRequest\x1a\x10.nexus.v1.Answer\x12;\n" +
+	"\fDisbandGuild\x12\x1d.nexus.v1.DisbandGuildRequest\x1a\x10.nexus.v1.Answer\x129\n" +
+	"\tDropIndex\x12\x1a.nexus.v1.DropIndexRequest\x1a\x10.nexus.v1.Answer\x12;\n" +
 	"\n" +
 	"CreatePlot\x12\x1b.nexus.v1.CreatePlotRequest\x1a\x10.nexus.v1.Answer\x127\n" +
 	"\bGivePlot\x12\x19.nexus.v1.GivePlotRequest\x1a\x10.nexus.v1.Answer\x12;\n" +
@@ -2538,7 +2613,7 @@ func file_nexus_v1_state_proto_rawDescGZIP() []byte {
 	return file_nexus_v1_state_proto_rawDescData
 }
 
-var file_nexus_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 29)
+var file_nexus_v1_state_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_nexus_v1_state_proto_goTypes = []any{
 	(*SyncRequest)(nil),            // 0: nexus.v1.SyncRequest
 	(*SyncResponse)(nil),           // 1: nexus.v1.SyncResponse
@@ -2561,33 +2636,34 @@ var file_nexus_v1_state_proto_goTypes = []any{
 	(*SetRankRequest)(nil),         // 18: nexus.v1.SetRankRequest
 	(*LeaveGuildRequest)(nil),      // 19: nexus.v1.LeaveGuildRequest
 	(*DisbandGuildRequest)(nil),    // 20: nexus.v1.DisbandGuildRequest
-	(*CreatePlotRequest)(nil),      // 21: nexus.v1.CreatePlotRequest
-	(*GivePlotRequest)(nil),        // 22: nexus.v1.GivePlotRequest
-	(*DeletePlotRequest)(nil),      // 23: nexus.v1.DeletePlotRequest
-	(*ListPlotsRequest)(nil),       // 24: nexus.v1.ListPlotsRequest
-	(*ListParcelsRequest)(nil),     // 25: nexus.v1.ListParcelsRequest
-	nil,                            // 26: nexus.v1.Effect.CurrenciesEntry
-	nil,                            // 27: nexus.v1.Effect.ComponentsEntry
-	nil,                            // 28: nexus.v1.PurchaseRequest.CurrenciesEntry
-	(*IdBlock)(nil),                // 29: nexus.v1.IdBlock
-	(*SendMessageRequest)(nil),     // 30: nexus.v1.SendMessageRequest
-	(*SubscribeRequest)(nil),       // 31: nexus.v1.SubscribeRequest
-	(*Refusal)(nil),                // 32: nexus.v1.Refusal
-	(*Snapshot)(nil),               // 33: nexus.v1.Snapshot
-	(*Item)(nil),                   // 34: nexus.v1.Item
-	(*Data)(nil),                   // 35: nexus.v1.Data
-	(*Removed)(nil),                // 36: nexus.v1.Removed
-	(*durationpb.Duration)(nil),    // 37: google.protobuf.Duration
-	(*Move)(nil),                   // 38: nexus.v1.Move
-	(*Money)(nil),                  // 39: nexus.v1.Money
-	(*Component)(nil),              // 40: nexus.v1.Component
+	(*DropIndexRequest)(nil),       // 21: nexus.v1.DropIndexRequest
+	(*CreatePlotRequest)(nil),      // 22: nexus.v1.CreatePlotRequest
+	(*GivePlotRequest)(nil),        // 23: nexus.v1.GivePlotRequest
+	(*DeletePlotRequest)(nil),      // 24: nexus.v1.DeletePlotRequest
+	(*ListPlotsRequest)(nil),       // 25: nexus.v1.ListPlotsRequest
+	(*ListParcelsRequest)(nil),     // 26: nexus.v1.ListParcelsRequest
+	nil,                            // 27: nexus.v1.Effect.CurrenciesEntry
+	nil,                            // 28: nexus.v1.Effect.ComponentsEntry
+	nil,                            // 29: nexus.v1.PurchaseRequest.CurrenciesEntry
+	(*IdBlock)(nil),                // 30: nexus.v1.IdBlock
+	(*SendMessageRequest)(nil),     // 31: nexus.v1.SendMessageRequest
+	(*SubscribeRequest)(nil),       // 32: nexus.v1.SubscribeRequest
+	(*Refusal)(nil),                // 33: nexus.v1.Refusal
+	(*Snapshot)(nil),               // 34: nexus.v1.Snapshot
+	(*Item)(nil),                   // 35: nexus.v1.Item
+	(*Data)(nil),                   // 36: nexus.v1.Data
+	(*Removed)(nil),                // 37: nexus.v1.Removed
+	(*durationpb.Duration)(nil),    // 38: google.protobuf.Duration
+	(*Move)(nil),                   // 39: nexus.v1.Move
+	(*Money)(nil),                  // 40: nexus.v1.Money
+	(*Component)(nil),              // 41: nexus.v1.Component
 }
 var file_nexus_v1_state_proto_depIdxs = []int32{
 	5,  // 0: nexus.v1.SyncRequest.saves:type_name -> nexus.v1.SaveRequest
 	2,  // 1: nexus.v1.SyncRequest.requests:type_name -> nexus.v1.Request
 	3,  // 2: nexus.v1.SyncResponse.unsaved:type_name -> nexus.v1.Answer
 	3,  // 3: nexus.v1.SyncResponse.answers:type_name -> nexus.v1.Answer
-	29, // 4: nexus.v1.SyncResponse.ids:type_name -> nexus.v1.IdBlock
+	30, // 4: nexus.v1.SyncResponse.ids:type_name -> nexus.v1.IdBlock
 	5,  // 5: nexus.v1.Request.save:type_name -> nexus.v1.SaveRequest
 	6,  // 6: nexus.v1.Request.load:type_name -> nexus.v1.LoadRequest
 	7,  // 7: nexus.v1.Request.claim:type_name -> nexus.v1.ClaimRequest
@@ -2598,89 +2674,92 @@ var file_nexus_v1_state_proto_depIdxs = []int32{
 	13, // 12: nexus.v1.Request.delete_character:type_name -> nexus.v1.DeleteCharacterRequest
 	14, // 13: nexus.v1.Request.list_characters:type_name -> nexus.v1.ListCharactersRequest
 	15, // 14: nexus.v1.Request.delete_world:type_name -> nexus.v1.DeleteWorldRequest
-	30, // 15: nexus.v1.Request.send_message:type_name -> nexus.v1.SendMessageRequest
-	31, // 16: nexus.v1.Request.subscribe:type_name -> nexus.v1.SubscribeRequest
+	31, // 15: nexus.v1.Request.send_message:type_name -> nexus.v1.SendMessageRequest
+	32, // 16: nexus.v1.Request.subscribe:type_name -> nexus.v1.SubscribeRequest
 	16, // 17: nexus.v1.Request.create_guild:type_name -> nexus.v1.CreateGuildRequest
 	17, // 18: nexus.v1.Request.join_guild:type_name -> nexus.v1.JoinGuildRequest
 	18, // 19: nexus.v1.Request.set_rank:type_name -> nexus.v1.SetRankRequest
 	19, // 20: nexus.v1.Request.leave_guild:type_name -> nexus.v1.LeaveGuildRequest
 	20, // 21: nexus.v1.Request.disband_guild:type_name -> nexus.v1.DisbandGuildRequest
-	21, // 22: nexus.v1.Request.create_plot:type_name -> nexus.v1.CreatePlotRequest
-	22, // 23: nexus.v1.Request.give_plot:type_name -> nexus.v1.GivePlotRequest
-	23, // 24: nexus.v1.Request.delete_plot:type_name -> nexus.v1.DeletePlotRequest
-	24, // 25: nexus.v1.Request.list_plots:type_name -> nexus.v1.ListPlotsRequest
-	25, // 26: nexus.v1.Request.list_parcels:type_name -> nexus.v1.ListParcelsRequest
-	32, // 27: nexus.v1.Answer.refusal:type_name -> nexus.v1.Refusal
-	33, // 28: nexus.v1.Answer.snapshot:type_name -> nexus.v1.Snapshot
-	33, // 29: nexus.v1.Answer.list:type_name -> nexus.v1.Snapshot
-	4,  // 30: nexus.v1.Answer.effects:type_name -> nexus.v1.Effect
-	26, // 31: nexus.v1.Effect.currencies:type_name -> nexus.v1.Effect.CurrenciesEntry
-	34, // 32: nexus.v1.Effect.items:type_name -> nexus.v1.Item
-	27, // 33: nexus.v1.Effect.components:type_name -> nexus.v1.Effect.ComponentsEntry
-	35, // 34: nexus.v1.SaveRequest.data:type_name -> nexus.v1.Data
-	36, // 35: nexus.v1.SaveRequest.removed:type_name -> nexus.v1.Removed
-	5,  // 36: nexus.v1.ReleaseRequest.save:type_name -> nexus.v1.SaveRequest
-	37, // 37: nexus.v1.ReleaseRequest.reserve_time:type_name -> google.protobuf.Duration
-	5,  // 38: nexus.v1.TransferRequest.saves:type_name -> nexus.v1.SaveRequest
-	38, // 39: nexus.v1.TransferRequest.moves:type_name -> nexus.v1.Move
-	39, // 40: nexus.v1.PurchaseRequest.price:type_name -> nexus.v1.Money
-	34, // 41: nexus.v1.PurchaseRequest.items:type_name -> nexus.v1.Item
-	28, // 42: nexus.v1.PurchaseRequest.currencies:type_name -> nexus.v1.PurchaseRequest.CurrenciesEntry
-	35, // 43: nexus.v1.CreateCharacterRequest.data:type_name -> nexus.v1.Data
-	40, // 44: nexus.v1.Effect.ComponentsEntry.value:type_name -> nexus.v1.Component
-	0,  // 45: nexus.v1.StateService.Sync:input_type -> nexus.v1.SyncRequest
-	5,  // 46: nexus.v1.StateService.Save:input_type -> nexus.v1.SaveRequest
-	6,  // 47: nexus.v1.StateService.Load:input_type -> nexus.v1.LoadRequest
-	7,  // 48: nexus.v1.StateService.Claim:input_type -> nexus.v1.ClaimRequest
-	8,  // 49: nexus.v1.StateService.Release:input_type -> nexus.v1.ReleaseRequest
-	9,  // 50: nexus.v1.StateService.Transfer:input_type -> nexus.v1.TransferRequest
-	11, // 51: nexus.v1.StateService.CreateCharacter:input_type -> nexus.v1.CreateCharacterRequest
-	12, // 52: nexus.v1.StateService.RenameCharacter:input_type -> nexus.v1.RenameCharacterRequest
-	13, // 53: nexus.v1.StateService.DeleteCharacter:input_type -> nexus.v1.DeleteCharacterRequest
-	14, // 54: nexus.v1.StateService.ListCharacters:input_type -> nexus.v1.ListCharactersRequest
-	15, // 55: nexus.v1.StateService.DeleteWorld:input_type -> nexus.v1.DeleteWorldRequest
-	30, // 56: nexus.v1.StateService.SendMessage:input_type -> nexus.v1.SendMessageRequest
-	31, // 57: nexus.v1.StateService.Subscribe:input_type -> nexus.v1.SubscribeRequest
-	16, // 58: nexus.v1.StateService.CreateGuild:input_type -> nexus.v1.CreateGuildRequest
-	17, // 59: nexus.v1.StateService.JoinGuild:input_type -> nexus.v1.JoinGuildRequest
-	18, // 60: nexus.v1.StateService.SetRank:input_type -> nexus.v1.SetRankRequest
-	19, // 61: nexus.v1.StateService.LeaveGuild:input_type -> nexus.v1.LeaveGuildRequest
-	20, // 62: nexus.v1.StateService.DisbandGuild:input_type -> nexus.v1.DisbandGuildRequest
-	21, // 63: nexus.v1.StateService.CreatePlot:input_type -> nexus.v1.CreatePlotRequest
-	22, // 64: nexus.v1.StateService.GivePlot:input_type -> nexus.v1.GivePlotRequest
-	23, // 65: nexus.v1.StateService.DeletePlot:input_type -> nexus.v1.DeletePlotRequest
-	24, // 66: nexus.v1.StateService.ListPlots:input_type -> nexus.v1.ListPlotsRequest
-	25, // 67: nexus.v1.StateService.ListParcels:input_type -> nexus.v1.ListParcelsRequest
-	10, // 68: nexus.v1.StateService.Purchase:input_type -> nexus.v1.PurchaseRequest
-	1,  // 69: nexus.v1.StateService.Sync:output_type -> nexus.v1.SyncResponse
-	3,  // 70: nexus.v1.StateService.Save:output_type -> nexus.v1.Answer
-	3,  // 71: nexus.v1.StateService.Load:output_type -> nexus.v1.Answer
-	3,  // 72: nexus.v1.StateService.Claim:output_type -> nexus.v1.Answer
-	3,  // 73: nexus.v1.StateService.Release:output_type -> nexus.v1.Answer
-	3,  // 74: nexus.v1.StateService.Transfer:output_type -> nexus.v1.Answer
-	3,  // 75: nexus.v1.StateService.CreateCharacter:output_type -> nexus.v1.Answer
-	3,  // 76: nexus.v1.StateService.RenameCharacter:output_type -> nexus.v1.Answer
-	3,  // 77: nexus.v1.StateService.DeleteCharacter:output_type -> nexus.v1.Answer
-	3,  // 78: nexus.v1.StateService.ListCharacters:output_type -> nexus.v1.Answer
-	3,  // 79: nexus.v1.StateService.DeleteWorld:output_type -> nexus.v1.Answer
-	3,  // 80: nexus.v1.StateService.SendMessage:output_type -> nexus.v1.Answer
-	3,  // 81: nexus.v1.StateService.Subscribe:output_type -> nexus.v1.Answer
-	3,  // 82: nexus.v1.StateService.CreateGuild:output_type -> nexus.v1.Answer
-	3,  // 83: nexus.v1.StateService.JoinGuild:output_type -> nexus.v1.Answer
-	3,  // 84: nexus.v1.StateService.SetRank:output_type -> nexus.v1.Answer
-	3,  // 85: nexus.v1.StateService.LeaveGuild:output_type -> nexus.v1.Answer
-	3,  // 86: nexus.v1.StateService.DisbandGuild:output_type -> nexus.v1.Answer
-	3,  // 87: nexus.v1.StateService.CreatePlot:output_type -> nexus.v1.Answer
-	3,  // 88: nexus.v1.StateService.GivePlot:output_type -> nexus.v1.Answer
-	3,  // 89: nexus.v1.StateService.DeletePlot:output_type -> nexus.v1.Answer
-	3,  // 90: nexus.v1.StateService.ListPlots:output_type -> nexus.v1.Answer
-	3,  // 91: nexus.v1.StateService.ListParcels:output_type -> nexus.v1.Answer
-	3,  // 92: nexus.v1.StateService.Purchase:output_type -> nexus.v1.Answer
-	69, // [69:93] is the sub-list for method output_type
-	45, // [45:69] is the sub-list for method input_type
-	45, // [45:45] is the sub-list for extension type_name
-	45, // [45:45] is the sub-list for extension extendee
-	0,  // [0:45] is the sub-list for field type_name
+	21, // 22: nexus.v1.Request.drop_index:type_name -> nexus.v1.DropIndexRequest
+	22, // 23: nexus.v1.Request.create_plot:type_name -> nexus.v1.CreatePlotRequest
+	23, // 24: nexus.v1.Request.give_plot:type_name -> nexus.v1.GivePlotRequest
+	24, // 25: nexus.v1.Request.delete_plot:type_name -> nexus.v1.DeletePlotRequest
+	25, // 26: nexus.v1.Request.list_plots:type_name -> nexus.v1.ListPlotsRequest
+	26, // 27: nexus.v1.Request.list_parcels:type_name -> nexus.v1.ListParcelsRequest
+	33, // 28: nexus.v1.Answer.refusal:type_name -> nexus.v1.Refusal
+	34, // 29: nexus.v1.Answer.snapshot:type_name -> nexus.v1.Snapshot
+	34, // 30: nexus.v1.Answer.list:type_name -> nexus.v1.Snapshot
+	4,  // 31: nexus.v1.Answer.effects:type_name -> nexus.v1.Effect
+	27, // 32: nexus.v1.Effect.currencies:type_name -> nexus.v1.Effect.CurrenciesEntry
+	35, // 33: nexus.v1.Effect.items:type_name -> nexus.v1.Item
+	28, // 34: nexus.v1.Effect.components:type_name -> nexus.v1.Effect.ComponentsEntry
+	36, // 35: nexus.v1.SaveRequest.data:type_name -> nexus.v1.Data
+	37, // 36: nexus.v1.SaveRequest.removed:type_name -> nexus.v1.Removed
+	5,  // 37: nexus.v1.ReleaseRequest.save:type_name -> nexus.v1.SaveRequest
+	38, // 38: nexus.v1.ReleaseRequest.reserve_time:type_name -> google.protobuf.Duration
+	5,  // 39: nexus.v1.TransferRequest.saves:type_name -> nexus.v1.SaveRequest
+	39, // 40: nexus.v1.TransferRequest.moves:type_name -> nexus.v1.Move
+	40, // 41: nexus.v1.PurchaseRequest.price:type_name -> nexus.v1.Money
+	35, // 42: nexus.v1.PurchaseRequest.items:type_name -> nexus.v1.Item
+	29, // 43: nexus.v1.PurchaseRequest.currencies:type_name -> nexus.v1.PurchaseRequest.CurrenciesEntry
+	36, // 44: nexus.v1.CreateCharacterRequest.data:type_name -> nexus.v1.Data
+	41, // 45: nexus.v1.Effect.ComponentsEntry.value:type_name -> nexus.v1.Component
+	0,  // 46: nexus.v1.StateService.Sync:input_type -> nexus.v1.SyncRequest
+	5,  // 47: nexus.v1.StateService.Save:input_type -> nexus.v1.SaveRequest
+	6,  // 48: nexus.v1.StateService.Load:input_type -> nexus.v1.LoadRequest
+	7,  // 49: nexus.v1.StateService.Claim:input_type -> nexus.v1.ClaimRequest
+	8,  // 50: nexus.v1.StateService.Release:input_type -> nexus.v1.ReleaseRequest
+	9,  // 51: nexus.v1.StateService.Transfer:input_type -> nexus.v1.TransferRequest
+	11, // 52: nexus.v1.StateService.CreateCharacter:input_type -> nexus.v1.CreateCharacterRequest
+	12, // 53: nexus.v1.StateService.RenameCharacter:input_type -> nexus.v1.RenameCharacterRequest
+	13, // 54: nexus.v1.StateService.DeleteCharacter:input_type -> nexus.v1.DeleteCharacterRequest
+	14, // 55: nexus.v1.StateService.ListCharacters:input_type -> nexus.v1.ListCharactersRequest
+	15, // 56: nexus.v1.StateService.DeleteWorld:input_type -> nexus.v1.DeleteWorldRequest
+	31, // 57: nexus.v1.StateService.SendMessage:input_type -> nexus.v1.SendMessageRequest
+	32, // 58: nexus.v1.StateService.Subscribe:input_type -> nexus.v1.SubscribeRequest
+	16, // 59: nexus.v1.StateService.CreateGuild:input_type -> nexus.v1.CreateGuildRequest
+	17, // 60: nexus.v1.StateService.JoinGuild:input_type -> nexus.v1.JoinGuildRequest
+	18, // 61: nexus.v1.StateService.SetRank:input_type -> nexus.v1.SetRankRequest
+	19, // 62: nexus.v1.StateService.LeaveGuild:input_type -> nexus.v1.LeaveGuildRequest
+	20, // 63: nexus.v1.StateService.DisbandGuild:input_type -> nexus.v1.DisbandGuildRequest
+	21, // 64: nexus.v1.StateService.DropIndex:input_type -> nexus.v1.DropIndexRequest
+	22, // 65: nexus.v1.StateService.CreatePlot:input_type -> nexus.v1.CreatePlotRequest
+	23, // 66: nexus.v1.StateService.GivePlot:input_type -> nexus.v1.GivePlotRequest
+	24, // 67: nexus.v1.StateService.DeletePlot:input_type -> nexus.v1.DeletePlotRequest
+	25, // 68: nexus.v1.StateService.ListPlots:input_type -> nexus.v1.ListPlotsRequest
+	26, // 69: nexus.v1.StateService.ListParcels:input_type -> nexus.v1.ListParcelsRequest
+	10, // 70: nexus.v1.StateService.Purchase:input_type -> nexus.v1.PurchaseRequest
+	1,  // 71: nexus.v1.StateService.Sync:output_type -> nexus.v1.SyncResponse
+	3,  // 72: nexus.v1.StateService.Save:output_type -> nexus.v1.Answer
+	3,  // 73: nexus.v1.StateService.Load:output_type -> nexus.v1.Answer
+	3,  // 74: nexus.v1.StateService.Claim:output_type -> nexus.v1.Answer
+	3,  // 75: nexus.v1.StateService.Release:output_type -> nexus.v1.Answer
+	3,  // 76: nexus.v1.StateService.Transfer:output_type -> nexus.v1.Answer
+	3,  // 77: nexus.v1.StateService.CreateCharacter:output_type -> nexus.v1.Answer
+	3,  // 78: nexus.v1.StateService.RenameCharacter:output_type -> nexus.v1.Answer
+	3,  // 79: nexus.v1.StateService.DeleteCharacter:output_type -> nexus.v1.Answer
+	3,  // 80: nexus.v1.StateService.ListCharacters:output_type -> nexus.v1.Answer
+	3,  // 81: nexus.v1.StateService.DeleteWorld:output_type -> nexus.v1.Answer
+	3,  // 82: nexus.v1.StateService.SendMessage:output_type -> nexus.v1.Answer
+	3,  // 83: nexus.v1.StateService.Subscribe:output_type -> nexus.v1.Answer
+	3,  // 84: nexus.v1.StateService.CreateGuild:output_type -> nexus.v1.Answer
+	3,  // 85: nexus.v1.StateService.JoinGuild:output_type -> nexus.v1.Answer
+	3,  // 86: nexus.v1.StateService.SetRank:output_type -> nexus.v1.Answer
+	3,  // 87: nexus.v1.StateService.LeaveGuild:output_type -> nexus.v1.Answer
+	3,  // 88: nexus.v1.StateService.DisbandGuild:output_type -> nexus.v1.Answer
+	3,  // 89: nexus.v1.StateService.DropIndex:output_type -> nexus.v1.Answer
+	3,  // 90: nexus.v1.StateService.CreatePlot:output_type -> nexus.v1.Answer
+	3,  // 91: nexus.v1.StateService.GivePlot:output_type -> nexus.v1.Answer
+	3,  // 92: nexus.v1.StateService.DeletePlot:output_type -> nexus.v1.Answer
+	3,  // 93: nexus.v1.StateService.ListPlots:output_type -> nexus.v1.Answer
+	3,  // 94: nexus.v1.StateService.ListParcels:output_type -> nexus.v1.Answer
+	3,  // 95: nexus.v1.StateService.Purchase:output_type -> nexus.v1.Answer
+	71, // [71:96] is the sub-list for method output_type
+	46, // [46:71] is the sub-list for method input_type
+	46, // [46:46] is the sub-list for extension type_name
+	46, // [46:46] is the sub-list for extension extendee
+	0,  // [0:46] is the sub-list for field type_name
 }
 
 func init() { file_nexus_v1_state_proto_init() }
@@ -2712,6 +2791,7 @@ func file_nexus_v1_state_proto_init() {
 		(*Request_SetRank)(nil),
 		(*Request_LeaveGuild)(nil),
 		(*Request_DisbandGuild)(nil),
+		(*Request_DropIndex)(nil),
 		(*Request_CreatePlot)(nil),
 		(*Request_GivePlot)(nil),
 		(*Request_DeletePlot)(nil),
@@ -2724,7 +2804,7 @@ func file_nexus_v1_state_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_nexus_v1_state_proto_rawDesc), len(file_nexus_v1_state_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   29,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -23,7 +23,9 @@ type Claim struct {
 	// Currencies are the balances that the game may spend. What a transfer has set aside is left out.
 	Currencies map[string]int64
 	Components Components
-	Items      Items
+	// IndexEntries let others find and rank the key. They are not goods.
+	IndexEntries IndexEntries
+	Items        Items
 
 	host       *Host
 	key, epoch int64
@@ -209,7 +211,8 @@ func (h *Host) hold(answer *api.Answer, forEdit bool) *Claim {
 	data := orEmpty(answer.Snapshot.GetData())
 	c := &Claim{
 		About: answer.Snapshot, Currencies: orEmptyMap(data.Currencies), Components: orEmptyMap(data.Components),
-		host: h, key: answer.Key, epoch: answer.Epoch, held: true, forEdit: forEdit,
+		IndexEntries: orEmptyMap(data.IndexEntries),
+		host:         h, key: answer.Key, epoch: answer.Epoch, held: true, forEdit: forEdit,
 	}
 	if c.About.Data = nil; c.About.GetCharacter() != nil {
 		c.State = orEmpty(data.State)

@@ -31,7 +31,9 @@ type balance struct {
 	saved, aside int64
 }
 
-func (c *Claim) parts() *api.Data { return &api.Data{State: c.State, Components: c.Components} }
+func (c *Claim) parts() *api.Data {
+	return &api.Data{State: c.State, Components: c.Components, IndexEntries: c.IndexEntries}
+}
 
 func (c *Claim) snapshot() *snapshot {
 	s := &snapshot{claim: c, taken: c.host.schedule.now}
@@ -197,7 +199,7 @@ func (h *Host) reportIfChanged(w watched) bool {
 		if s.data.State != nil {
 			s.data.State.Position = nil
 		}
-		if event.Changes = &s.data; !s.save.ChangesGoods() && s.data.State.SizeVT()+len(s.data.Components) == 0 {
+		if event.Changes = &s.data; !s.save.ChangesGoods() && s.data.State.SizeVT()+len(s.data.Components)+len(s.data.IndexEntries)+len(s.removed.IndexEntries) == 0 {
 			return false
 		}
 	}

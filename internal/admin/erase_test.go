@@ -28,6 +28,7 @@ func TestEveryTableIsMarkedOrHoldsNoTextOfAPerson(t *testing.T) {
 		"realm.messages", "realm.subscriptions", // messages wait only for a pulse, and have a test of their own
 		"realm.orders", // holds only digests
 		"account.erasures", "account.lineages", "account.secrets", "account.wallets",
+		"realm.dropped_indexes", "realm.index_changes", "realm.index_ranges",
 		"content.definitions", "content.kinds", "content.templates",
 		"ops.api_keys", "ops.nodes", "ops.sessions", "ops.settings",
 		"realm.clock", "realm.counters", "realm.grants", "realm.hosts", "realm.imports", "realm.keys", "realm.lapsed_claims", "realm.scene_members", "realm.scenes", "realm.worlds",

@@ -99,7 +99,8 @@ func (r *testRealm) liveInRealm(l *life) {
 	must(r.RemoveCharacter(r.ctx, &adminapi.RemoveCharacterRequest{Character: "zqretired"}))(t)
 	l.main = create("zqformer", &api.Data{
 		Currencies: gold(1000), Components: map[string]*api.Component{"diary": {Json: `"zqdiary"`}},
-		Items: []*api.Item{{Id: id, Definition: "bag", Count: 1}, {Id: id + 1, Parent: id, Definition: "sword", Count: 1, Properties: []byte("zqengraving")}},
+		IndexEntries: map[string]*api.IndexEntry{"arena": {Text: "zqmotto", Score: new(int64(7))}},
+		Items:        []*api.Item{{Id: id, Definition: "bag", Count: 1}, {Id: id + 1, Parent: id, Definition: "sword", Count: 1, Properties: []byte("zqengraving")}},
 		State: &api.State{
 			Background: &api.Background{CustomNote: "zqnote"}, Pets: map[string]*api.Pet{"cat": {Name: "zqpet"}},
 			SkillGroups: map[string]*api.SkillGroup{"zqskill": {}}, AbilityBars: map[string]*api.AbilityBar{"zqbar": {}}, Unlocks: map[string]*api.Bitset{"zqunlock": {}},

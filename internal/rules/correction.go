@@ -90,7 +90,7 @@ func (w *Workspace) Import(create *api.CreateCharacterRequest, reason string) (i
 	if refusal != nil {
 		return 0, refusal.In("file.data")
 	}
-	parts := &api.Data{State: create.Data.GetState(), Components: create.Data.GetComponents()}
+	parts := &api.Data{State: create.Data.GetState(), Components: create.Data.GetComponents(), IndexEntries: create.Data.GetIndexEntries()}
 	id, refusal := w.CreateCharacter(&api.CreateCharacterRequest{Account: create.Account, Name: name, Data: parts})
 	if refusal != nil {
 		return 0, refusal

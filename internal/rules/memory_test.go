@@ -227,7 +227,7 @@ func (m *memory) commit(w *rules.Workspace) {
 	for _, change := range w.PartChanges {
 		if m.Keys[change.Key] != nil {
 			parts, _ := api.Overlay(m.Parts[change.Key], nil, change.Data, change.Removed)
-			m.Parts[change.Key] = &api.Data{State: parts.GetState(), Components: parts.GetComponents()}
+			m.Parts[change.Key] = &api.Data{State: parts.GetState(), Components: parts.GetComponents(), IndexEntries: parts.GetIndexEntries()}
 		}
 	}
 	for _, key := range keys.Deleted {
@@ -315,7 +315,7 @@ func (m *memory) faults() (faults []string) {
 
 // data returns what a key holds, as a load would.
 func (m *memory) data(id int64) *api.Data {
-	data := &api.Data{State: m.Parts[id].GetState(), Components: m.Parts[id].GetComponents(), Currencies: map[string]int64{}}
+	data := &api.Data{State: m.Parts[id].GetState(), Components: m.Parts[id].GetComponents(), IndexEntries: m.Parts[id].GetIndexEntries(), Currencies: map[string]int64{}}
 	for i, currency := range m.Keys[id].Currencies {
 		data.Currencies[currency] = m.Keys[id].Amounts[i]
 	}

@@ -73,6 +73,7 @@ func (w *Workspace) sendParcel(send *api.SendParcel) *api.Refusal {
 			w.PartChanges = append(w.PartChanges, PartChange{parcel.ID, nil, &api.Removed{Components: []string{entry.Name}}})
 		}
 		w.Entries.set(KeyMap{parcel.ID, &api.ComponentMap}, nil)
+		w.clearIndexEntries(parcel.ID)
 	}
 	w.addKey(parcel.ID, realm.KindParcel)
 	w.Parcels.assume(parcel.ID, nil)

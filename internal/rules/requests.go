@@ -32,7 +32,7 @@ var rulesByPayload = map[reflect.Type]rule{}
 
 // The map is filled here because transfers look up their moves in it, which its initializer could not allow.
 func init() {
-	for _, r := range slices.Concat(claimRules, worldRules, messageRules, transferRules, conditionRules, itemRules, stackRules, parcelRules, marketRules, letterRules, characterRules, guildRules, plotRules) {
+	for _, r := range slices.Concat(claimRules, worldRules, messageRules, transferRules, conditionRules, itemRules, indexRules, stackRules, parcelRules, marketRules, letterRules, characterRules, guildRules, plotRules) {
 		rulesByPayload[r.payload] = r
 	}
 }

@@ -127,6 +127,8 @@ type Log struct {
 	Lapsed      []*realm.LapsedClaim
 	Sessions    []Session // those that are over: a release has ended them, or a new claim follows them
 
+	DroppedIndexes []string
+
 	Messages     []*realm.Message
 	Departures   []Departure
 	TopicChanges []TopicChange

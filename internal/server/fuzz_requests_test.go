@@ -20,6 +20,9 @@ const sensibleRequests = `
 {"save":{"key":$A,"data":{"currencies":{"gold":5},"items":[{"id":$N,"parent":$I,"slot":"a","definition":"ore","count":2,"placement":{"x":1}}]},"removed":{"items":[$M]}}}
 {"save":{"key":$A,"data":{"components":{"c":{"version":1,"json":"1"}},"state":{"progress":{"level":1,"xp":1},"stats":{"values":{"a":1}},"navigation":{"waypoint":{"zone":"a","x":1}}}}}}
 {"save":{"key":$A,"data":{"state":{"pets":{"a":{"level":1}},"skillGroups":{"a":{"xp":1,"skills":["a"]}},"abilityBars":{"a":{"abilities":["a"]}},"unlocks":{"a":{"bits":"AA=="}}}},"removed":{"pets":["b"],"components":["c"]}}}
+{"save":{"key":$A,"data":{"indexEntries":{"a":{"text":"a","score":1}}},"removed":{"indexEntries":["b"]}}}
+{"transfer":{"moves":[{"putIndexEntry":{"key":$B,"name":"a","entry":{"text":"a","score":1}}}]}}
+{"dropIndex":{"index":"b"}}
 {"load":{"key":$A}}
 {"claim":{"key":$A}}
 {"claim":{"world":"a"}}

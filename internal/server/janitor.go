@@ -33,6 +33,8 @@ func (s *Server) sweeps() []sweep {
 			return 0, cmp.Or(s.commands.KickNewlyBarred(ctx), err)
 		}},
 		{"finish erasures", 2 * time.Second, 100, privacy.In(s.db, s.store).Sweep()},
+		{"count index entries", 500 * time.Millisecond, 1000, s.store.FoldIndexChanges},
+		{"empty dropped indexes", 2 * time.Second, 1000, s.store.EmptyDroppedIndexes},
 		{"forget hosts", time.Minute, 4, s.hosts.Forget},
 		{"reap scenes of lapsed hosts", s.config.Hosts.Lease / 3, 1000, s.scenes.SweepLapsed},
 		{"reap unready scenes", time.Second, 1000, func(ctx context.Context, limit int) (int, error) {

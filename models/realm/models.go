@@ -12,6 +12,7 @@ func Models() []schema.Tabler {
 		Message{}, Subscription{},
 		Character{}, SkillGroup{}, Pet{}, AbilityBar{}, Unlock{},
 		Order{},
+		IndexEntry{}, IndexRange{}, IndexChange{}, DroppedIndex{},
 		Guild{}, GuildMember{}, Plot{}, Parcel{}, LedgerEntry{}, Grant{}, Point{}, Import{},
 		Scene{}, SceneMember{}, Cursor{}, StagedSave{}, LapsedClaim{},
 	}

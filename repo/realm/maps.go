@@ -19,6 +19,8 @@ var mapTables = []anyMapTable{
 		return &realm.Component{Version: c.GetVersion(), Data: c.GetData()}
 	}, componentOf),
 
+	indexTable{},
+
 	newMapTable(&api.SkillGroupMap, `0`, func(g *api.SkillGroup) *realm.SkillGroup {
 		return &realm.SkillGroup{XP: g.GetXp(), EarnedPoints: g.GetEarnedPoints(), AvailablePoints: g.GetAvailablePoints(), Skills: g.GetSkills()}
 	}, func(row *realm.SkillGroup) *api.SkillGroup {
@@ -65,9 +67,13 @@ func newMapTable[M schema.Tabler, R entryRow[M], V api.Value[V]](m *api.Map[V], 
 }
 
 func (m mapTable[M, R, V]) readEntries(batch *pgx.Batch, facts *rules.Facts) {
+	readEntries(batch, facts, m.Map, m.table.Name(), m.size)
+}
+
+func readEntries(batch *pgx.Batch, facts *rules.Facts, m api.AnyMap, table, size string) {
 	var ids []int64
 	for _, wanted := range facts.Entries.Wanted() {
-		if wanted.Map == m.Map {
+		if wanted.Map == m {
 			ids = append(ids, wanted.Key)
 		}
 	}
@@ -76,8 +82,8 @@ func (m mapTable[M, R, V]) readEntries(batch *pgx.Batch, facts *rules.Facts) {
 	}
 	var key int64
 	var entry rules.Entry
-	each(batch, `SELECT key_id, name, coalesce(`+m.size+`, 0) FROM `+m.table.Name()+` WHERE key_id = ANY($1)`, []any{ids}, []any{&key, &entry.Name, &entry.Size},
-		func() { rules.Append(&facts.Entries, rules.KeyMap{Key: key, Map: m.Map}, entry) })
+	each(batch, `SELECT key_id, name, coalesce(`+size+`, 0) FROM `+table+` WHERE key_id = ANY($1)`, []any{ids}, []any{&key, &entry.Name, &entry.Size},
+		func() { rules.Append(&facts.Entries, rules.KeyMap{Key: key, Map: m}, entry) })
 }
 
 func (m mapTable[M, R, V]) load(batch *pgx.Batch, l *loader) {

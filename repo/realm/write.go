@@ -38,6 +38,7 @@ func (s *source) writes(w *rules.Workspace) *pgx.Batch {
 	for _, table := range mapTables {
 		table.write(batch, partChanges)
 	}
+	writeIndexes(batch, w)
 	ledger.Insert(batch, w.Ledger)
 	notices.Insert(batch, w.Notices)
 	writeMessages(batch, w)

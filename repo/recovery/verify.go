@@ -60,6 +60,15 @@ var checks = []struct{ name, query string }{
 			UNION ALL SELECT key_id, octet_length(data) FROM realm.pets
 			UNION ALL SELECT key_id, octet_length(bits) FROM realm.unlocks) AS each (id, bytes) GROUP BY 1) AS sizes USING (id)
 		WHERE data_bytes <> coalesce(held, 0)`},
+	{"wrong count in a ranking", `
+		SELECT coalesce(min(key_id), 0), format('index %L counts %s entries too many in one range of scores', name, sum(size)) FROM (
+			SELECT name, score, arrival, size, NULL FROM realm.index_counts
+			UNION ALL SELECT name, score, arrival, -1, key_id FROM realm.index_entries WHERE score IS NOT NULL AND NOT hidden
+		) AS each (name, score, arrival, size, key_id), realm.index_range_at(name, score, arrival) AS r (low, since, stored)
+		GROUP BY name, low, since HAVING sum(size) <> 0`},
+	{"index entry wrongly shown or hidden", `
+		SELECT id, format('it is a %s, but its entry %L is %s', kind, name, CASE WHEN hidden THEN 'hidden' ELSE 'shown' END)
+		FROM realm.index_entries JOIN realm.keys ON id = key_id WHERE hidden <> (kind = 'deleted character')`},
 	{"negative balance", `
 		SELECT id, format('it has %s of %L', coalesce(amount::text, 'no amount'), currency) FROM (
 			SELECT id, currencies, amounts FROM realm.keys

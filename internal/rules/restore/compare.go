@@ -34,7 +34,7 @@ type description map[string]string
 
 func describe(data *api.Data) description {
 	d := description{}
-	d.addFields("", (&api.Data{State: data.State, Currencies: data.Currencies, Components: data.Components}).ProtoReflect())
+	d.addFields("", (&api.Data{State: data.State, Currencies: data.Currencies, Components: data.Components, IndexEntries: data.IndexEntries}).ProtoReflect())
 	for _, item := range data.Items {
 		details := description{}
 		details.addFields("", (&api.Item{

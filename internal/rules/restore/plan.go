@@ -50,8 +50,8 @@ func Decide(f Facts) *Plan {
 }
 
 func (p *Plan) revertParts(then, now *api.Data) {
-	p.Change.Parts = &api.Data{State: then.State, Components: then.Components}
-	p.Reverted = Compare(&api.Data{State: now.State, Components: now.Components}, p.Change.Parts)
+	p.Change.Parts = &api.Data{State: then.State, Components: then.Components, IndexEntries: then.IndexEntries}
+	p.Reverted = Compare(&api.Data{State: now.State, Components: now.Components, IndexEntries: now.IndexEntries}, p.Change.Parts)
 	p.Change.Removed = &api.Removed{}
 	for _, m := range api.Maps {
 		had := m.Names(then)

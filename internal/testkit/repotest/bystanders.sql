@@ -26,6 +26,7 @@ BEGIN
         INSERT INTO realm.parcels VALUES (id + 4, 'SETTLED', 0, id, 'postcard', 'wish you were here', '', 0, now(), NULL);
         INSERT INTO realm.items (id, holder_id, parent_id, count, durability, slot, definition) VALUES (id + 5, id, 0, 7, 7, 'hand', 'towel');
         INSERT INTO realm.components VALUES (id, 'tan', 1, true, '7');
+        INSERT INTO realm.index_entries (key_id, name, text) VALUES (id, 'zz-club', 'idlers');
         INSERT INTO realm.skill_groups VALUES (id, 'idling', 7, 7, 7, '{dozing}');
         INSERT INTO realm.pets VALUES (id, 'crab', 'Pinch', 'crab', 7, NULL);
         INSERT INTO realm.ability_bars VALUES (id, 'main', '{doze}');
