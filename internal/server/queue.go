@@ -72,9 +72,9 @@ func footprint(work realm.Work) int {
 	const perMessage = 128
 	messages := 4 + 2*len(work.GetTransfer().GetMoves()) + len(work.GetCreateCharacter().GetData().GetItems())
 	for _, save := range work.Saves() {
-		messages += len(save.Data.GetItems())
+		messages += len(save.GetData().GetItems())
 		for _, m := range api.Maps {
-			messages += m.Len(save.Data)
+			messages += m.Len(save.GetData())
 		}
 	}
 	return work.SizeVT() + messages*perMessage

@@ -210,3 +210,10 @@ func TestASingleReleaseWithDataAndAnOldOrZeroVersionIsRefused(t *testing.T) {
 	}
 	require.NoError(t, alice.logout(having(2)), "the claim has lasted")
 }
+
+func TestAReleaseThatNamesNoClaimIsRefusedAlone(t *testing.T) {
+	z := newRig(t).zone()
+	reply, err := z.try(z.round(api.NewRequest(&api.ReleaseRequest{})))
+	require.NoError(t, err)
+	require.Equal(t, "save", reply.Answers[0].Refusal.GetField())
+}
