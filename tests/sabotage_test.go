@@ -27,7 +27,7 @@ var safeguards = []safeguard{
 	{"fencing", "../internal/rules/claim.go", "key == nil || key.HostID != host || key.Epoch != epoch", "key == nil", checker.Lost},
 	{"cursor", "../repo/realm/round_decide.go", "case age == current:", "case age == current || age == previous:", checker.AppliedTwice},
 	{"base", "../internal/rules/save.go", "case save.Base < key.TransferVersion:", "case false:", checker.NeverWas},
-	{"one moment", "../client/round.go", "if !c.inRound && (c.overdue || c.goodsChanged()) {", "if !c.inRound && c.overdue {", checker.NotOneMoment},
+	{"one moment", "../client/round.go", "claims[i].overdue || claims[i].goodsChanged()", "claims[i].overdue", checker.NotOneMoment},
 }
 
 func TestCheckerCatchesEachSafeguardTakenOut(t *testing.T) {
