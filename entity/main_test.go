@@ -12,9 +12,10 @@ import (
 
 	"github.com/go-gormigrate/gormigrate/v2"
 	"github.com/google/uuid"
-	"github.com/nexus/nexus/models"
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/models"
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/config"

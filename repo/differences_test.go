@@ -5,9 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nexus/nexus/models"
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
+
+	"github.com/nexus/nexus/models"
 )
 
 type mount struct {

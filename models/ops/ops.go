@@ -4,8 +4,9 @@ package ops
 import (
 	"time"
 
-	"github.com/nexus/nexus/models"
 	"gorm.io/gorm/schema"
+
+	"github.com/nexus/nexus/models"
 )
 
 // Models lists every model of the schema.
