@@ -47,6 +47,11 @@ func OrderOf(transfer *api.TransferRequest) *realm.Order {
 			made = &move.GetSplit().NewItem
 		case move.GetMint().GetItem() != nil:
 			made = &move.GetMint().GetItem().Id
+		case move.GetPutComponent() != nil: // The first time has changed the revision that a repeat reads.
+			put := move.GetPutComponent()
+			if put.Revision = 0; put.Component != nil {
+				put.Component.Revision = 0
+			}
 		case move.GetRequireComponent() != nil:
 			move.GetRequireComponent().Revision = 0
 		case move.GetPutComponent() != nil:

@@ -16,3 +16,11 @@ func TestAnOrdersRecordNeverChanges(t *testing.T) {
 	assert.Equal(t, "3309cf22-4132-de3c-68d1-2fedce1486aa", order.ID.String())
 	assert.Equal(t, int64(-1410676350763375002), order.Fingerprint)
 }
+
+func TestThePutsRevisionIsNoPartOfAnOrder(t *testing.T) {
+	putting := func(revision int64) *api.TransferRequest {
+		put := &api.PutComponent{Key: 1, Name: "unlocks", Revision: revision, Component: &api.Component{Revision: revision}}
+		return &api.TransferRequest{Order: "a", Moves: []*api.Move{{Move: &api.Move_PutComponent{PutComponent: put}}}}
+	}
+	assert.Equal(t, rules.OrderOf(putting(1)), rules.OrderOf(putting(2)))
+}
