@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"net"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -133,10 +134,14 @@ func applicationName(workers int) string {
 
 // Close closes the pool.
 func (db *DB) Close() error {
-	if db.accounts != nil {
-		return errors.Join(db.accounts.Close(), db.pool.Close())
+	err := db.pool.Close()
+	if errors.Is(err, net.ErrClosed) { // A statement that was cancelled has closed its connection already.
+		err = nil
 	}
-	return db.pool.Close()
+	if db.accounts != nil {
+		return errors.Join(db.accounts.Close(), err)
+	}
+	return err
 }
 
 // Gorm returns the bare pool, with no connection limit, timeout or retry. It is for migrations and maintenance.

@@ -131,7 +131,7 @@ type Panic struct{ Value, Stack string }
 
 func (*Panic) Error() string { return "a bug in nexus: see its log" }
 
-// CatchPanic, when deferred, turns a panic into a *Panic.
+// CatchPanic turns a panic into a *Panic. Defer it.
 func CatchPanic(err *error) {
 	if bug := recover(); bug != nil {
 		*err = &Panic{fmt.Sprint(bug), string(debug.Stack())}

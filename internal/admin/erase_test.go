@@ -26,7 +26,8 @@ func TestEveryTableIsMarkedOrHoldsNoTextOfAPerson(t *testing.T) {
 		"account.purchases",                   // marked only where realms share accounts
 		"realm.cursors", "realm.staged_saves", // marked only by rounds
 		"realm.messages", "realm.subscriptions", // messages wait only for a pulse, and have a test of their own
-		"realm.orders", // holds only digests
+		"realm.component_puts", // goes with its key
+		"realm.orders",         // holds only digests
 		"account.erasures", "account.lineages", "account.secrets", "account.wallets",
 		"realm.dropped_indexes", "realm.index_changes", "realm.index_ranges",
 		"content.definitions", "content.kinds", "content.templates",

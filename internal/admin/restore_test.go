@@ -14,6 +14,7 @@ import (
 	adminapi "github.com/nexus/nexus/api/admin"
 	"github.com/nexus/nexus/config"
 	"github.com/nexus/nexus/internal/testkit/servertest"
+	"github.com/nexus/nexus/repo"
 	"github.com/nexus/nexus/repo/history"
 )
 
@@ -173,6 +174,30 @@ func TestAnOwnerThatWasOnlineCannotOverwriteARestore(t *testing.T) {
 	must(r.RestoreCharacter(r.ctx, request))(t)
 	require.Equal(t, api.Code_CLAIM_LOST, codeOf(r.game.Save(r.ctx, stale)))
 	require.Empty(t, r.differences(r.point, 0))
+}
+
+func TestARestoreLeavesTheRecordOfARewardThatItDoesNotTakeBack(t *testing.T) {
+	r := newRobbery(t)
+	r.play(&api.Data{Components: map[string]*api.Component{"diary": {Json: "{}"}}})
+	r.transfer(&api.Move{Move: &api.Move_PutComponent{PutComponent: &api.PutComponent{Key: r.hero, Name: "lockout", Component: &api.Component{Json: "1"}}}})
+	r.restore(r.point)
+	require.Equal(t, []string{"lockout"}, must(repo.Scan[[]string](r.ctx, r.db, `SELECT name FROM realm.components WHERE key_id = ?`, r.hero))(t))
+}
+
+func TestExpiredMailLeavesNoReasonAndIsAnOperationOfItsOwn(t *testing.T) {
+	r := newRobbery(t)
+	var moves []*api.Move
+	for _, parcel := range []int64{r.free, r.free + 1} {
+		moves = append(moves,
+			&api.Move{Move: &api.Move_SendParcel{SendParcel: &api.SendParcel{Parcel: parcel, Recipient: r.hero, ExpiresIn: durationpb.New(time.Second)}}},
+			&api.Move{Move: &api.Move_Mint{Mint: &api.Mint{To: parcel, Reason: "for hero@example.com", What: &api.Mint_Money{Money: &api.Money{Currency: "gold", Amount: 1}}}}})
+	}
+	r.transfer(moves...)
+	count := func(query string) int { return must(repo.Scan[int](r.ctx, r.db, query))(t) }
+	require.Eventually(t, func() bool {
+		return count(`SELECT count(DISTINCT operation) FROM realm.ledger WHERE reason = 'mail expired'`) == 2
+	}, time.Minute, 50*time.Millisecond)
+	require.Zero(t, count(`SELECT count(*) FROM realm.ledger WHERE reason LIKE '%@%'`))
 }
 
 func TestADryRunIsRefusedAsTheRestoreWouldBe(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nexus/nexus/api"
+	"github.com/nexus/nexus/models/realm"
 )
 
 var conditionRules = []rule{
@@ -34,6 +35,9 @@ func (w *Workspace) putComponent(put *api.PutComponent) *api.Refusal {
 	// A host that puts what its claim has already is about to sell the same unlock, or pay the same reward, again.
 	if w.Key(put.Key).HostID != 0 && w.revision(of) == api.RevisionOf(put.Component) {
 		return api.RefuseKey(api.Code_CONDITION_FAILED, put.Key, "would leave %q of the claimed key %d as it is", put.Name, put.Key).In("component")
+	}
+	if w.Key(put.Key).Kind == realm.KindCharacter {
+		w.Puts = append(w.Puts, of)
 	}
 	if put.Component == nil {
 		return w.writeParts(put.Key, nil, &api.Removed{Components: []string{put.Name}})

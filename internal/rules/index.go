@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/models/realm"
 )
@@ -14,7 +16,7 @@ var indexRules = []rule{
 }
 
 func (w *Workspace) putIndexEntry(put *api.PutIndexEntry) *api.Refusal {
-	if refusal := w.FindFree(put.Key, realm.Claimable...); refusal != nil {
+	if refusal := cmp.Or(w.openVault(put.Key), w.FindFree(put.Key, realm.Claimable...)); refusal != nil {
 		return refusal.In("key")
 	}
 	if put.Entry == nil {

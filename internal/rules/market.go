@@ -35,6 +35,12 @@ func (w *Workspace) mainItem(parcel int64) (definition string, count int64) {
 			return item.Definition, item.Count
 		}
 	}
+	// Money is what a parcel without items sells. What it holds of its price's currency is a bid.
+	for i, key := 0, w.Key(parcel); i < len(key.Currencies); i++ {
+		if key.Currencies[i] != w.Parcels.get(parcel).PriceCurrency {
+			return key.Currencies[i], key.Amounts[i]
+		}
+	}
 	return "", 0
 }
 

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/nexus/nexus/api"
@@ -10,17 +9,15 @@ import (
 
 var messageRules = []rule{
 	ruleFor(func(w *Workspace, r *api.SendMessageRequest) *api.Refusal {
-		missed, refusal := w.sendMessage(r.Message)
-		return cmp.Or(refusal, missed).In("message")
+		return w.sendMessage(r.Message).In("message")
 	}, func(w *Workspace, r *api.SendMessageRequest) { w.wantAudience(r.Message) }),
-	// A trade does not fail because nobody is there to hear of it.
+	// A trade does not fail because nobody is there to hear of it, or because players chat too much.
 	ruleFor(func(w *Workspace, m *api.Message) *api.Refusal {
 		copies := len(w.Messages)
-		_, refusal := w.sendMessage(m)
-		if len(w.Messages) == copies && w.answer != nil {
+		if missed := w.sendMessage(m); (missed != nil || len(w.Messages) == copies) && w.answer != nil {
 			w.answer.Undelivered = append(w.answer.Undelivered, int32(w.transfer.move))
 		}
-		return refusal
+		return nil
 	}, (*Workspace).wantAudience),
 	ruleFor((*Workspace).subscribe, func(w *Workspace, r *api.SubscribeRequest) {
 		w.Hosts.want(r.Host)
@@ -116,8 +113,8 @@ func (w *Workspace) audience(m *api.Message) ([]int64, realm.Kind) {
 	}
 }
 
-// sendMessage leaves a copy for each host that can take one. If a character's cannot, missed says why.
-func (w *Workspace) sendMessage(m *api.Message) (missed, refusal *api.Refusal) {
+// sendMessage leaves a copy for each host that can take one. A refusal has changed nothing.
+func (w *Workspace) sendMessage(m *api.Message) *api.Refusal {
 	row := realm.Message{SenderID: m.From, Topic: m.Topic, Data: m.Data}
 	audience, kind := w.audience(m)
 	switch {
@@ -126,27 +123,27 @@ func (w *Workspace) sendMessage(m *api.Message) (missed, refusal *api.Refusal) {
 	case kind == realm.KindGuild:
 		row.GuildID = m.To
 	case m.Topic == "":
-		return nil, api.RefuseKey(api.Code_NOT_FOUND, m.To, "there is no character or guild %d", m.To).In("to")
+		return api.RefuseKey(api.Code_NOT_FOUND, m.To, "there is no character or guild %d", m.To).In("to")
 	}
 	for _, host := range audience {
 		w.Hosts.want(host)
 	}
 	hosts := slices.DeleteFunc(slices.Clone(audience), func(host int64) bool { return !w.isLive(host) })
 	if row.CharacterID != 0 && len(hosts) == 0 {
-		return api.RefuseKey(api.Code_OFFLINE, m.To, "character %d is offline", m.To).In("to"), nil
+		return api.RefuseKey(api.Code_OFFLINE, m.To, "character %d is offline", m.To).In("to")
 	}
 	if w.Meter != nil {
 		if hosts = slices.DeleteFunc(hosts, w.Meter.IsFull); row.CharacterID != 0 && len(hosts) == 0 {
-			return api.RefuseKey(api.Code_BACKLOG_FULL, m.To, "too many messages wait for the host of character %d", m.To).In("to"), nil
+			return api.RefuseKey(api.Code_BACKLOG_FULL, m.To, "too many messages wait for the host of character %d", m.To).In("to")
 		}
 		if !w.Meter.Charge(len(hosts), len(m.Data)) {
-			return nil, api.Refuse(api.Code_TOO_FAST, "", "the sender is over its limit of %d messages a second", api.MaxMessageRate)
+			return api.Refuse(api.Code_TOO_FAST, "", "the sender is over its limit of %d messages a second", api.MaxMessageRate)
 		}
 	}
 	for _, row.HostID = range hosts {
 		w.Messages = append(w.Messages, new(row))
 	}
-	return nil, nil
+	return nil
 }
 
 func (w *Workspace) subscribe(r *api.SubscribeRequest) *api.Refusal {

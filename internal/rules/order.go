@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 
@@ -54,11 +55,12 @@ func OrderOf(transfer *api.TransferRequest) *realm.Order {
 			}
 		case move.GetRequireComponent() != nil:
 			move.GetRequireComponent().Revision = 0
-		case move.GetPutComponent() != nil:
-			put := move.GetPutComponent()
-			if put.Revision = 0; put.Component != nil {
-				put.Component.Revision = 0
+		case move.GetCollectParcel() != nil:
+			collect, slots := move.GetCollectParcel(), map[int64]string{}
+			for item, slot := range collect.Slots {
+				slots[cmp.Or(standIns[item], item)] = slot
 			}
+			collect.Slots = slots
 		}
 		if made != nil && *made != 0 {
 			standIns[*made], *made = int64(-1-i), 0

@@ -24,3 +24,13 @@ func TestThePutsRevisionIsNoPartOfAnOrder(t *testing.T) {
 	}
 	assert.Equal(t, rules.OrderOf(putting(1)), rules.OrderOf(putting(2)))
 }
+
+func TestANewItemsIDIsNoPartOfAnOrderEvenWhereItNamesASlot(t *testing.T) {
+	collecting := func(item int64) *api.TransferRequest {
+		return &api.TransferRequest{Order: "a", Moves: []*api.Move{
+			{Move: &api.Move_Mint{Mint: &api.Mint{To: 1, What: &api.Mint_Item{Item: &api.Item{Id: item}}}}},
+			{Move: &api.Move_CollectParcel{CollectParcel: &api.CollectParcel{Slots: map[int64]string{item: "hand"}}}},
+		}}
+	}
+	assert.Equal(t, rules.OrderOf(collecting(100)), rules.OrderOf(collecting(200)))
+}

@@ -263,7 +263,9 @@ func (w *Workspace) returnParcel(request *api.ReturnParcel) *api.Refusal {
 	case parcel.Bid > 0:
 		return api.RefuseKey(api.Code_HAS_BID, parcel.ID, "has a bid, and cannot be taken back").In("parcel")
 	}
-	w.deliver(settled(*parcel, parcel.SenderID))
+	returned := settled(*parcel, parcel.SenderID)
+	returned.ArrivesAt = nil // even if it was addressed to its sender
+	w.deliver(returned)
 	return nil
 }
 

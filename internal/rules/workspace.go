@@ -122,6 +122,7 @@ type Workspace struct {
 type Log struct {
 	Worlds      []*realm.World
 	PartChanges []PartChange
+	Puts        []KeyComponent // of characters, by moves
 	Ledger      []*realm.LedgerEntry
 	Notices     []*realm.Notice
 	Lapsed      []*realm.LapsedClaim

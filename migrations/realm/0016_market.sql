@@ -18,6 +18,8 @@ ALTER TABLE realm.parcels
 UPDATE realm.parcels AS p SET (definition, count) = (
     SELECT definition, count FROM realm.items WHERE holder_id = p.id AND parent_id = 0 ORDER BY id + 0 LIMIT 1)
 WHERE recipient_id = 0 AND EXISTS (SELECT FROM realm.items WHERE holder_id = p.id AND parent_id = 0);
+UPDATE realm.parcels AS p SET (definition, count) = (k.currencies[1], k.amounts[1]) FROM realm.keys AS k
+WHERE k.id = p.id AND recipient_id = 0 AND definition = '' AND k.currencies[1] <> price_currency;
 
 CREATE INDEX ON realm.parcels (bidder_id, id) WHERE bidder_id <> 0;
 CREATE INDEX ON realm.parcels (arrives_at) WHERE arrives_at IS NOT NULL;

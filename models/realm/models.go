@@ -13,7 +13,7 @@ func Models() []schema.Tabler {
 		Character{}, SkillGroup{}, Pet{}, AbilityBar{}, Unlock{},
 		Order{},
 		IndexEntry{}, IndexRange{}, IndexChange{}, DroppedIndex{},
-		Guild{}, GuildMember{}, Plot{}, Parcel{}, LedgerEntry{}, Grant{}, Point{}, Import{},
+		Guild{}, GuildMember{}, Plot{}, Parcel{}, LedgerEntry{}, Grant{}, Point{}, ComponentPut{}, Import{},
 		Scene{}, SceneMember{}, Cursor{}, StagedSave{}, LapsedClaim{},
 	}
 }

@@ -26,6 +26,16 @@ type Point struct {
 
 func (Point) TableName() string { return "realm.points" }
 
+// A ComponentPut is when a transfer last put or removed a character's component. A restore takes back none of
+// what such a transfer paid, so it must not take back the record of it either.
+type ComponentPut struct {
+	KeyID int64  `gorm:"primaryKey;autoIncrement:false"`
+	Name  string `gorm:"primaryKey"`
+	At    time.Time
+}
+
+func (ComponentPut) TableName() string { return "realm.component_puts" }
+
 // An Import records that a character's file has been imported.
 type Import struct {
 	ID          uuid.UUID `gorm:"type:uuid"`

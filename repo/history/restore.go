@@ -54,6 +54,9 @@ func (s *Store) planRestore(tx repo.Tx, w *rules.Workspace, character, pointID i
 	if facts.Holders, err = holdersOf(tx.DB, facts.Then.Items); err != nil {
 		return nil, err
 	}
+	if err := tx.Model(&realm.ComponentPut{}).Where("key_id = ? AND at > ?", character, point.At).Pluck("name", &facts.Puts).Error; err != nil {
+		return nil, err
+	}
 	plan := restore.Decide(facts)
 	plan.Point = point.Message()
 	return plan, nil
@@ -94,13 +97,14 @@ func holdersOf(db *gorm.DB, items []*api.Item) (map[int64]int64, error) {
 // traceGoods completes what a plan knows of where goods went: it follows stacks and parcels.
 func traceGoods(db *gorm.DB, goods []*adminapi.Goods) error {
 	stacks, keys := make(models.Array[int64], len(goods)), make(models.Array[int64], len(goods))
+	assets := make(models.Array[string], len(goods))
 	for i, g := range goods {
-		stacks[i], keys[i] = g.Stack, g.WentTo
+		stacks[i], keys[i], assets[i] = g.Stack, g.WentTo, g.Asset
 	}
 	var ends []struct{ Stack, HeldBy, WentTo int64 }
 	err := db.Raw(`
 		SELECT last.stack, i.holder_id AS held_by, coalesce(collected.target_id, u.key) AS went_to
-		FROM unnest(CAST(@stacks AS bigint[]), CAST(@keys AS bigint[])) WITH ORDINALITY AS u (stack, key, n)
+		FROM unnest(CAST(@stacks AS bigint[]), CAST(@keys AS bigint[]), CAST(@assets AS text[])) WITH ORDINALITY AS u (stack, key, asset, n)
 		CROSS JOIN LATERAL (
 			WITH RECURSIVE trail (stack, step) AS (
 				SELECT u.stack, 0
@@ -110,12 +114,14 @@ func traceGoods(db *gorm.DB, goods []*adminapi.Goods) error {
 				WHERE merged.kind = 'merge' AND step < @steps AND NOT EXISTS (SELECT FROM realm.items WHERE id = trail.stack))
 			SELECT stack FROM trail ORDER BY step DESC LIMIT 1) AS last
 		LEFT JOIN realm.items AS i ON i.id = last.stack
-		LEFT JOIN LATERAL ( -- a collected parcel is a key that has ended, and gave in only one operation
+		LEFT JOIN LATERAL ( -- a collected parcel is a key that has ended, and gave or was filled in only one operation
 			SELECT nullif(target_id, 0) AS target_id, operation FROM realm.ledger
-			WHERE source_id = u.key AND u.key >= @firstKey AND NOT EXISTS (SELECT FROM realm.keys WHERE id = u.key)
+			WHERE source_id = u.key AND asset = u.asset AND u.key >= @firstKey AND NOT EXISTS (SELECT FROM realm.keys WHERE id = u.key)
 			ORDER BY source_id DESC, id DESC LIMIT 1) AS collected
 			ON collected.operation = (SELECT operation FROM realm.ledger WHERE source_id >= u.key ORDER BY source_id, id LIMIT 1)
-		ORDER BY n`, map[string]any{"stacks": stacks, "keys": keys, "steps": maxMerges, "firstKey": api.FirstRealmID}).Scan(&ends).Error
+			OR (SELECT operation FROM realm.ledger WHERE target_id >= u.key ORDER BY target_id, id LIMIT 1)
+			 = (SELECT operation FROM realm.ledger WHERE target_id <= u.key ORDER BY target_id DESC, id DESC LIMIT 1)
+		ORDER BY n`, map[string]any{"stacks": stacks, "keys": keys, "assets": assets, "steps": maxMerges, "firstKey": api.FirstRealmID}).Scan(&ends).Error
 	for i, end := range ends {
 		goods[i].Stack, goods[i].HeldBy, goods[i].WentTo = end.Stack, end.HeldBy, end.WentTo
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nexus/nexus/api"
 	"github.com/nexus/nexus/internal/rules"
+	"github.com/nexus/nexus/models"
 	"github.com/nexus/nexus/models/realm"
 	"github.com/nexus/nexus/repo"
 )
@@ -40,12 +41,20 @@ func (s *Store) sweepParcels(ctx context.Context, where, order string, limit int
 			return err
 		}
 		return s.within(tx, skipLocked, func(w *rules.Workspace) error {
+			var burnt models.Array[int64]
 			for _, id := range due {
+				w.Begin(api.NewOperation())
 				if gone, stuck := w.Try(func() *api.Refusal { return rule(w, id) }); gone == nil && stuck == 0 {
-					swept++
+					if swept++; w.Key(id) == nil {
+						burnt = append(burnt, id)
+					}
 				}
 			}
-			return nil
+			if len(burnt) == 0 {
+				return nil
+			}
+			// Nothing leads from these entries to the recipient, so erasing that account could not find what they say of it.
+			return tx.Exec(`UPDATE realm.ledger SET reason = '' WHERE target_id = ANY (?) AND reason <> ''`, burnt).Error
 		})
 	})
 	return swept, err

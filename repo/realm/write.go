@@ -40,6 +40,7 @@ func (s *source) writes(w *rules.Workspace) *pgx.Batch {
 	}
 	writeIndexes(batch, w)
 	ledger.Insert(batch, w.Ledger)
+	writePuts(batch, w.Puts)
 	notices.Insert(batch, w.Notices)
 	writeMessages(batch, w)
 	lapsedClaims.Insert(batch, w.Lapsed)
@@ -52,6 +53,21 @@ func (s *source) writes(w *rules.Workspace) *pgx.Batch {
 		keys.Delete(batch, keyChanges.Deleted)
 	}
 	return batch
+}
+
+// writePuts also drops the characters' records that are older than any point, which no restore can need.
+func writePuts(batch *pgx.Batch, puts []rules.KeyComponent) {
+	if len(puts) == 0 {
+		return
+	}
+	ids, names := make([]int64, len(puts)), make([]string, len(puts))
+	for i, put := range puts {
+		ids[i], names[i] = put.Key, put.Name
+	}
+	batch.Queue(`DELETE FROM realm.component_puts AS p WHERE key_id = ANY($1) AND at < now() - interval '1 day'
+		AND NOT EXISTS (SELECT FROM realm.points WHERE character_id = p.key_id AND at <= p.at)`, ids)
+	batch.Queue(`INSERT INTO realm.component_puts SELECT id, name, clock_timestamp() FROM (SELECT DISTINCT * FROM unnest($1::bigint[], $2::text[])) AS u (id, name)
+		ON CONFLICT (key_id, name) DO UPDATE SET at = excluded.at`, ids, names)
 }
 
 // writeChanges deletes first and inserts last, so that a name which one row gives up is free for another.

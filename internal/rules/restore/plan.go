@@ -8,6 +8,7 @@ package restore
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/google/uuid"
@@ -24,6 +25,8 @@ type Facts struct {
 	Then, Now *api.Data
 	Moves     []realm.LedgerEntry // the character's since the point, in order
 	Holders   map[int64]int64     // of each of the point's items that exists
+	// Puts are the components that transfers have put or removed since. They stay as they are, like what was paid for them.
+	Puts []string
 	// Undoes is the operation that the point was kept before. What that minted is taken back.
 	Undoes    uuid.UUID
 	DropGains bool
@@ -43,14 +46,20 @@ func Reason(point int64, why string) string {
 // Decide plans a restore.
 func Decide(f Facts) *Plan {
 	p := &Plan{Restoration: &adminapi.Restoration{}, Change: rules.Correction{ByRestore: true}}
-	p.revertParts(f.Then, f.Now)
+	wanted := &api.Data{State: f.Then.State, Components: maps.Clone(f.Then.Components), IndexEntries: f.Then.IndexEntries}
+	for _, name := range f.Puts {
+		if delete(wanted.Components, name); f.Now.Components[name] != nil {
+			api.ComponentMap.Put(wanted, name, f.Now.Components[name])
+		}
+	}
+	p.revertParts(wanted, f.Now)
 	p.settleCurrencies(f)
 	p.settleItems(f)
 	return p
 }
 
 func (p *Plan) revertParts(then, now *api.Data) {
-	p.Change.Parts = &api.Data{State: then.State, Components: then.Components, IndexEntries: then.IndexEntries}
+	p.Change.Parts = then
 	p.Reverted = Compare(&api.Data{State: now.State, Components: now.Components, IndexEntries: now.IndexEntries}, p.Change.Parts)
 	p.Change.Removed = &api.Removed{}
 	for _, m := range api.Maps {
