@@ -200,6 +200,19 @@ func TestExpiredMailLeavesNoReasonAndIsAnOperationOfItsOwn(t *testing.T) {
 	require.Zero(t, count(`SELECT count(*) FROM realm.ledger WHERE reason LIKE '%@%'`))
 }
 
+func TestARestoreNamesWhoTookMailedMoneyPieceByPiece(t *testing.T) {
+	r := newRobbery(t)
+	r.transfer(
+		&api.Move{Move: &api.Move_SendParcel{SendParcel: &api.SendParcel{Parcel: r.free, Sender: r.hero, Recipient: r.thief}}},
+		&api.Move{Move: &api.Move_Pay{Pay: &api.Pay{From: r.hero, To: r.free, Currency: "gold", Amount: 30}}},
+		&api.Move{Move: &api.Move_Item{Item: &api.MoveItem{Item: r.sword, From: r.hero, To: &api.Place{Key: r.free}}}})
+	r.transfer(&api.Move{Move: &api.Move_TakeAttachment{TakeAttachment: &api.TakeAttachment{Parcel: r.free, By: r.thief, Item: r.sword}}})
+	r.transfer(&api.Move{Move: &api.Move_CollectParcel{CollectParcel: &api.CollectParcel{Parcel: r.free, By: r.thief}}})
+	withheld := r.restore(r.point).Withheld
+	require.Len(t, withheld, 2)
+	require.Equal(t, []int64{r.thief, r.thief}, []int64{withheld[0].WentTo, withheld[1].WentTo})
+}
+
 func TestADryRunIsRefusedAsTheRestoreWouldBe(t *testing.T) {
 	r := newRobbery(t)
 	full := gold(0)

@@ -128,7 +128,7 @@ func TestWhatStandsBesideAListOfDefinitionsIsNeitherDroppedNorMadeOne(t *testing
 func TestAVersionOrAListDoesNotBecomeAnotherNumber(t *testing.T) {
 	for column := range strings.FieldsSeq("1,10|1,1 1.100|1.1 1.100|1.10 1.10|1.11|1.20 1.10|1.2 99,100|7,8") {
 		text := "id;v"
-		for _, cell := range strings.Split(column, "|") {
+		for cell := range strings.SplitSeq(column, "|") {
 			text += "\nat " + cell + ";" + cell
 		}
 		_, err := read("items.csv", text)

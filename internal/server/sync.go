@@ -31,7 +31,7 @@ func (s stateService) sync(ctx context.Context, request *api.SyncRequest) (*api.
 	reply := s.store.ReplyWithoutCommit(round)
 	if request.WantIds {
 		// The cursor moves after they are taken, so a database that has lost them has lost the cursor too, and is found out.
-		if ids, err = (hostService{s.Server}).TakeIds(ctx, &api.TakeIdsRequest{Count: api.MaxIDBlock}); err != nil {
+		if ids, err = hostService(s).TakeIds(ctx, &api.TakeIdsRequest{Count: api.MaxIDBlock}); err != nil {
 			return nil, err
 		}
 	}
