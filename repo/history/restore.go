@@ -115,10 +115,11 @@ func traceGoods(db *gorm.DB, goods []*adminapi.Goods) error {
 			SELECT stack FROM trail ORDER BY step DESC LIMIT 1) AS last
 		LEFT JOIN realm.items AS i ON i.id = last.stack
 		LEFT JOIN LATERAL ( -- a collected parcel is a key that has ended, and gave in only one operation or to only one key
-			SELECT nullif(target_id, 0) AS target_id, operation FROM realm.ledger
+			SELECT nullif(target_id, 0) AS target_id FROM realm.ledger
 			WHERE source_id = u.key AND asset = u.asset AND u.key >= @firstKey AND NOT EXISTS (SELECT FROM realm.keys WHERE id = u.key)
 			ORDER BY source_id DESC, id DESC LIMIT 1) AS collected
-			ON collected.operation = (SELECT operation FROM realm.ledger WHERE source_id >= u.key ORDER BY source_id, id LIMIT 1)
+			ON (SELECT operation FROM realm.ledger WHERE source_id >= u.key ORDER BY source_id, id LIMIT 1)
+			 = (SELECT operation FROM realm.ledger WHERE source_id <= u.key ORDER BY source_id DESC, id DESC LIMIT 1)
 			OR NOT EXISTS (SELECT FROM realm.ledger WHERE source_id = u.key AND target_id + 0 <> coalesce(collected.target_id, -1))
 		ORDER BY n`, map[string]any{"stacks": stacks, "keys": keys, "assets": assets, "steps": maxMerges, "firstKey": api.FirstRealmID}).Scan(&ends).Error
 	for i, end := range ends {
