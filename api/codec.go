@@ -11,7 +11,7 @@ import (
 
 // Codec is the protobuf wire format through generated code, which is faster than reflection.
 // It also lets invalid UTF-8 through, so that one bad string is refused by name
-// instead of breaking the stream for every request beside it.
+// instead of failing the round for every request beside it.
 type Codec struct{ connectproto.BinaryCodec }
 
 type generated interface {
