@@ -19,7 +19,7 @@ import (
 // Past it they are turned away, not held up: a waiting call would fill its HTTP/2 connection's window,
 // and stall those that it waits for.
 const (
-	intakeBudget = 256 << 20
+	intakeBudget = 192 << 20
 	// largeMessage is above the Go client's rounds, so ordinary work is never turned away.
 	largeMessage = 512 << 10
 	// A byte is held in a buffer that doubles, and again when it is decoded.

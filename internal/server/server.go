@@ -34,7 +34,7 @@ const farewellTime = 2 * time.Second
 
 // heapFloor is allocated and never touched, so it takes no memory but counts as live heap.
 // A node keeps so little that the collector would otherwise run every few batches.
-const heapFloor = 64 << 20
+const heapFloor = 32 << 20
 
 // A Server is a node that is ready to listen.
 type Server struct {
