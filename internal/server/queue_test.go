@@ -42,6 +42,7 @@ func TestOneSetsRefusalBadRowOrLockFailsNoOther(t *testing.T) {
 	unlock := r.lock("realm.items", sword.Id)
 
 	badRow := meanwhile(r, r.Save, poisoned.stamp(&api.Data{State: &api.State{Progress: &api.Progress{Xp: 666}}}))
+	sword.Durability++ // or its row would not be written
 	locked := meanwhile(r, r.Save, blocked.stamp(having(1, sword)))
 	r.queued(2)
 	require.NoError(t, fine.save(having(1)))
